@@ -1,0 +1,1 @@
+"""Triton's middle end in Python, on xDSL."""
