@@ -1,0 +1,1 @@
+"""What a conversion, an access or a bank conflict costs. The optimizer and `explain` share it."""
