@@ -1,0 +1,1 @@
+"""Ops, types and encodings: their fields, syntax, effects, inference and verifiers."""

@@ -1,0 +1,306 @@
+"""The base class of every op."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from xdsl.ir import Attribute, Block, Operation, OpTraits, Region, SSAValue, Use
+from xdsl.irdl import IRDLOperation, OpDef, traits_def
+from xdsl.traits import OpTrait
+from xdsl.utils.exceptions import VerifyException
+
+from ttxform.ir.attribute import PlainChecks
+from ttxform.ir.constants import IntArray
+from ttxform.ir.fields import Arity, OperandField, RegionField, ResultField, SuccessorField, ValueField
+from ttxform.ir.locations import UNKNOWN
+from ttxform.ir.properties import Property
+from ttxform.ir.types import i32, own_type
+from ttxform.ir.values import Operands, Result, Results
+
+if TYPE_CHECKING:
+    from xdsl.dialects.builtin import LocationAttr
+
+    from ttxform.syntax.reader import Reader
+    from ttxform.syntax.writer import Writer
+
+OP_CLASSES: dict[str, type[Op]] = {}
+"""Every op defined so far, by name."""
+
+OPERAND_SEGMENTS = "operandSegmentSizes"
+RESULT_SEGMENTS = "resultSegmentSizes"
+_NO_RESULTS = Results()
+
+
+class Op(IRDLOperation, metaclass=PlainChecks):
+    """Declare `name`, fields, `traits` and `syntax`; override `infer_types` and `verify_` as needed.
+
+    Fields and traits are inherited, so a family of like ops is a base class. Build an op from its
+    operands in order, or by name, and its properties as Python values:
+
+        tt.LoadOp(pointers, mask, isVolatile=True)
+        tt.SplatOp(scalar, type=tensor)
+
+    `type` gives the result type, or a sequence of them, where they cannot be inferred.
+    """
+
+    traits = traits_def()
+    syntax: ClassVar[str | None] = None
+    """The custom form, in the notation of `syntax/format.py`. Or override `read` and `write`."""
+    equal_operand_groups: ClassVar[bool] = False
+    """All variadic operands have one length, so no sizes are stored."""
+    sized_operands: ClassVar[bool] = False
+    """Group sizes are stored. Set for any op with several optional or variadic operands."""
+    sized_results: ClassVar[bool] = False
+
+    operand_fields: ClassVar[tuple[OperandField, ...]] = ()
+    result_fields: ClassVar[tuple[ResultField, ...]] = ()
+    region_fields: ClassVar[tuple[RegionField, ...]] = ()
+    successor_fields: ClassVar[tuple[SuccessorField, ...]] = ()
+    property_fields: ClassVar[dict[str, Property]] = {}
+    _fields: ClassVar[dict[str, Any]] = {}
+    _found_traits: ClassVar[dict[Any, Any]]
+
+    text_offset: int | None = None
+    """Where the op starts in the text that it was read from."""
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def __init_subclass__(cls) -> None:
+        kinds = (ValueField, RegionField, SuccessorField, Property)
+        own = {name: field for name, field in cls.__dict__.items() if isinstance(field, kinds)}
+        if own:
+            cls._declare(cls._fields | own)
+        inherited = [base.traits for base in cls.__bases__ if issubclass(base, Op)]
+        every = [*inherited, cls.__dict__.get("traits", ())]
+        cls.traits = OpTraits(lambda: tuple(dict.fromkeys(t for ts in every if ts for t in ts.gen_traits())))
+        cls._found_traits = {}
+        if "name" in cls.__dict__:
+            OP_CLASSES[cls.name] = cls
+
+    @classmethod
+    def _declare(cls, fields: dict[str, Any]) -> None:
+        cls._fields = {name: copy.copy(field) for name, field in fields.items()}
+
+        def collect(kind: type) -> tuple[Any, ...]:
+            found = tuple(field for field in cls._fields.values() if isinstance(field, kind))
+            for index, field in enumerate(found):
+                field.index = index
+                field.fixed = all(getattr(f, "arity", None) is Arity.ONE for f in found[: index + 1])
+            return found
+
+        for name, field in cls._fields.items():
+            field.name = name
+            setattr(cls, name, field)
+        cls.operand_fields, cls.result_fields = collect(OperandField), collect(ResultField)
+        cls.region_fields, cls.successor_fields = collect(RegionField), collect(SuccessorField)
+        cls.property_fields = {name: f for name, f in cls._fields.items() if isinstance(f, Property)}
+        if sum(f.arity is not Arity.ONE for f in cls.operand_fields) > 1 and not cls.equal_operand_groups:
+            cls.sized_operands = True
+        if sum(f.arity is not Arity.ONE for f in cls.result_fields) > 1:
+            cls.sized_results = True
+
+    def __init__(
+        self,
+        *operands: Any,
+        type: Attribute | Sequence[Any] | None = None,
+        regions: Sequence[Region] = (),
+        successors: Sequence[Block] = (),
+        attributes: Mapping[str, Attribute] = {},
+        **named: Any,
+    ) -> None:
+        given = [*operands, *(named.pop(f.name, None) for f in self.operand_fields[len(operands) :])]
+        groups = [_as_group(value) for value in given]
+        sizes_fit = (f.arity is not Arity.ONE or len(g) == 1 for f, g in zip(self.operand_fields, groups))
+        if len(groups) != len(self.operand_fields) or not all(sizes_fit):
+            raise TypeError(f"{self.name} takes the operands {[f.name for f in self.operand_fields]}")
+        self._set_up((), (), {}, dict(attributes), UNKNOWN, successors, regions)
+        self.set_operand_groups(groups)
+        for name, value in named.items():
+            if name not in self.property_fields:
+                raise TypeError(f"{self.name} has no property '{name}'")
+            setattr(self, name, value)
+        if type is None and (type := self.infer_types()) is None:
+            raise TypeError(f"the result type of {self.name} cannot be inferred: pass type=")
+        self.set_result_types([type] if isinstance(type, Attribute) else type)
+
+    def _set_up(
+        self,
+        operands: Sequence[SSAValue],
+        result_types: Sequence[Attribute],
+        properties: dict[str, Attribute],
+        attributes: dict[str, Attribute],
+        location: LocationAttr,
+        successors: Sequence[Block],
+        regions: Sequence[Region],
+    ) -> None:
+        self._link_operands(operands)
+        self.results = (
+            Results([Result(of, self, index) for index, of in enumerate(result_types)])
+            if result_types
+            else _NO_RESULTS
+        )
+        self.properties, self.attributes, self.location = properties, attributes, location
+        self.parent = self._next_op = self._prev_op = self.text_offset = None
+        self.regions = ()
+        if successors:
+            self.successors = successors
+        for region in regions:
+            self.add_region(region)
+
+    @classmethod
+    def create(
+        cls,
+        *,
+        operands: Sequence[SSAValue] = (),
+        result_types: Sequence[Attribute] = (),
+        properties: Mapping[str, Attribute] = {},
+        attributes: Mapping[str, Attribute] = {},
+        location: LocationAttr | None = None,
+        successors: Sequence[Block] = (),
+        regions: Sequence[Region] = (),
+    ) -> Self:
+        """Builds the op from flat parts, as stored. Nothing is inferred or checked."""
+        op = object.__new__(cls)
+        location = UNKNOWN if location is None else location
+        op._set_up(operands, result_types, dict(properties), dict(attributes), location, successors, regions)
+        return op
+
+    @classmethod
+    def build(cls, **parts: Any) -> Self:  # pyright: ignore[reportIncompatibleMethodOverride]
+        """xDSL's builder, with the properties then stored our way."""
+        op = super().build(**parts)
+        built, op.properties = op.properties, {}
+        for key in built.keys() & {OPERAND_SEGMENTS, RESULT_SEGMENTS}:
+            sizes: Any = built[key]
+            built[key] = IntArray(tuple(sizes.get_values()), i32)
+        op.add_attributes(built)
+        return op
+
+    def _link_operands(self, values: Sequence[SSAValue]) -> None:
+        operands: Any = Operands(values)
+        uses: Any = [Use(self, index) for index in range(len(operands))]
+        for value, use in zip(operands, uses):
+            value.add_use(use)
+        self._operands = operands
+        self._operand_uses = operands.uses = uses
+
+    def _set_operands(self, values: Sequence[SSAValue]) -> None:
+        values = list(values)
+        for value, use in zip(self._operands, self._operand_uses):
+            value.remove_use(use)
+        self._link_operands(values)
+
+    if not TYPE_CHECKING:
+        operands = property(attrgetter("_operands"), _set_operands)
+
+    def operand_groups(self) -> list[Sequence[SSAValue]]:
+        """The values of each operand field."""
+        return self._split(self._operands, self.operand_fields, OPERAND_SEGMENTS)
+
+    def result_groups(self) -> list[Sequence[SSAValue]]:
+        return self._split(self.results, self.result_fields, RESULT_SEGMENTS)
+
+    def _split(self, values: Sequence[SSAValue], fields: Sequence[ValueField], key: str) -> list[Any]:
+        if isinstance(stored := self.properties.get(key), IntArray):
+            sizes = stored.values
+        else:
+            varying = sum([field.arity is not Arity.ONE for field in fields])
+            size = (len(values) - len(fields) + varying) // varying if varying else 0
+            sizes = [1 if field.arity is Arity.ONE else size for field in fields]
+        groups, start = [], 0
+        for size in sizes:
+            groups.append(values[start : start + size])
+            start += size
+        return groups
+
+    def set_operand_groups(self, groups: Sequence[Sequence[SSAValue]]) -> None:
+        self._set_operands([value for group in groups for value in group])
+        if self.sized_operands:
+            self.properties[OPERAND_SEGMENTS] = IntArray(tuple(map(len, groups)), i32)
+
+    def set_result_types(self, types: Sequence[Any]) -> None:
+        """Gives a new op its results. With `sized_results`, pass a type, None or a list per field."""
+        if self.sized_results:
+            groups = [[] if of is None else [of] if isinstance(of, Attribute) else of for of in types]
+            self.properties[RESULT_SEGMENTS] = IntArray(tuple(map(len, groups)), i32)
+            types = [of for group in groups for of in group]
+        self.results = Results([Result(own_type(of), self, index) for index, of in enumerate(types)])
+
+    def add_attributes(self, entries: Mapping[str, Attribute]) -> None:
+        """Files each entry under the op's properties if it is one of them, else under its attributes."""
+        for name, attribute in entries.items():
+            if (field := self.property_fields.get(name)) is not None:
+                field.store(self.properties, attribute)
+            elif (name == OPERAND_SEGMENTS and self.sized_operands) or (
+                name == RESULT_SEGMENTS and self.sized_results
+            ):
+                self.properties[name] = attribute
+            else:
+                self.attributes[name] = attribute
+
+    def infer_types(self) -> Sequence[Any] | None:
+        """The result types that follow from operands and properties; None where they are a free choice.
+
+        Raises VerifyException if there are none.
+        """
+        types = [field.constraint.only for field in self.result_fields]
+        return None if None in types else types
+
+    def result_name(self, index: int) -> str | None:
+        """The SSA name that MLIR gives a result whose location has none."""
+        if len(self.result_fields) < 2:
+            return None
+        starts = zip(self.result_fields, self.result_groups())
+        return next(
+            (field.name for field, group in starts if group and group[0] is self.results[index]), None
+        )
+
+    @classmethod
+    def read(cls, reader: Reader) -> Op:
+        """Reads what follows the op's name, up to its location."""
+        return reader.by_format(cls)
+
+    def write(self, writer: Writer) -> str | None:
+        """What follows the op's name, with its leading space; None for the generic form."""
+        return writer.by_format(self)
+
+    @classmethod
+    def get_trait(cls, trait: Any) -> Any:
+        try:
+            return cls._found_traits[trait]
+        except KeyError:
+            # The last one wins, so that a subclass can refine a trait of its base.
+            matches = (lambda t: isinstance(t, trait)) if isinstance(trait, type) else trait.__eq__
+            found = [candidate for candidate in cls.traits.gen_traits() if matches(candidate) is True]
+            return cls._found_traits.setdefault(trait, found[-1] if found else None)
+
+    @classmethod
+    def has_trait(cls, trait: type[OpTrait] | OpTrait, *, value_if_unregistered: bool = True) -> bool:
+        try:
+            return cls._found_traits[trait] is not None
+        except KeyError:
+            return cls.get_trait(trait) is not None
+
+    @classmethod
+    def get_irdl_definition(cls) -> OpDef:
+        from ttxform.ir.irdl import irdl_definition
+
+        return irdl_definition(cls)
+
+
+def _as_group(given: Any) -> list[SSAValue]:
+    if given is None:
+        return []
+    if isinstance(given, (list, tuple)):
+        return [value for part in given for value in _as_group(part)]
+    return [SSAValue.get(given) if isinstance(given, Operation) else given]
+
+
+def require(condition: object, message: str) -> None:
+    """For verifiers. The message continues the op's name: "needs a tensor of rank 2"."""
+    if not condition:
+        raise VerifyException(message)

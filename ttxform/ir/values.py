@@ -1,0 +1,75 @@
+"""Leaner forms of xDSL's value containers, and edits to values that keep their identity."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue, SSAValues, Use
+
+from ttxform.ir.attribute import PlainChecks
+
+
+class Result(OpResult[Any], metaclass=PlainChecks):
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def __init__(self, of: Attribute, op: Operation, index: int) -> None:
+        self.first_use = self._name = None
+        self._type, self.op, self.index = of, op, index
+
+
+class Results(SSAValues[Any]):
+    __getitem__ = tuple.__getitem__  # pyright: ignore[reportAssignmentType]
+
+
+class Operands(list[SSAValue]):
+    """An op's operands. Assigning to one updates the use lists; to change their number, assign all."""
+
+    __slots__ = ("uses",)
+    uses: list[Use]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        use = self.uses[index]
+        self[index].remove_use(use)
+        value.add_use(use)
+        list.__setitem__(self, index, value)
+
+
+def set_type(value: SSAValue, new: Attribute) -> None:
+    """Retypes a value in place; unlike xDSL's way this keeps its identity and location."""
+    value._type = new
+
+
+def append_result(op: Operation, of: Attribute) -> OpResult:
+    result = Result(of, op, len(op.results))
+    op.results = Results((*op.results, result))
+    return result
+
+
+def erase_results(op: Operation, indices: Collection[int]) -> None:
+    """Drops results that have no uses left."""
+    op.results = Results([result for result in op.results if result.index not in indices])
+    for index, result in enumerate(op.results):
+        result.index = index
+
+
+def users(value: SSAValue) -> list[Operation]:
+    """The ops that use `value`, once per use, the most recently added use first."""
+    found: list[Operation] = []
+    use = value.first_use
+    while use is not None:
+        found.append(use._operation)
+        use = use._next_use
+    return found
+
+
+def is_unused(op: Operation) -> bool:
+    for result in op.results:  # noqa: SIM110 (a generator would double the cost of this hot check)
+        if result.first_use is not None:
+            return False
+    return True
+
+
+def types_of(values: Iterable[SSAValue]) -> list[Attribute]:
+    return [value._type for value in values]

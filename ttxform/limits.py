@@ -1,0 +1,10 @@
+"""Sizes past which input is refused. Each is far above what real kernels need."""
+
+MAX_FILE_BYTES = 256 << 20
+MAX_REGION_DEPTH = 100
+MAX_ATTRIBUTE_DEPTH = 100
+# Parts of one attribute or location with its aliases spelled out. Aliases can double this per line.
+MAX_ATTRIBUTE_PARTS = 100_000
+MAX_INTEGER_BITS = 1024
+# Triton's own limit.
+MAX_TENSOR_ELEMENTS = 1 << 20

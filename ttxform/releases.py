@@ -1,0 +1,27 @@
+"""The Triton releases whose IR is read and written."""
+
+from enum import IntEnum
+
+from ttxform.errors import TtxformError
+
+
+class Release(IntEnum):
+    V3_6 = 36
+    V3_7 = 37
+    V3_8 = 38
+    V3_9 = 39
+
+    def __str__(self) -> str:
+        return f"{self // 10}.{self % 10}"
+
+    @staticmethod
+    def parse(version: str) -> "Release":
+        """The release of a version such as `3.7` or `3.7.1`."""
+        for release in Release:
+            if version.split(".")[:2] == str(release).split("."):
+                return release
+        raise TtxformError(f"Triton {version} is not supported: ttxform knows {OLDEST} to {NEWEST}")
+
+
+OLDEST = min(Release)
+NEWEST = max(Release)

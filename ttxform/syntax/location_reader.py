@@ -1,0 +1,55 @@
+"""What stands inside `loc(...)`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from xdsl.ir import Attribute
+
+from ttxform.ir.locations import UNKNOWN, CallSiteLoc, FileLoc, NameLoc, fuse
+
+if TYPE_CHECKING:
+    from ttxform.syntax.attribute_reader import AttributeReader
+
+
+def read_location(reader: AttributeReader) -> Attribute:
+    if reader.at("#"):
+        return reader.location_alias()
+    if reader.at('"'):
+        return _file_or_name(reader)
+    if reader.accept_keyword("unknown"):
+        return UNKNOWN
+    with reader.nesting():
+        if reader.accept_keyword("callsite"):
+            reader.expect("(")
+            callee = read_location(reader)
+            reader.expect_keyword("at")
+            caller = read_location(reader)
+            reader.expect(")")
+            return CallSiteLoc(callee, caller)
+        if not reader.accept_keyword("fused"):
+            reader.fail_expecting("a location")
+        metadata = None
+        if reader.accept("<"):
+            metadata = reader.attribute()
+            reader.expect(">")
+        return fuse(reader.delimited("[]", lambda: read_location(reader)), metadata)
+
+
+def _file_or_name(reader: AttributeReader) -> Attribute:
+    text = reader.string()
+    if reader.accept(":"):
+        line = reader.integer()
+        column = reader.integer() if reader.accept(":") else 0
+        if not reader.accept_keyword("to"):
+            return FileLoc(text, line, column, None)
+        end_line = line if reader.at(":") else reader.integer()
+        reader.expect(":")
+        end = end_line, reader.integer()
+        return FileLoc(text, line, column, None if end == (line, column) else end)
+    if not reader.accept("("):
+        return NameLoc(text, UNKNOWN)
+    with reader.nesting():
+        child = read_location(reader)
+    reader.expect(")")
+    return NameLoc(text, child)
