@@ -23,6 +23,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from math import prod
 
+from ttxform.errors import TtxformError
 from ttxform.linear.gf2 import Span, all_combinations, combine, is_power_of_two, log2
 
 Shape = tuple[int, ...]
@@ -34,7 +35,7 @@ SHARED_INPUTS = ("offset", "block")
 TENSOR_MEMORY_INPUTS = ("row", "col", "block")
 
 
-class LayoutError(ValueError):
+class LayoutError(TtxformError):
     """An encoding cannot lay out a shape, or two layouts do not fit together."""
 
 

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
-from ttxform.linear.gf2 import log2
-from ttxform.linear.layout import DISTRIBUTED_INPUTS, Basis, LinearLayout, Shape
+from ttxform.linear.gf2 import is_power_of_two, log2
+from ttxform.linear.layout import DISTRIBUTED_INPUTS, Basis, LayoutError, LinearLayout, Shape
 
 
 def shape_per_cta(shape: Sequence[int], cga: Sequence[Basis]) -> Shape:
     """The part of a shape that one CTA holds, given one basis per bit of the CTA index."""
     return tuple(extent >> sum(1 for basis in cga if 0 < basis[d] < extent) for d, extent in enumerate(shape))
+
+
+def _bits(count: int) -> int:
+    if not is_power_of_two(count):
+        raise LayoutError(f"the sizes in a layout must be powers of two, not {count}")
+    return log2(count)
 
 
 class Tile:
@@ -31,7 +37,7 @@ class Tile:
 
     def step(self, name: str, dim: int, count: int) -> "Tile":
         """Makes `count` consecutive values of an input advance along `dim`."""
-        for _ in range(log2(count)):
+        for _ in range(_bits(count)):
             basis = [0] * len(self.shape)
             basis[dim] = self.covered[dim]
             self.bases[name].append(tuple(basis))
@@ -40,7 +46,13 @@ class Tile:
 
     def skip(self, name: str, count: int) -> "Tile":
         """Makes `count` consecutive values of an input hold the same elements."""
-        self.bases[name] += [(0,) * len(self.shape)] * log2(count)
+        self.bases[name] += [(0,) * len(self.shape)] * _bits(count)
+        return self
+
+    def shear(self, name: str, dim: int, value: int) -> "Tile":
+        """Makes an input's latest basis move along a second dimension, as a swizzle does."""
+        basis = self.bases[name].pop()
+        self.bases[name].append((*basis[:dim], value, *basis[dim + 1 :]))
         return self
 
     def steps(self, name: str, counts: Sequence[int], order: Iterable[int], skipped: int = -1) -> "Tile":
@@ -65,7 +77,7 @@ class Tile:
     def repeat(self, order: Iterable[int], name: str = "register") -> "Tile":
         """Covers what is left of each dimension of `order`."""
         for dim in order:
-            self.step(name, dim, self.per_cta[dim] // self.covered[dim])
+            self.step(name, dim, max(self.per_cta[dim] // self.covered[dim], 1))
         return self
 
     def finish(self) -> LinearLayout:

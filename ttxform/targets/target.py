@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 
+from ttxform.errors import TtxformError
+
 KIB = 1024
 
 
-class TargetError(ValueError):
+class TargetError(TtxformError):
     """A target string names no GPU that we know."""
 
 

@@ -1,0 +1,116 @@
+"""Asks the installed Triton about layouts.
+
+`ask` runs this file as a child process, which forks again for every question: Triton aborts on
+input that it does not like. The answer is then None.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+
+
+def ask(questions):
+    """Each question is the name of a method of `Wheel`, then its arguments."""
+    command = [sys.executable, __file__]
+    done = subprocess.run(command, input=json.dumps(questions), capture_output=True, text=True, check=True)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+class Wheel:
+    def __init__(self):
+        from triton._C import libtriton
+
+        self.lib = libtriton
+        self.context = libtriton.ir.context()
+        for dialects in (libtriton.ir, libtriton.nvidia, libtriton.amd):
+            dialects.load_dialects(self.context)
+        self.builder = libtriton.gluon_ir.GluonOpBuilder(self.context)
+
+    def _parse(self, text):
+        with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+            file.write(text)
+            file.flush()
+            self.module = self.lib.ir.parse_mlir_module(file.name, self.context)
+        return self.module
+
+    def _function(self, arguments, body="", lanes=32, warps=4, ctas=1):
+        return self._parse(
+            f'module attributes {{"ttg.num-warps" = {warps} : i32, "ttg.threads-per-warp" = {lanes} : i32, '
+            f'"ttg.num-ctas" = {ctas} : i32, ttg.target = "cuda:90"}} '
+            f"{{ tt.func @f({arguments}) {{ {body}\n tt.return }} }}"
+        )
+
+    def _value(self, type):
+        module, ops = self._function(f"%x: {type}"), []
+        module.walk(ops.append)
+        self.builder.set_insertion_point_to_start(ops[0].get_block())
+        return module.get_function("f").args(0)
+
+    def _gluon_layout(self, type):
+        builder = self.builder
+        get = (
+            builder.get_gluon_layout_from_memdesc
+            if "memdesc" in type
+            else builder.get_gluon_layout_from_tensor
+        )
+        return get(self._value(type))
+
+    def reprint(self, type):
+        return str(self._value(type).get_type())
+
+    def bases(self, type, shape):
+        layout = self.builder.to_linear_layout(self._gluon_layout(type)._to_ir(self.builder), shape)
+        fields = {
+            "register": "reg_bases",
+            "lane": "lane_bases",
+            "warp": "warp_bases",
+            "offset": "offset_bases",
+        }
+        fields |= {"row": "rows", "col": "cols", "block": "block_bases"}
+        return {name: getattr(layout, field) for name, field in fields.items() if hasattr(layout, field)}
+
+    def view(self, type, shape):
+        return self.lib.gluon_ir.get_layout_view(self._gluon_layout(type), shape, False)
+
+    def infer(self, builder_method, type, *arguments):
+        value = self._value(type)
+        if builder_method == "create_join":
+            arguments = (value,)
+        if builder_method == "create_fp4_to_fp":
+            arguments = (self.builder.get_half_ty(), *arguments)
+        return str(getattr(self.builder, builder_method)(value, *arguments).get_type())
+
+    def accepts(self, arguments, body, lanes, warps, ctas):
+        return bool(self._function(arguments, body, lanes, warps, ctas))
+
+    def scratch(self, source, result, warps):
+        body = f"%y = ttg.convert_layout %x : {source} -> {result}"
+        module = self._function(f"%x: {source}", body, warps=warps)
+        passes = self.lib.ir.pass_manager(self.context)
+        self.lib.nvidia.passes.ttgpuir.add_allocate_shared_memory_nv(passes, 90, 87)
+        passes.run(module, "scratch")
+        return module.get_int_attr("ttg.shared")
+
+    def conflicts(self, tensor, memdesc, shape, bits):
+        registers, memory = (self._gluon_layout(type)._to_ir(self.builder) for type in (tensor, memdesc))
+        return self.builder.get_shared_bank_conflicts(registers, memory, shape, bits)
+
+
+def serve():
+    wheel = Wheel()
+    for method, *arguments in json.load(sys.stdin):
+        if os.fork() == 0:
+            try:
+                print(json.dumps(getattr(wheel, method)(*arguments)), flush=True)
+                os._exit(0)
+            finally:
+                os._exit(1)
+        if os.wait()[1]:
+            print("null", flush=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,73 @@
+"""What one `ttg.convert_layout` takes: nothing, shuffles, or a round trip through shared memory."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from math import prod
+
+from ttxform.dialects.encodings import layout_of
+from ttxform.ir.types import TensorType, bit_width
+from ttxform.linear import LinearLayout, log2
+from ttxform.linear.movement import lane_register_swaps, stays_in_cta, stays_in_thread, stays_in_warp
+
+WIDEST_ACCESS_BITS = 128
+
+
+class ConversionKind(IntEnum):
+    """From cheapest to dearest."""
+
+    REGISTERS = 0
+    SHUFFLE = 1
+    SHARED = 2
+
+    def __str__(self) -> str:
+        return ("register-only", "shuffle", "shared memory")[self]
+
+
+@dataclass(frozen=True)
+class Conversion:
+    kind: ConversionKind
+    bytes: int
+    """The size of one CTA's part of the tensor."""
+    scratch_bytes: int = 0
+    """An estimate of the shared memory that Triton allocates."""
+    rounds: int = 0
+    """How often the scratch buffer is filled and read, with barriers between."""
+    vector_bytes: int = 0
+    """The width of each access to the scratch buffer."""
+    crosses_ctas: bool = False
+
+
+def conversion_kind(
+    source: LinearLayout, result: LinearLayout, force_shuffle: bool = False
+) -> ConversionKind:
+    if stays_in_thread(source, result):
+        return ConversionKind.REGISTERS
+    if not stays_in_warp(source, result) or not (source.is_one_hot and result.is_one_hot):
+        return ConversionKind.SHARED
+    if force_shuffle or lane_register_swaps(source, result) <= 1:
+        return ConversionKind.SHUFFLE
+    return ConversionKind.SHARED
+
+
+@cache
+def layout_conversion(
+    source: LinearLayout, result: LinearLayout, element_bits: int, force_shuffle: bool = False
+) -> Conversion:
+    bits = max(element_bits, 8)
+    size = prod(source.shape_per_cta) * bits // 8
+    kind = conversion_kind(source, result, force_shuffle)
+    if kind is not ConversionKind.SHARED:
+        return Conversion(kind, size)
+    # Register bits that both sides share form the vector first; each other one halves the buffer.
+    common = sum(1 for basis in source.register if basis and basis in result.register)
+    vector_bits = min(common, log2(WIDEST_ACCESS_BITS // bits))
+    rounds = 1 << common - vector_bits
+    return Conversion(
+        kind, size, size // rounds, rounds, bits // 8 << vector_bits, not stays_in_cta(source, result)
+    )
+
+
+def conversion(source: TensorType, result: TensorType, force_shuffle: bool = False) -> Conversion:
+    """For two tensor types that differ in their encodings."""
+    return layout_conversion(layout_of(source), layout_of(result), bit_width(source), force_shuffle)

@@ -1,0 +1,141 @@
+"""Shared-memory encodings that list their bases: `#ttg.shared_linear` and `#ttg.padded_shared`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import TYPE_CHECKING
+
+from ttxform.dialects.encodings.base import SharedEncoding
+from ttxform.dialects.encodings.cga import CGA, cga_of_layout
+from ttxform.dialects.encodings.checks import (
+    require,
+    require_permutation,
+    require_powers_of_two,
+    smallest_layout,
+)
+from ttxform.dialects.encodings.fields import Fields, Printed, read_count, write_fields
+from ttxform.linear import SHARED_INPUTS, LayoutError, LinearLayout, Shape, Tile, is_power_of_two, row_major
+from ttxform.linear.padding import Padding, padded_size
+
+if TYPE_CHECKING:
+    from ttxform.ir.attribute_writer import AttributeWriter
+    from ttxform.syntax.attribute_reader import AttributeReader
+
+
+class ExplicitSharedEncoding(SharedEncoding):
+    """Fits exactly one shape."""
+
+    layout: LinearLayout
+
+    @property
+    def rank(self) -> int:
+        return self.layout.rank
+
+    @property
+    def cga(self) -> CGA:
+        return cga_of_layout(self.layout)
+
+    @property
+    def order(self) -> tuple[int, ...]:
+        return self.layout.order("offset", row_major(self.rank))
+
+    def build_layout(self, shape: Shape) -> LinearLayout:
+        if shape != self.layout.shape:
+            raise LayoutError(
+                f"{self.spelling()} describes the shape {list(self.layout.shape)}, not {list(shape)}"
+            )
+        return self.layout
+
+
+class SharedLinearEncoding(ExplicitSharedEncoding):
+    name = "ttg.shared_linear"
+
+    alignment: int = 16
+
+    @classmethod
+    def read(cls, reader: AttributeReader) -> SharedLinearEncoding:
+        reader.expect("<")
+        fields = Fields(reader)
+        require("alignment" not in fields, "alignment must be specified outside of the linear layout braces")
+        reader.expect(",")
+        reader.expect_keyword("alignment")
+        reader.expect("=")
+        alignment = read_count(reader)
+        reader.expect(">")
+        return cls(smallest_layout(offset=fields.bases("offset"), block=fields.bases("block", ())), alignment)
+
+    def write(self, writer: AttributeWriter) -> str:
+        bases = {"offset": self.layout.bases("offset"), "block": self.layout.bases("block") or None}
+        return f"<{{{write_fields(bases, writer)}}}, alignment = {self.alignment}>"
+
+    def verify(self) -> None:
+        require(is_power_of_two(self.alignment), "alignment must be a positive power of two")
+        require(self.layout.is_surjective, "the layout must be surjective: it misses some elements")
+        moving = sum(1 for basis in self.layout.offset + self.layout.block if basis)
+        require(moving == self.layout.span.rank, "after removing the zero bases the layout must be bijective")
+
+
+def plain_shared_layout(shape: Sequence[int], order: Sequence[int], cga: CGA = ()) -> LinearLayout:
+    """Elements one after another, `order[0]` fastest."""
+    return Tile(shape, cga, SHARED_INPUTS).repeat(order, "offset").finish()
+
+
+class PaddedSharedEncoding(ExplicitSharedEncoding):
+    """`layout` is the linear component: it maps unpadded offsets to elements, and may permute rows."""
+
+    name = "ttg.padded_shared"
+
+    padding: Padding
+
+    @classmethod
+    def read(cls, reader: AttributeReader) -> PaddedSharedEncoding:
+        def pair() -> tuple[int, int]:
+            interval = read_count(reader)
+            reader.expect(":")
+            reader.expect("+")
+            return interval, read_count(reader)
+
+        reader.expect("<")
+        padding = tuple(reader.delimited("[]", pair))
+        fields = Fields(reader)
+        reader.expect(">")
+        if "offset" in fields:
+            bases = {name: fields.bases(name) for name in SHARED_INPUTS}
+            fields.reject_others()
+            return cls(smallest_layout(None, **bases), padding)
+        order, shape = fields.integers("order", ()), fields.integers("shape", ())
+        fields.reject_others()
+        require(len(order) == len(shape), "Mismatch of shape and order ranks in padded layout")
+        require(order, "expected order and shape, or offset and block")
+        require_permutation(order)
+        require_powers_of_two("the extents of shape", shape)
+        return cls(plain_shared_layout(shape, order), padding)
+
+    def write(self, writer: AttributeWriter) -> str:
+        fields: Printed = {"order": self.order, "shape": self.layout.shape}
+        if self.layout != plain_shared_layout(self.layout.shape, self.order):
+            fields = {name: self.layout.bases(name) for name in SHARED_INPUTS}
+        pairs = ", ".join(f"{interval}:+{pad}" for interval, pad in self.padding)
+        return f"<[{pairs}] {{{write_fields(fields, writer)}}}>"
+
+    def verify(self) -> None:
+        intervals = [interval for interval, _ in self.padding]
+        require(intervals, "must have at least one interval-padding pair")
+        require_powers_of_two("interval values", intervals)
+        require_powers_of_two("padding values", [pad for _, pad in self.padding])
+        require(len(set(intervals)) == len(intervals), "interval values cannot have duplicates")
+        require(all(self.layout.offset), "Broadcasting in offset dimension is not supported")
+        require(
+            self.layout.is_one_hot,
+            "Each offset basis must be 0 or a power of two, move in one dimension, and occur once",
+        )
+        require(self.layout.is_surjective, "the bases skip a bit, so some elements have no offset")
+
+    @property
+    def min_interval(self) -> int:
+        return min(interval for interval, _ in self.padding)
+
+    def padded_size(self, shape: Sequence[int]) -> int:
+        """Elements in one CTA's allocation, pads included. A ring's buffers are padded apart too."""
+        return padded_size(prod(self.shape_per_cta(shape)), self.padding)
