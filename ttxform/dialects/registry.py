@@ -62,7 +62,7 @@ def _old_prefix_hint(name: str) -> str:
     old = name.partition(".")[0]
     if old not in _RENAMED:
         return ""
-    return f": the prefix '{old}.' is from a Triton older than 3.6, which is not supported (it is now '{_RENAMED[old]}.')"
+    return f": '{old}.' is how Triton spelled '{_RENAMED[old]}.' before 3.6, the oldest supported release"
 
 
 def explain_unknown_op(name: str) -> str:

@@ -52,3 +52,4 @@ INT = Constraint("integer", lambda given: is_int(given) and given.signedness.dat
 FLOAT = Constraint("float", is_float)
 I1, I32, I64, INDEX = exactly(i1), exactly(i32), exactly(i64), exactly(index)
 BOOL_LIKE, INT_LIKE, FLOAT_LIKE = like(I1), like(INT), like(FLOAT)
+INT_OR_INDEX_LIKE = like(any_of(INT, INDEX))

@@ -268,6 +268,11 @@ class Op(IRDLOperation, metaclass=PlainChecks):
         """What follows the op's name, with its leading space; None for the generic form."""
         return writer.by_format(self)
 
+    def generic_properties(self, writer: Writer) -> dict[str, Attribute]:
+        """The properties as the generic form shows them, with defaults filled in."""
+        defaults = {name: field.default_attribute for name, field in self.property_fields.items()}
+        return {name: value for name, value in defaults.items() if value is not None} | self.properties
+
     @classmethod
     def get_trait(cls, trait: Any) -> Any:
         try:

@@ -1,0 +1,1 @@
+"""Facts about IR that passes ask for. Nothing here changes the IR."""

@@ -1,0 +1,104 @@
+"""The module, conversion casts, and ops of unknown dialects."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects import builtin
+from xdsl.ir import Attribute, Block, Operation, Region
+from xdsl.irdl import traits_def
+
+from ttxform.errors import Source
+from ttxform.ir.constants import splat_raw
+from ttxform.ir.fields import region_def, var_operand_def, var_region_def, var_result_def
+from ttxform.ir.op import Op, require
+from ttxform.ir.properties import opt_str_prop
+from ttxform.ir.strings import bare_or_quoted
+from ttxform.ir.traits import IsolatedFromAbove, NoTerminator, Pure, SingleBlock
+from ttxform.ir.walk import ancestors, block_ops
+from ttxform.releases import NEWEST, Release
+
+if TYPE_CHECKING:
+    from ttxform.syntax.reader import Reader
+    from ttxform.syntax.writer import Writer
+
+
+class ModuleOp(Op, builtin.ModuleOp):  # pyright: ignore[reportIncompatibleMethodOverride]
+    name = "builtin.module"
+    sym_name: Any = opt_str_prop()
+    sym_visibility = opt_str_prop()
+    body = region_def()
+    traits = traits_def(IsolatedFromAbove(), NoTerminator(), SingleBlock())
+
+    # What the reader knows about the text, for errors and for the writer's defaults.
+    source: Source | None = None
+    release: Release = NEWEST
+    has_locations: bool = False
+
+    def take_contents(self, other: ModuleOp) -> None:
+        """Becomes `other`, which is left empty."""
+        self.detach_region(0)
+        self.add_region(other.detach_region(0))
+        self.attributes, self.properties, self.location = other.attributes, other.properties, other.location
+        self.source = other.source
+
+    @classmethod
+    def read(cls, reader: Reader) -> Op:
+        name = reader.symbol() if reader.at("@") else None
+        attributes = reader.dictionary() if reader.accept_keyword("attributes") else {}
+        body = reader.region()
+        module = cls(regions=[body if body.first_block else Region(Block())], sym_name=name)
+        module.add_attributes(attributes)
+        return module
+
+    def write(self, writer: Writer) -> str:
+        name = "" if self.sym_name is None else f" @{bare_or_quoted(self.sym_name)}"
+        attributes = writer.attribute_dictionary(self, elide=("sym_name",), keyword=True)
+        return f"{name}{attributes} {writer.region(self.body)}"
+
+    def verify_(self) -> None:
+        require(self.body.first_block and not self.body.block.args, "needs one block, without arguments")
+        for name in self.attributes:
+            require("." in name, f"allows only attributes with a dialect prefix, unlike '{name}'")
+        symbols = [
+            op.properties["sym_name"] for op in block_ops(self.body.block) if "sym_name" in op.properties
+        ]
+        seen = set[Attribute]()
+        for symbol in symbols:
+            require(symbol not in seen, f"defines the symbol {symbol} twice")
+            seen.add(symbol)
+
+
+class UnrealizedConversionCastOp(Op):
+    name = "builtin.unrealized_conversion_cast"
+    inputs = var_operand_def()
+    outputs = var_result_def()
+    traits = traits_def(Pure())
+    syntax = "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict"
+
+
+class UnregisteredOp(Op):
+    """An op of an unknown dialect. It has no traits, so passes treat it as a barrier."""
+
+    inputs = var_operand_def()
+    outputs = var_result_def()
+    bodies = var_region_def()
+
+
+@cache
+def unregistered_op(name: str) -> type[Op]:
+    kind: Any = type("UnregisteredOp", (UnregisteredOp,), {})
+    kind.name = name
+    return kind
+
+
+def inherited_attribute(op: Operation, name: str) -> Attribute | None:
+    """The attribute `name` of `op` or of the nearest op around it, such as `ttg.target`."""
+    return next(
+        (holder.attributes[name] for holder in (op, *ancestors(op)) if name in holder.attributes), None
+    )
+
+
+def inherited_int(op: Operation, name: str) -> int | None:
+    return splat_raw(inherited_attribute(op, name))

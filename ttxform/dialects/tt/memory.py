@@ -1,0 +1,154 @@
+"""Loads, stores and atomics through pointers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from xdsl.ir import Attribute, SSAValue
+from xdsl.irdl import traits_def
+
+from ttxform.dialects.tt.types import (
+    PTR_LIKE,
+    TRITON_TYPE,
+    pointee_type,
+)
+from ttxform.ir.constraints import (
+    BOOL_LIKE,
+    I64,
+    INT_LIKE,
+)
+from ttxform.ir.effects import Effect, Effects
+from ttxform.ir.fields import (
+    operand_def,
+    opt_operand_def,
+    result_def,
+)
+from ttxform.ir.op import Op, require
+from ttxform.ir.properties import (
+    attr_prop,
+    bool_prop,
+    enum_prop,
+    numbered,
+    unit_prop,
+)
+from ttxform.ir.traits import (
+    SameEncoding,
+    SameShape,
+)
+from ttxform.ir.types import (
+    i1,
+    with_element,
+)
+
+if TYPE_CHECKING:
+    pass
+
+MEMORY_SEMANTICS = numbered("relaxed acquire release acq_rel", start=1)
+MEMORY_SCOPES = numbered("gpu cta sys", start=1)
+RMW_KINDS = numbered("and or xor add fadd max min umax umin exch", start=1)
+
+
+class PointerAccessOp(Op):
+    """An access to global memory at each of the addresses `ptr`."""
+
+    ptr = operand_def(PTR_LIKE)
+    traits = traits_def(SameShape(), SameEncoding())
+
+    @property
+    def access_mask(self) -> SSAValue | None:
+        return getattr(self, "mask", None)
+
+    def infer_types(self) -> Sequence[Attribute]:
+        return [pointee_type(self.ptr.type) for _ in self.result_fields]
+
+    def verify_(self) -> None:
+        data = pointee_type(self.ptr.type)
+        for field, group in zip(
+            self.operand_fields + self.result_fields, self.operand_groups() + self.result_groups()
+        ):
+            if field.name not in ("ptr", "mask") and group and group[0].type != data:
+                require(False, f"accesses {data}, but its '{field.name}' is {group[0].type}")
+
+
+class LoadOp(PointerAccessOp):
+    name = "tt.load"
+    mask = opt_operand_def(BOOL_LIKE)
+    other = opt_operand_def(TRITON_TYPE)
+    cachePolicy: Attribute | None = attr_prop(default=None)
+    isVolatile = bool_prop(default=False)
+    result = result_def(TRITON_TYPE)
+    traits = traits_def(Effects())
+    syntax = "$ptr (`,` $mask^)? (`,` $other^)? attr-dict `:` type($ptr)"
+
+    def effects(self) -> int:
+        return Effect.READ_GLOBAL | Effect.OTHER if "isVolatile" in self.properties else Effect.READ_GLOBAL
+
+
+class StoreOp(PointerAccessOp):
+    name = "tt.store"
+    value = operand_def(TRITON_TYPE)
+    mask = opt_operand_def(BOOL_LIKE)
+    cachePolicy: Attribute | None = attr_prop(default=None)
+    ignore_cta = unit_prop()
+    traits = traits_def(Effects(Effect.WRITE_GLOBAL))
+    syntax = "$ptr `,` $value (`,` $mask^)? attr-dict `:` type($ptr)"
+
+
+class AtomicOp(PointerAccessOp):
+    sem = enum_prop(MEMORY_SEMANTICS)
+    scope = enum_prop(MEMORY_SCOPES)
+    traits = traits_def(Effects(Effect.GLOBAL))
+
+
+class AtomicLoadOp(AtomicOp):
+    name = "tt.atomic_load"
+    mask = opt_operand_def(BOOL_LIKE)
+    result = result_def(TRITON_TYPE)
+    syntax = "$sem `,` $scope `,` $ptr (`,` $mask^)? attr-dict `:` functional-type(operands, results)"
+
+
+class AtomicStoreOp(AtomicOp):
+    name = "tt.atomic_store"
+    value = operand_def(TRITON_TYPE)
+    mask = opt_operand_def(BOOL_LIKE)
+    traits = traits_def(Effects(Effect.WRITE_GLOBAL))
+    syntax = "$sem `,` $scope `,` $ptr `,` $value (`,` $mask^)? attr-dict `:` type($ptr)"
+
+
+class AtomicRMWOp(AtomicOp):
+    name = "tt.atomic_rmw"
+    atomic_rmw_op = enum_prop(RMW_KINDS)
+    val = operand_def(TRITON_TYPE)
+    mask = opt_operand_def(BOOL_LIKE)
+    result = result_def(TRITON_TYPE)
+    syntax = """$atomic_rmw_op `,` $sem `,` $scope `,` $ptr `,` $val (`,` $mask^)? attr-dict `:`
+        functional-type(operands, results)"""
+
+
+class AtomicCASOp(AtomicOp):
+    name = "tt.atomic_cas"
+    cmp = operand_def(TRITON_TYPE)
+    val = operand_def(TRITON_TYPE)
+    result = result_def(TRITON_TYPE)
+    syntax = "$sem `,` $scope `,` $ptr `,` $cmp `,` $val attr-dict `:` functional-type(operands, results)"
+
+
+class AtomicPollOp(Op):
+    name = "tt.atomic_poll"
+    ptr = operand_def(PTR_LIKE)
+    expected = operand_def(INT_LIKE)
+    timeout = opt_operand_def(I64)
+    sem = enum_prop(MEMORY_SEMANTICS)
+    scope = enum_prop(MEMORY_SCOPES)
+    result = result_def(BOOL_LIKE)
+    traits = traits_def(Effects(Effect.GLOBAL), SameEncoding())
+    syntax = """$sem `,` $scope `,` $ptr `,` $expected (`timeout` $timeout^)? attr-dict `:`
+        type($ptr) `,` type($expected) `->` type($result)"""
+
+    def infer_types(self) -> Sequence[Attribute]:
+        return [with_element(self.expected.type, i1)]
+
+    def verify_(self) -> None:
+        require(pointee_type(self.ptr.type) == self.expected.type, "expects a value of the type it reads")
+        require(self.result.type == self.infer_types()[0], "gives one i1 for each pointer")

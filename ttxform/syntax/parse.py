@@ -1,0 +1,49 @@
+"""From files and text to verified modules."""
+
+import re
+import sys
+from pathlib import Path
+
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.errors import Position, Source, TtxformError
+from ttxform.limits import MAX_FILE_BYTES
+from ttxform.syntax.reader import Reader
+from ttxform.syntax.verify import verify
+
+_CHUNK_SEPARATOR = re.compile(r"^// -----[ \t]*$", re.MULTILINE)
+
+
+def load_source(path: str | Path) -> Source:
+    """The text of a file, or of standard input for "-"."""
+    piped = path == "-"
+    name = "<stdin>" if piped else str(path)
+    try:
+        with open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig", closefd=not piped) as file:
+            text = file.read(MAX_FILE_BYTES + 1)
+    except OSError as failure:
+        raise TtxformError(f"cannot read {name}: {failure.strerror}") from None
+    except UnicodeDecodeError:
+        raise TtxformError("this is not UTF-8 text", Position(name, 1, 1)) from None
+    if len(text) > MAX_FILE_BYTES:
+        raise TtxformError(f"files of over {MAX_FILE_BYTES >> 20} MB are not read", Position(name, 1, 1))
+    return Source(name, text)
+
+
+def split_source(source: Source) -> list[Source]:
+    """The chunks between `// -----` lines."""
+    chunks: list[Source] = []
+    line = source.first_line
+    for text in _CHUNK_SEPARATOR.split(source.text):
+        chunks.append(Source(source.name, text, line))
+        line += text.count("\n")
+    return chunks
+
+
+def parse_module(
+    source: Source | str, *, allow_unregistered: bool = False, locate_all: bool = False
+) -> ModuleOp:
+    """Reads and verifies. With `locate_all`, ops that lack a location get their place in the text."""
+    source = Source("<string>", source) if isinstance(source, str) else source
+    module = Reader(source, allow_unregistered, locate_all).module()
+    verify(module)
+    return module

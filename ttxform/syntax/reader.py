@@ -1,0 +1,313 @@
+"""Reads ops, regions and modules, in custom and in generic form."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ttxform.dialects.builtin import ModuleOp, UnregisteredOp, unregistered_op
+from ttxform.dialects.registry import explain_unknown_op, find_op, is_known_dialect
+from ttxform.errors import Source
+from ttxform.ir.locations import UNKNOWN, FileLoc
+from ttxform.ir.op import OP_CLASSES, Op
+from ttxform.limits import MAX_REGION_DEPTH
+from ttxform.syntax.attribute_reader import AttributeReader
+from ttxform.syntax.format_reader import compile_reader
+
+_USE = re.compile(r"(%[\w$.-]++)(?:#([0-9]{1,9}))?", re.ASCII)
+_DEFINITION = re.compile(r"(%[\w$.-]++)(?: *+: *+([0-9]{1,9}))?", re.ASCII)
+_VALUE_NAME = re.compile(r"%[\w$.-]++", re.ASCII)
+_BLOCK_NAME = re.compile(r"\^[\w$.-]++", re.ASCII)
+_SIMPLE_HEAD = re.compile(r"(%[\w$.-]++) = ([a-z][\w.]*+)", re.ASCII)
+_ALIASED_LOCATION = re.compile(r"loc\(#\w++\)")
+_ANY_LOCATION = re.compile(r"^(?:[^/\n]|/(?!/))*?\bloc\(", re.MULTILINE)
+_METADATA = re.compile(r"\{-#.*?#-\}", re.DOTALL)
+
+
+class Name(NamedTuple):
+    text: str
+    offset: int
+
+
+class Argument(NamedTuple):
+    """A block argument that the op's syntax declares outside the region."""
+
+    name: Name
+    type: Attribute
+    location: Attribute | None
+
+
+class _ForwardValue(SSAValue[Any]):
+    """Stands in for a value whose definition comes later in the text."""
+
+    def __init__(self, offset: int) -> None:
+        self._type, self.offset = None, offset
+
+    @property
+    def owner(self) -> Operation:
+        raise VerifyException("uses a value that is not defined yet")
+
+
+@dataclass
+class _Scope:
+    values: list[str] = field(default_factory=list)
+    blocks: dict[str, Block] = field(default_factory=dict)
+    undefined_blocks: dict[str, int] = field(default_factory=dict)
+
+
+class Reader(AttributeReader):
+    def __init__(self, source: Source, allow_unregistered: bool = False, locate_all: bool = False) -> None:
+        super().__init__(source, allow_unregistered)
+        self.has_locations = "loc(" in source.text and _ANY_LOCATION.search(source.text) is not None
+        # An op without a location is placed in the IR file, unless that would be written out unasked.
+        self._locate_in_text = locate_all or not self.has_locations
+        self._counted_offset, self._counted_line = 0, source.first_line
+        self._values: dict[str, SSAValue] = {}
+        self._forward: dict[str, _ForwardValue] = {}
+        self._locations: dict[str, Attribute] = {}
+        self._scopes = [_Scope()]
+
+    def module(self) -> ModuleOp:
+        """The whole text. Ops outside any module are wrapped in one."""
+        ops: list[Op] = []
+        while not self.at_end:
+            if self.at(("#", "!")):
+                self.alias_definition()
+            elif not self.match(_METADATA):
+                ops.append(self.op())
+        for name, forward in self._forward.items():
+            self.fail(f"the value '{name}' is not defined, or not visible here", forward.offset)
+        self._close_scope()
+        module = (
+            ops[0]
+            if len(ops) == 1 and isinstance(ops[0], ModuleOp)
+            else ModuleOp(regions=[Region(Block(ops))])
+        )
+        module.source, module.release, module.has_locations = self.source, self.newest, self.has_locations
+        return module
+
+    def op(self) -> Op:
+        start = self.pos
+        head = _SIMPLE_HEAD.match(self.text, start)
+        if head and (kind := OP_CLASSES.get(head[2])):
+            names, name_offset = [(head[1], 1)], head.start(2)
+            self.move_to(head.end())
+        else:
+            names = self._result_names() if self.at("%") else []
+            name_offset = self.pos
+            kind = None if self.at('"') else self._custom_op_class()
+        try:
+            op = kind.read(self) if kind else self._generic_op()
+        except VerifyException as failure:
+            self.fail(f"'{kind.name if kind else 'op'}' {failure}", name_offset)
+        op.text_offset = name_offset
+        op.location = self.optional_location() or self._default_location(name_offset)  # pyright: ignore
+        if names:
+            self._name_results(op, names, start)
+        return op
+
+    def by_format(self, kind: type[Op]) -> Op:
+        if kind.syntax is None:
+            self.fail(f"'{kind.name}' has only the generic form, with its name in quotes")
+        return compile_reader(kind)(self)
+
+    def value(self) -> SSAValue:
+        start = self.pos
+        use = _USE.match(self.text, start) or self.fail_expecting("a value such as '%x'")
+        self.move_to(use.end())
+        name = use[1] if use[2] in (None, "0") else use[0]
+        return self._values.get(name) or self._forward.setdefault(name, _ForwardValue(start))
+
+    def values(self) -> list[SSAValue]:
+        """Any number of values with commas between them. A comma before anything else is left."""
+        values: list[SSAValue] = []
+        end = self.pos
+        while self.at("%"):
+            values.append(self.value())
+            end = self.pos
+            if not self.accept(","):
+                break
+        self.pos = end
+        return values
+
+    def check_types(self, values: Sequence[SSAValue], types: Sequence[Attribute], offset: int) -> None:
+        """Holds the types that the text states at `offset` against those that the values have."""
+        if len(values) != len(types):
+            self.fail(f"there are {len(values)} values, but {len(types)} types", offset)
+        for value, stated in zip(values, types):
+            if value._type is None:
+                value._type = stated
+            elif value._type is not stated and value._type != stated:
+                name = next(name for name, known in (self._values | self._forward).items() if known is value)
+                self.fail(f"'{name}' is used as {stated}, but its type is {value._type}", offset)
+
+    def new_name(self) -> Name:
+        start = self.pos
+        return Name((self.match(_VALUE_NAME) or self.fail_expecting("a name such as '%x'"))[0], start)
+
+    def argument(self) -> Argument:
+        """`%name: type`, perhaps with a location."""
+        name = self.new_name()
+        self.expect(":")
+        return Argument(name, self.type(), self.optional_location())
+
+    def arguments(
+        self,
+        names: Iterable[Name],
+        types: Iterable[Attribute],
+        locations: Iterable[Attribute | None] | None = None,
+    ) -> list[Argument]:
+        return list(map(Argument, names, types, repeat(None) if locations is None else locations))
+
+    def optional_location(self) -> Attribute | None:
+        if aliased := _ALIASED_LOCATION.match(self.text, self.pos):
+            if (known := self._locations.get(aliased[0])) is not None:
+                self.move_to(aliased.end())
+                return known
+            return self._locations.setdefault(aliased[0], self.location())
+        return self.location() if self.at("loc") and self.peek_identifier() == "loc" else None
+
+    def successor(self) -> Block:
+        start, scope = self.pos, self._scopes[-1]
+        name = (self.match(_BLOCK_NAME) or self.fail_expecting("a block such as '^bb1'"))[0]
+        if name not in scope.blocks:
+            scope.blocks[name], scope.undefined_blocks[name] = Block(), start
+        return scope.blocks[name]
+
+    def region(self, arguments: Sequence[Argument] = ()) -> Region:
+        if len(self._scopes) > MAX_REGION_DEPTH:
+            self.fail(f"regions nest at most {MAX_REGION_DEPTH} deep")
+        self.expect("{")
+        self._scopes.append(_Scope())
+        blocks: list[Block] = []
+        if arguments or not self.at(("^", "}")):
+            blocks.append(Block())
+            self._fill_block(blocks[0], arguments)
+        while self.at("^"):
+            blocks.append(self._labelled_block())
+        self.expect("}")
+        self._close_scope()
+        return Region(blocks)
+
+    def _close_scope(self) -> None:
+        scope = self._scopes.pop()
+        for name, offset in scope.undefined_blocks.items():
+            self.fail(f"the block '{name}' is not defined in this region", offset)
+        for name in scope.values:
+            del self._values[name]
+
+    def _labelled_block(self) -> Block:
+        start, scope = self.pos, self._scopes[-1]
+        label = _BLOCK_NAME.match(self.text, start)
+        block = self.successor()
+        if label and scope.undefined_blocks.pop(label[0], None) is None:
+            self.fail(f"the block '{label[0]}' is defined twice", start)
+        arguments = self.delimited("()", self.argument) if self.at("(") else []
+        self.expect(":")
+        self._fill_block(block, arguments)
+        return block
+
+    def _fill_block(self, block: Block, arguments: Sequence[Argument]) -> None:
+        block._args = Block(arg_types=[argument.type for argument in arguments]).args
+        for value, (name, _, location) in zip(block.args, arguments):
+            value.block = block
+            value.location = location or self._default_location(name.offset)  # pyright: ignore
+            if location is None and self.has_locations:
+                # Loops write no locations for their arguments, so only the text holds those names.
+                value._name = name.text[1:]
+            self._define_value(name.text, value, name.offset)
+        last, text = None, self.text
+        while text[self.pos] not in "^}":
+            op = self.op()
+            op.parent, op._prev_op = block, last
+            if last is None:
+                block._first_op = op
+            else:
+                last._next_op = op
+            block._last_op = last = op
+
+    def _default_location(self, offset: int) -> Attribute:
+        if not self._locate_in_text:
+            return UNKNOWN
+        low, high = sorted((self._counted_offset, offset))
+        lines = self.text.count("\n", low, high)
+        self._counted_line += lines if offset == high else -lines
+        self._counted_offset = offset
+        return FileLoc(self.source.name, self._counted_line, offset - self.text.rfind("\n", 0, offset), None)
+
+    def _result_names(self) -> list[tuple[str, int]]:
+        def group() -> tuple[str, int]:
+            found = self.match(_DEFINITION) or self.fail_expecting("a result name such as '%x'")
+            return found[1], int(found[2] or 1)
+
+        names = self.separated(group)
+        self.expect("=")
+        return names
+
+    def _name_results(self, op: Op, names: list[tuple[str, int]], offset: int) -> None:
+        results = op.results
+        if len(results) == 1 == len(names) == names[0][1]:
+            self._define_value(names[0][0], results[0], offset)
+            return
+        if (count := sum(size for _, size in names)) != len(results):
+            self.fail(f"'{op.name}' has {len(results)} results, but {count} are named", offset)
+        labels = [f"{name}#{index}" if index else name for name, size in names for index in range(size)]
+        for label, result in zip(labels, results):
+            self._define_value(label, result, offset)
+
+    def _define_value(self, name: str, value: SSAValue, offset: int) -> None:
+        if name in self._values:
+            self.fail(f"the value '{name}' is defined twice", offset)
+        self._values[name] = value
+        self._scopes[-1].values.append(name)
+        if self._forward and (forward := self._forward.get(name)):
+            if forward._type not in (None, value._type):
+                self.fail(
+                    f"'{name}' is used as {forward._type}, but its type is {value._type}", forward.offset
+                )
+            # An op that is still being read may hold the stand-in unlinked: the verifier reports that.
+            forward._type = value._type
+            forward.replace_all_uses_with(value)
+            del self._forward[name]
+
+    def _custom_op_class(self) -> type[Op]:
+        start = self.pos
+        name = self.identifier("an op")
+        kind = find_op(name if "." in name else f"builtin.{name}")
+        return kind or self.fail(explain_unknown_op(name), start)
+
+    def _generic_op(self) -> Op:
+        start = self.pos
+        name = self.string()
+        kind = find_op(name)
+        if kind is None:
+            if not self.allow_unregistered or is_known_dialect(name):
+                self.fail(explain_unknown_op(name), start)
+            kind = unregistered_op(name)
+        operands = self.delimited("()", self.value)
+        successors = self.delimited("[]", self.successor) if self.at("[") else []
+        properties: dict[str, Attribute] = {}
+        if self.accept("<"):
+            properties = self.dictionary()
+            self.expect(">")
+        regions = self.delimited("()", self.region) if self.at("(") else []
+        attributes = self.optional_dictionary()
+        self.expect(":")
+        types_start = self.pos
+        inputs, outputs = self.function_type()
+        self.check_types(operands, inputs, types_start)
+        op = kind.create(operands=operands, result_types=outputs, successors=successors, regions=regions)
+        if isinstance(op, UnregisteredOp):
+            op.properties, op.attributes = properties, attributes
+            return op
+        op.add_attributes(properties)
+        for unknown in op.attributes:
+            self.fail(f"'{name}' has no property '{unknown}'", start)
+        op.add_attributes(attributes)
+        return op

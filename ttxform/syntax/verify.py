@@ -1,0 +1,188 @@
+"""Checks a module: each op against its definition, block structure, dominance and isolation."""
+
+from functools import cache
+from typing import Any
+
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ttxform.analysis.dominance import dominator_tree
+from ttxform.dialects.builtin import ModuleOp, UnregisteredOp
+from ttxform.dialects.tt import CallOp, functions_of
+from ttxform.ir.constants import IntArray
+from ttxform.ir.diagnostics import error_at
+from ttxform.ir.fields import Arity, ValueField
+from ttxform.ir.op import OPERAND_SEGMENTS, RESULT_SEGMENTS, Op, require
+from ttxform.ir.properties import REQUIRED
+from ttxform.ir.traits import Checked, IsolatedFromAbove, IsTerminator, NoTerminator
+from ttxform.ir.types import TensorType
+from ttxform.ir.walk import block_ops
+from ttxform.limits import MAX_TENSOR_ELEMENTS
+
+# Triton checks tensor sizes on its own ops only.
+_UNCHECKED_DIALECTS = ("arith", "math", "scf", "cf", "ub", "builtin", "llvm", "gpu")
+
+
+@cache
+def _checked_traits(kind: type[Operation]) -> list[Checked]:
+    return [trait for trait in kind.traits.gen_traits() if isinstance(trait, Checked)]
+
+
+def _check_counts(op: Op, fields: tuple[ValueField, ...], count: int, key: str | None, what: str) -> None:
+    singles = sum(field.arity is Arity.ONE for field in fields)
+    varying = len(fields) - singles
+    if key:
+        sizes = op.properties.get(key)
+        if not isinstance(sizes, IntArray) or len(sizes.values) != len(fields):
+            raise VerifyException(f"needs '{key}' with {len(fields)} sizes")
+        sizes = sizes.values
+    else:
+        sizes = [1 if f.arity is Arity.ONE else (count - singles) // varying for f in fields]
+    allowed = {Arity.ONE: (1,), Arity.OPTIONAL: (0, 1), Arity.MANY: range(count + 1)}
+    if sum(sizes) != count or any(size not in allowed[f.arity] for f, size in zip(fields, sizes)):
+        raise VerifyException(f"has {count} {what}, but takes ({', '.join(field.name for field in fields)})")
+
+
+def _check_fields(op: Op) -> None:
+    _check_counts(op, op.operand_fields, len(op.operands), OPERAND_SEGMENTS * op.sized_operands, "operands")
+    _check_counts(op, op.result_fields, len(op.results), RESULT_SEGMENTS * op.sized_results, "results")
+    if not any(field.many for field in op.region_fields):
+        require(len(op.regions) == len(op.region_fields), f"takes {len(op.region_fields)} regions")
+    require(len(op.successors) == len(op.successor_fields), f"takes {len(op.successor_fields)} successors")
+    for field, group in zip(op.operand_fields + op.result_fields, op.operand_groups() + op.result_groups()):
+        for value in group:
+            if not field.constraint.allows(value._type):
+                raise VerifyException(
+                    f"needs {field.constraint.description} as '{field.name}', not {value._type}"
+                )
+    for name, field in op.property_fields.items():
+        stored = op.properties.get(name)
+        if field.default is REQUIRED if stored is None else not field.allows(stored):
+            raise VerifyException(f"needs '{name}' to be {field.description}")
+
+
+def _check_type(op: Operation, given: Attribute) -> None:
+    if isinstance(given, TensorType) and op.dialect_name() not in _UNCHECKED_DIALECTS:
+        if given.size > MAX_TENSOR_ELEMENTS:
+            raise VerifyException(
+                f"has {given.size:,} elements in {given}; at most {MAX_TENSOR_ELEMENTS:,} are allowed"
+            )
+        if given.size.bit_count() != 1:
+            raise VerifyException(f"needs extents that are powers of two, unlike {given}")
+
+
+def _check_op(op: Operation) -> None:
+    if isinstance(op, UnregisteredOp):
+        return
+    if isinstance(op, Op):
+        _check_fields(op)
+    for value in (*op.operands, *op.results):
+        _check_type(op, value._type)
+    for trait in _checked_traits(type(op)):
+        trait.verify(op)
+    op.verify_()
+
+
+@cache
+def _is_context_free(kind: type[Operation]) -> bool:
+    """Whether two ops of this class with one signature, in one isolated region, are equally valid."""
+    plain = issubclass(kind, Op) and not kind.region_fields and not kind.has_trait(IsTerminator)
+    return plain and kind.name.partition(".")[0] in ("tt", "arith", "math", "ub") and kind is not CallOp
+
+
+class _Verifier:
+    def __init__(self) -> None:
+        self.visible: dict[SSAValue, None] = {}
+        self.valid_signatures = set[tuple[Any, ...]]()
+        self.calls: list[CallOp] = []
+
+    def op(self, op: Operation) -> None:
+        try:
+            for operand in op._operands:
+                if operand not in self.visible:
+                    raise VerifyException(
+                        "uses a value whose definition does not dominate it, or is outside its function"
+                    )
+            kind = type(op)
+            if _is_context_free(kind):
+                types = [id(value._type) for value in (*op._operands, *op.results)]
+                signature = (
+                    kind,
+                    len(op.results),
+                    op._successors,
+                    op.regions,
+                    *types,
+                    *op.properties.items(),
+                )
+                if signature not in self.valid_signatures:
+                    _check_op(op)
+                    self.valid_signatures.add(signature)
+                return
+            if op._next_op is not None and (op.has_trait(IsTerminator) or op._successors):
+                raise VerifyException("must be the last op of its block")
+            _check_op(op)
+        except VerifyException as failure:
+            raise error_at(op, f"'{op.name}' {failure}") from None
+        if isinstance(op, CallOp):
+            self.calls.append(op)
+        if op.regions:
+            self.regions(op)
+
+    def regions(self, op: Operation) -> None:
+        inner = _Verifier() if op.has_trait(IsolatedFromAbove) else self
+        for region in op.regions:
+            inner.region(op, region)
+        if isinstance(op, ModuleOp):
+            functions = functions_of(op)
+            for call in inner.calls:
+                try:
+                    call.verify_callee(functions)
+                except VerifyException as failure:
+                    raise error_at(call, f"'{call.name}' {failure}") from None
+        elif inner is not self:
+            self.calls += inner.calls
+
+    def region(self, owner: Operation, region: Region) -> None:
+        entry = region.first_block
+        if entry is None:
+            return
+        if entry.first_use is not None:
+            raise error_at(entry.first_use.operation, "the entry block of a region cannot be branched to")
+        outside = len(self.visible)
+        tree = dominator_tree(region)
+        pending = [(entry, outside)]
+        while pending:
+            block, visible = pending.pop()
+            self.forget_after(visible)
+            self.block(owner, block)
+            pending += [(child, len(self.visible)) for child in tree[block]]
+        if len(tree) < len(region.blocks):
+            # Dominance means nothing in a block that never runs.
+            for block in region.blocks:
+                self.visible.update(dict.fromkeys(block.args))
+                self.visible.update((result, None) for op in block_ops(block) for result in op.results)
+            for block in region.blocks:
+                if block not in tree:
+                    self.block(owner, block)
+        self.forget_after(outside)
+
+    def forget_after(self, count: int) -> None:
+        for _ in range(len(self.visible) - count):
+            self.visible.popitem()
+
+    def block(self, owner: Operation, block: Block) -> None:
+        visible = self.visible
+        visible.update(dict.fromkeys(block.args))
+        for op in block_ops(block):
+            self.op(op)
+            for result in op.results:
+                visible[result] = None
+        last = block.last_op
+        terminated = last is not None and (last.has_trait(IsTerminator) or isinstance(last, UnregisteredOp))
+        if not (terminated or owner.has_trait(NoTerminator) or isinstance(owner, UnregisteredOp)):
+            raise error_at(last or owner, f"a block of '{owner.name}' must end in a terminator")
+
+
+def verify(module: Operation) -> None:
+    """Raises a located TtxformError for the first fault."""
+    _Verifier().op(module)

@@ -1,0 +1,120 @@
+"""Writes ops and modules as Triton does, byte for byte."""
+
+from collections.abc import Container, Iterable, Mapping
+
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
+
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.op import Op
+from ttxform.ir.strings import quote
+from ttxform.ir.traits import IsTerminator
+from ttxform.ir.values import types_of
+from ttxform.ir.walk import block_ops
+from ttxform.releases import NEWEST, Release
+from ttxform.syntax.aliases import AliasingWriter
+from ttxform.syntax.format_writer import compile_writer
+from ttxform.syntax.naming import Names
+
+
+class Writer(AliasingWriter):
+    def __init__(
+        self, root: Operation, release: Release, generic: bool, locations: bool, aliases: bool = True
+    ) -> None:
+        super().__init__(release, aliases)
+        self.generic, self.locations = generic, locations
+        self._naming = Names(root, locations, generic)
+        self.names = self._naming.values
+        self.indent = ""
+
+    def value(self, value: SSAValue) -> str:
+        return self.names[value]
+
+    def values(self, values: Iterable[SSAValue]) -> str:
+        return ", ".join(map(self.names.__getitem__, values))
+
+    def block_name(self, block: Block) -> str:
+        return f"^bb{self._naming.blocks[block]}"
+
+    def argument(self, argument: BlockArgument, attributes: Mapping[str, Attribute] = {}) -> str:
+        text = f"{self.names[argument]}: {self.attribute(argument.type)}"
+        if attributes:
+            text += f" {self.dictionary(attributes)}"
+        return f"{text} {self.inline_location(argument.location)}" if self.locations else text
+
+    def attribute_dictionary(self, op: Operation, elide: Container[str] = (), keyword: bool = False) -> str:
+        """The op's attributes and the properties not in `elide`, after a space; "" if there are none."""
+        entries = op.attributes
+        for name in op.properties:
+            if name not in elide:
+                entries = entries | {name: op.properties[name]}
+        return f"{' attributes' * keyword} {self.dictionary(entries)}" if entries else ""
+
+    def by_format(self, op: Op) -> str | None:
+        return None if op.syntax is None else compile_writer(type(op))(op, self)
+
+    def op(self, op: Operation) -> str:
+        location = self.trailing_location(op.location) if self.locations else ""
+        custom = op.write(self) if isinstance(op, Op) and not self.generic else None
+        if custom is None:
+            text = self._generic_op(op)
+        else:
+            text = ("module" if isinstance(op, ModuleOp) else op.name) + custom
+        results = op.results
+        if not results:
+            return f"{self.indent}{text}{location}\n"
+        names = self.names[results[0]] if len(results) == 1 else self._naming.result_lists[op]
+        return f"{self.indent}{names} = {text}{location}\n"
+
+    def region(self, region: Region, entry_arguments: bool = True, terminators: bool = True) -> str:
+        lines = ["{\n"]
+        outer = self.indent
+        for block in region.blocks:
+            ops = block_ops(block)
+            if (
+                block is not region.first_block
+                or (entry_arguments and block.args)
+                or (self.generic and not ops)
+            ):
+                lines.append(f"{outer}{self._block_header(block)}\n")
+            if not terminators and ops and ops[-1].has_trait(IsTerminator):
+                ops.pop()
+            self.indent = outer + "  "
+            lines += map(self.op, ops)
+            self.indent = outer
+        return "".join(lines) + outer + "}"
+
+    def _block_header(self, block: Block) -> str:
+        arguments = f"({', '.join(map(self.argument, block.args))})" if block.args else ""
+        header = f"{self.block_name(block)}{arguments}:"
+        numbers = sorted(
+            self._naming.blocks[use.operation.parent] for use in block.uses if use.operation.parent
+        )
+        if not numbers:
+            return header + ("  // no predecessors" if self._naming.blocks[block] else "")
+        count = "pred" if len(numbers) == 1 else f"{len(numbers)} preds"
+        return f"{header}  // {count}: {', '.join(f'^bb{number}' for number in numbers)}"
+
+    def _generic_op(self, op: Operation) -> str:
+        # Aliases are numbered by MLIR's visiting order, which here differs from that of the text.
+        regions = ", ".join([self.region(region) for region in op.regions])
+        signature = self.function_type(types_of(op.operands), types_of(op.results))
+        text = f"{quote(op.name)}({self.values(op.operands)})"
+        if op.successors:
+            text += f"[{', '.join(map(self.block_name, op.successors))}]"
+        if properties := op.generic_properties(self) if isinstance(op, Op) else op.properties:
+            text += f" <{self.dictionary(properties)}>"
+        if op.regions:
+            text += f" ({regions})"
+        if op.attributes:
+            text += f" {self.dictionary(op.attributes)}"
+        return f"{text} : {signature}"
+
+
+def write_module(
+    module: Operation, *, generic: bool = False, locations: bool | None = None, release: Release | None = None
+) -> str:
+    """The module's text. By default it has locations if the input had, and the input's release."""
+    if locations is None:
+        locations = getattr(module, "has_locations", False)
+    writer = Writer(module, release or getattr(module, "release", NEWEST), generic, bool(locations))
+    return writer.with_aliases(writer.op(module))
