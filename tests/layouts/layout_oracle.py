@@ -1,10 +1,11 @@
 """Asks the installed Triton about layouts.
 
-`ask` runs this file as a child process, which forks again for every question: Triton aborts on
-input that it does not like. The answer is then None.
+`ask` runs this file as a child process, which forks a worker and replaces it when it dies: Triton
+aborts on input that it does not like. The answer is then None.
 """
 
 import json
+import mmap
 import os
 import subprocess
 import sys
@@ -22,7 +23,7 @@ class Wheel:
     def __init__(self):
         from triton._C import libtriton
 
-        self.lib = libtriton
+        self.lib, self.alive = libtriton, []
         self.context = libtriton.ir.context()
         for dialects in (libtriton.ir, libtriton.nvidia, libtriton.amd):
             dialects.load_dialects(self.context)
@@ -33,6 +34,7 @@ class Wheel:
             file.write(text)
             file.flush()
             self.module = self.lib.ir.parse_mlir_module(file.name, self.context)
+        self.alive.append(self.module)
         return self.module
 
     def _function(self, arguments, body="", lanes=32, warps=4, ctas=1):
@@ -99,14 +101,18 @@ class Wheel:
 
 
 def serve():
-    wheel = Wheel()
-    for method, *arguments in json.load(sys.stdin):
+    wheel, questions = Wheel(), json.load(sys.stdin)
+    answered = mmap.mmap(-1, 4)
+    while (start := int.from_bytes(answered[:])) < len(questions):
         if os.fork() == 0:
-            try:
-                print(json.dumps(getattr(wheel, method)(*arguments)), flush=True)
-                os._exit(0)
-            finally:
-                os._exit(1)
+            for index, (method, *arguments) in enumerate(questions[start:], start):
+                answered[:] = (index + 1).to_bytes(4)
+                try:
+                    answer = getattr(wheel, method)(*arguments)
+                except (RuntimeError, ValueError, TypeError):
+                    answer = None
+                print(json.dumps(answer), flush=True)
+            os._exit(0)
         if os.wait()[1]:
             print("null", flush=True)
     os._exit(0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ttxform.dialects.encodings.base import NO_SWIZZLE, MmaEncoding, Swizzle, k_dim, non_k_dim
-from ttxform.dialects.encodings.cga import CGA, cga_replicated_along
+from ttxform.dialects.encodings.cga import CGA
 from ttxform.dialects.encodings.checks import require, require_cga
 from ttxform.dialects.encodings.fields import Fields, Printed
 from ttxform.linear import LayoutError, LinearLayout, Shape, Tile, row_major
@@ -79,7 +79,10 @@ class AMDMfmaEncoding(MmaEncoding):
         tile.step("register", along, max(m * n // (LANES * height), 1))
         for dim in row_major(self.rank):
             tile.step("register", dim, self.tiles[dim] if dim >= rows else 1)
-            tile.step("warp", dim, self.warps_per_cta[dim]).repeat([dim])
+            tile.step("warp", dim, self.warps_per_cta[dim])
+            # Triton repeats along N for the whole tensor, even where CTAs split it.
+            extent = shape[dim] if dim == cols else tile.per_cta[dim]
+            tile.step("register", dim, max(extent // tile.covered[dim], 1))
         return tile.finish()
 
     def verify_operand(self, op_idx: int, k_width: int) -> None:
@@ -88,9 +91,10 @@ class AMDMfmaEncoding(MmaEncoding):
     def operand_layout(self, op_idx: int, k_width: int, shape: Shape) -> LinearLayout:
         k, other = k_dim(op_idx, self.rank), non_k_dim(op_idx, self.rank)
         width = self.instr_shape[op_idx]
-        tile = Tile(shape, cga_replicated_along(self.cga, k)).step("register", k, k_width)
+        tile = Tile(shape, self.cga).step("register", k, k_width)
         tile.step("lane", other, width).step("lane", k, LANES // width)
-        tile.step("register", k, 16 if width == LANES else 1).repeat([k])
+        tile.step("register", k, 16 if width == LANES else 1)
+        tile.step("register", k, max(shape[k] // tile.covered[k], 1))
         tile.step("register", other, self.tiles[other])
         tile.steps("warp", self.warps_per_cta, row_major(self.rank), skipped=k)
         return tile.repeat([other, *row_major(self.rank - 2)]).finish()

@@ -64,7 +64,9 @@ class AMDWmmaEncoding(MmaEncoding):
         tail: Printed = {"instrShape": None if self.instr_shape == DEFAULT_INSTRUCTION else self.instr_shape}
         if release >= Release.V3_7:
             bases: Printed = {name: self.cta_layout.bases(name) or None for name in ("register", "warp")}
-            return head | {"ctaLayout": bases, "CGALayout": self.cga or None} | tail
+            # Triton leaves the rank out, and then cannot read its own text back.
+            rank = None if self.rank == 2 else self.rank
+            return head | {"ctaLayout": bases, "CGALayout": self.cga or None} | tail | {"rank": rank}
         tiles = self.cta_layout.counts("register")
         if self.cta_layout != wmma_cta_layout(self.warps_per_cta, tiles):
             raise TtxformError("this ctaLayout of #ttg.amd_wmma cannot be written for Triton 3.6")
@@ -121,7 +123,7 @@ class AMDWmmaEncoding(MmaEncoding):
             tile.skip("lane", 2)
         else:
             tile.step("lane", k, 2)
-        tile.step("register", k, max(self.instr_shape[2] // tile.covered[k], 1))
+        tile.step("register", k, max(self.instr_shape[2] // (2 * k_width), 1))
         tile.step("register", other, self.instr_shape[op_idx ^ self.is_transposed] // 16)
         tiles = cga_replicated_along(self.cta_layout.bases("register"), k)
         tile.place(register=filter(any, tiles), warp=cga_replicated_along(self.cta_layout.bases("warp"), k))

@@ -7,7 +7,7 @@ and the shape of the side that it starts from. None means that no encoding will 
 from collections.abc import Sequence
 from functools import cache
 
-from ttxform.dialects.encodings.base import DistributedEncoding, equivalent
+from ttxform.dialects.encodings.base import DistributedEncoding
 from ttxform.dialects.encodings.blocked import BlockedEncoding
 from ttxform.dialects.encodings.blocked_reshape import reshaped_blocked
 from ttxform.dialects.encodings.cga import cga_with_dim, cga_without_dim, permute_cga
@@ -107,7 +107,7 @@ def join_result(source: DistributedEncoding, shape: Shape) -> DistributedEncodin
     rank = len(shape)
     if isinstance(source, SliceEncoding) and source.dim == rank:
         halves = split_result(source.parent, (*shape, 2))
-        if equivalent(halves, source, shape):
+        if halves and halves.linear_layout(shape).without_zero_registers() == source.linear_layout(shape):
             return source.parent
     if isinstance(source, BlockedEncoding):
         return BlockedEncoding(
@@ -186,7 +186,7 @@ def _repacked(
             named = encoding.replace(size_per_thread=_with(encoding.size_per_thread, axis, size))
     elif isinstance(encoding, DotOperandEncoding) and encoding.k_dim == axis:
         width = encoding.k_width * 2 if grows else encoding.k_width // 2
-        if encoding.parent.allows_k_width(encoding.op_idx, width):
+        if width and encoding.parent.allows_k_width(encoding.op_idx, width):
             named = encoding.replace(k_width=width)
     if named and named.linear_layout(layout.shape) == layout:
         return named

@@ -103,7 +103,9 @@ class NVMMASharedEncoding(SharedEncoding):
         for i, dim in enumerate(rows):
             shift = self.vec * ((1 << i) // self.per_phase % self.max_phase)
             tile.step("offset", dim, 2).shear("offset", col, shift >> self.fp4_padded)
-        return tile.repeat(range(self.rank), "offset").finish()
+        return tile.repeat(
+            range(self.rank) if self.swizzling_byte_width else row_major(self.rank), "offset"
+        ).finish()
 
 
 def default_nvmma_encoding(
