@@ -196,4 +196,5 @@ def test_same_as_triton(answers, name):
 def test_conversions_use_shared_memory_when_triton_does(answers):
     for question, cost, scratch in answers["scratch"]:
         assert (cost.kind is ConversionKind.SHARED) == (scratch > 0), question
-        assert scratch / 4 <= cost.scratch_bytes <= scratch * 4, question
+    exact = [cost.scratch_bytes == scratch for _, cost, scratch in answers["scratch"]]
+    assert sum(exact) >= 0.75 * len(exact)

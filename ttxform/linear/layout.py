@@ -169,6 +169,10 @@ class LinearLayout:
         packed = self.span.solve(index)
         if packed is None:
             raise LayoutError(f"the layout does not reach element {list(self.coordinates(index))}")
+        return self.unpack(packed)
+
+    def unpack(self, packed: int) -> dict[str, int]:
+        """The inputs that lie side by side in one integer, first input lowest."""
         inputs: dict[str, int] = {}
         for name in self.columns:
             packed, inputs[name] = divmod(packed, self.size(name))

@@ -8,6 +8,8 @@ from xdsl.utils.exceptions import VerifyException
 
 from ttxform.analysis.dominance import dominator_tree
 from ttxform.dialects.builtin import ModuleOp, UnregisteredOp
+from ttxform.dialects.encodings.tensors import lowers_generic_layouts, verify_tensor_encoding
+from ttxform.dialects.threads import Threads, threads_of
 from ttxform.dialects.tt import CallOp, functions_of
 from ttxform.ir.constants import IntArray
 from ttxform.ir.diagnostics import error_at
@@ -61,7 +63,7 @@ def _check_fields(op: Op) -> None:
             raise VerifyException(f"needs '{name}' to be {field.description}")
 
 
-def _check_type(op: Operation, given: Attribute) -> None:
+def _check_type(op: Operation, given: Attribute, threads: Threads) -> None:
     if isinstance(given, TensorType) and op.dialect_name() not in _UNCHECKED_DIALECTS:
         if given.size > MAX_TENSOR_ELEMENTS:
             raise VerifyException(
@@ -69,15 +71,26 @@ def _check_type(op: Operation, given: Attribute) -> None:
             )
         if given.size.bit_count() != 1:
             raise VerifyException(f"needs extents that are powers of two, unlike {given}")
+        if given.encoding is not None:
+            _check_encoding(op, given, threads)
 
 
-def _check_op(op: Operation) -> None:
+def _check_encoding(op: Operation, given: TensorType, threads: Threads) -> None:
+    try:
+        verify_tensor_encoding(given, *threads)
+    except VerifyException as failure:
+        raise VerifyException(f"has an invalid layout in {given}: {failure}") from None
+    if getattr(given.encoding, "is_generic", False) and not lowers_generic_layouts(op):
+        raise VerifyException(f"does not support generic linear encodings, as in {given}")
+
+
+def _check_op(op: Operation, threads: Threads) -> None:
     if isinstance(op, UnregisteredOp):
         return
     if isinstance(op, Op):
         _check_fields(op)
     for value in (*op.operands, *op.results):
-        _check_type(op, value._type)
+        _check_type(op, value._type, threads)
     for trait in _checked_traits(type(op)):
         trait.verify(op)
     op.verify_()
@@ -92,6 +105,7 @@ def _is_context_free(kind: type[Operation]) -> bool:
 
 class _Verifier:
     def __init__(self) -> None:
+        self.threads = Threads()
         self.visible: dict[SSAValue, None] = {}
         self.valid_signatures = set[tuple[Any, ...]]()
         self.calls: list[CallOp] = []
@@ -108,6 +122,7 @@ class _Verifier:
                 types = [id(value._type) for value in (*op._operands, *op.results)]
                 signature = (
                     kind,
+                    self.threads,
                     len(op.results),
                     op._successors,
                     op.regions,
@@ -115,12 +130,12 @@ class _Verifier:
                     *op.properties.items(),
                 )
                 if signature not in self.valid_signatures:
-                    _check_op(op)
+                    _check_op(op, self.threads)
                     self.valid_signatures.add(signature)
                 return
             if op._next_op is not None and (op.has_trait(IsTerminator) or op._successors):
                 raise VerifyException("must be the last op of its block")
-            _check_op(op)
+            _check_op(op, self.threads)
         except VerifyException as failure:
             raise error_at(op, f"'{op.name}' {failure}") from None
         if isinstance(op, CallOp):
@@ -131,6 +146,8 @@ class _Verifier:
     def regions(self, op: Operation) -> None:
         inner = _Verifier() if op.has_trait(IsolatedFromAbove) else self
         for region in op.regions:
+            if inner is not self:
+                inner.threads = self.threads.inside(op, region)
             inner.region(op, region)
         if isinstance(op, ModuleOp):
             functions = functions_of(op)
@@ -185,4 +202,6 @@ class _Verifier:
 
 def verify(module: Operation) -> None:
     """Raises a located TtxformError for the first fault."""
-    _Verifier().op(module)
+    verifier = _Verifier()
+    verifier.threads = threads_of(module)
+    verifier.op(module)

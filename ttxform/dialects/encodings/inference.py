@@ -105,10 +105,9 @@ def relabel_compatible(a: LinearLayout, b: LinearLayout) -> bool:
 def join_result(source: DistributedEncoding, shape: Shape) -> DistributedEncoding:
     """Also the source of a split."""
     rank = len(shape)
-    if isinstance(source, SliceEncoding) and source.dim == rank:
-        halves = split_result(source.parent, (*shape, 2))
-        if halves and halves.linear_layout(shape).without_zero_registers() == source.linear_layout(shape):
-            return source.parent
+    is_slice = isinstance(source, SliceEncoding) and source.dim == rank
+    if is_slice and splits_into(source.parent.linear_layout((*shape, 2)), source.linear_layout(shape)):
+        return source.parent
     if isinstance(source, BlockedEncoding):
         return BlockedEncoding(
             (*source.size_per_thread, 2),
@@ -136,6 +135,12 @@ def split_result(source: DistributedEncoding, shape: Shape) -> DistributedEncodi
             )
     halves = _halved(source.linear_layout(shape), last)
     return None if halves is None else explicit_encoding(halves.reshape(shape[:last]), source)
+
+
+def splits_into(joined: LinearLayout, half: LinearLayout) -> bool:
+    """Whether a split, or a join the other way, leaves every element in its thread and in order."""
+    halves = _halved(joined.without_zero_registers(), joined.rank - 1)
+    return halves is not None and halves.reshape(half.shape) == half.without_zero_registers()
 
 
 def _doubled(layout: LinearLayout, axis: int) -> LinearLayout:

@@ -2,12 +2,29 @@
 
 from functools import cache
 
+from xdsl.ir import Operation
 from xdsl.utils.exceptions import VerifyException
 
 from ttxform.dialects.encodings.base import DistributedEncoding, Encoding
 from ttxform.dialects.encodings.checks import require
+from ttxform.ir.traits import Elementwise
 from ttxform.ir.types import TensorType
 from ttxform.linear import LayoutError, LinearLayout
+
+_GENERIC_LAYOUT_OPS = frozenset(
+    """tt.expand_dims tt.reshape tt.trans tt.join tt.split tt.make_range tt.splat tt.broadcast tt.load tt.store
+    tt.dot tt.dot_scaled tt.func tt.call tt.return tt.assert ttg.convert_layout ttg.fp4_to_fp ttg.local_load
+    ttg.local_store""".split()  # noqa: SIM905
+)
+
+
+def lowers_generic_layouts(op: Operation) -> bool:
+    """Whether Triton takes encodings whose `is_generic` is true on this op."""
+    return (
+        op.name in _GENERIC_LAYOUT_OPS
+        or op.has_trait(Elementwise)
+        or op.dialect_name() not in ("tt", "ttg", "ttng")
+    )
 
 
 def distributed_encoding(tensor: TensorType) -> DistributedEncoding:
@@ -22,10 +39,10 @@ def layout_of(tensor: TensorType) -> LinearLayout:
 
 
 @cache
-def verify_tensor_encoding(tensor: TensorType, warps: int | None, lanes: int = 32, ctas: int = 1) -> None:
+def verify_tensor_encoding(tensor: TensorType, warps: int, lanes: int = 32, ctas: int = 1) -> None:
     """The encoding must fit the shape, and use the warps, lanes and CTAs that run the op.
 
-    `warps` is None where no `ttg.num-warps` applies. Encodings that we do not know pass.
+    `warps` is 0 where no `ttg.num-warps` applies. Encodings that we do not know pass.
     """
     encoding = tensor.encoding
     if not isinstance(encoding, Encoding):

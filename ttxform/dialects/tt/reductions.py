@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.arith import RoundingOp
+from ttxform.dialects.encodings import inference
 from ttxform.dialects.math import FmaOp
+from ttxform.dialects.tt.encoded import require_inferred_types, reshaped
 from ttxform.dialects.tt.types import (
     INT_TENSOR,
     TRITON_TENSOR,
     TRITON_TYPE,
 )
-from ttxform.dialects.tt.views import require_inferred_shapes
 from ttxform.ir.constraints import (
     BOOL_LIKE,
 )
@@ -52,9 +52,6 @@ from ttxform.ir.types import (
 )
 from ttxform.ir.values import types_of
 from ttxform.ir.walk import block_ops, nested_ops
-
-if TYPE_CHECKING:
-    pass
 
 
 class BodyReturnOp(Op):
@@ -113,7 +110,7 @@ class CombiningOp(Op):
         require(0 <= self.axis < first.rank, f"has no axis {self.axis} in rank {first.rank}")
         alike = all(src.type.with_element(first.element_type) == first for src in self.srcs)
         require(alike, "needs operands of one shape and encoding")
-        require_inferred_shapes(self)
+        require_inferred_types(self)
         scalars = [src.type.element_type for src in self.srcs]
         last = self.combineOp.first_block and self.body.last_op
         require(
@@ -128,8 +125,11 @@ class ReduceOp(CombiningOp):
     name = "tt.reduce"
 
     def infer_types(self) -> Sequence[Attribute]:
+        axis = self.axis
         return [
-            of.with_dims(of.dims[: self.axis] + of.dims[self.axis + 1 :]) if of.rank > 1 else of.element_type
+            reshaped(of, of.dims[:axis] + of.dims[axis + 1 :], lambda old: inference.reduce_result(old, axis))
+            if of.rank > 1
+            else of.element_type
             for of in (src.type for src in self.srcs)
         ]
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.encodings import distributed_encoding, inference
 from ttxform.dialects.scf import require_same_types
+from ttxform.dialects.tt.encoded import layouts_of, require_inferred_types, reshaped
 from ttxform.dialects.tt.types import (
     TRITON_TENSOR,
     TRITON_TYPE,
@@ -38,12 +39,8 @@ from ttxform.ir.traits import (
 )
 from ttxform.ir.types import (
     TensorType,
-    dims_of,
     element_type,
 )
-
-if TYPE_CHECKING:
-    pass
 
 _UNARY = "$src attr-dict `:` type($src) `->` type($result)"
 
@@ -98,12 +95,6 @@ class UnaryViewOp(Op):
     syntax = _UNARY
 
 
-def require_inferred_shapes(op: Op) -> None:
-    for inferred, result in zip(op.infer_types() or (), op.results):
-        if dims_of(inferred) != dims_of(result.type) or element_type(inferred) != element_type(result.type):
-            require(False, f"gives {inferred}, not {result.type}")
-
-
 class ExpandDimsOp(UnaryViewOp):
     name = "tt.expand_dims"
     axis = int_prop()
@@ -111,10 +102,11 @@ class ExpandDimsOp(UnaryViewOp):
     def infer_types(self) -> Sequence[Attribute]:
         dims = self.src.type.dims
         require(0 <= self.axis <= len(dims), f"cannot insert axis {self.axis} into rank {len(dims)}")
-        return [self.src.type.with_dims((*dims[: self.axis], 1, *dims[self.axis :]))]
+        dims = (*dims[: self.axis], 1, *dims[self.axis :])
+        return [reshaped(self.src.type, dims, lambda old: inference.expand_dims_result(old, self.axis))]
 
     def verify_(self) -> None:
-        require_inferred_shapes(self)
+        require_inferred_types(self)
 
 
 class BroadcastOp(UnaryViewOp):
@@ -124,6 +116,11 @@ class BroadcastOp(UnaryViewOp):
         old, new = self.src.type.dims, self.result.type.dims
         grows = len(old) == len(new) and all(before in (1, after) for before, after in zip(old, new))
         require(grows, f"cannot broadcast {list(old)} to {list(new)}: only extents of 1 grow")
+        if layouts := layouts_of(self.src.type, self.result.type):
+            require(
+                inference.broadcast_compatible(layouts[0], distributed_encoding(self.result.type)),
+                "needs a result whose encoding, on the operand's shape, is the operand's",
+            )
 
 
 class ReshapeOp(UnaryViewOp):
@@ -137,9 +134,24 @@ class ReshapeOp(UnaryViewOp):
     def depends_on_layout(self) -> bool:
         return self.allow_reorder
 
+    @staticmethod
+    def result_type(source: TensorType, dims: tuple[int, ...]) -> TensorType:
+        """The type with which no data moves and the elements keep their order."""
+        return reshaped(source, dims, lambda old: inference.reshape_result(old, source.dims, dims))
+
     def verify_(self) -> None:
         old, new = self.src.type.size, self.result.type.size
         require(old == new, f"cannot reshape {old} elements to {new}")
+        if layouts := layouts_of(self.src.type, self.result.type):
+            source, result = layouts
+            if self.allow_reorder:
+                require(
+                    inference.relabel_compatible(source, result),
+                    "needs encodings with the same registers and copies",
+                )
+            elif source.reshape(result.shape) != result:
+                inferred = self.result_type(self.src.type, result.shape)
+                require(False, f"gives {inferred}, not {self.result.type}")
 
 
 class TransOp(UnaryViewOp):
@@ -152,10 +164,11 @@ class TransOp(UnaryViewOp):
             sorted(self.order) == list(range(len(dims))),
             f"needs an order that permutes {len(dims)} dimensions",
         )
-        return [self.src.type.with_dims(dims[axis] for axis in self.order)]
+        order, new = tuple(self.order), tuple(dims[axis] for axis in self.order)
+        return [reshaped(self.src.type, new, lambda old: inference.trans_result(old, dims, order))]
 
     def verify_(self) -> None:
-        require_inferred_shapes(self)
+        require_inferred_types(self, exact=False)
 
 
 class BinaryViewOp(Op):
@@ -167,7 +180,6 @@ class BinaryViewOp(Op):
 
     def verify_(self) -> None:
         require_same_types([self.lhs], "a left operand", [self.rhs], "a right one")
-        require_inferred_shapes(self)
 
 
 class CatOp(BinaryViewOp):
@@ -179,13 +191,34 @@ class CatOp(BinaryViewOp):
     def depends_on_layout(self) -> bool:
         return True
 
+    def verify_(self) -> None:
+        super().verify_()
+        if layouts := layouts_of(self.lhs.type, self.result.type):
+            require(
+                inference.cat_compatible(*layouts),
+                "needs a result with twice an operand's distinct registers",
+            )
+
 
 class JoinOp(BinaryViewOp):
     name = "tt.join"
     traits = traits_def(Pure())
 
     def infer_types(self) -> Sequence[Attribute]:
-        return [self.lhs.type.with_dims((*self.lhs.type.dims, 2))]
+        dims = self.lhs.type.dims
+        return [reshaped(self.lhs.type, (*dims, 2), lambda old: inference.join_result(old, dims))]
+
+    def verify_(self) -> None:
+        super().verify_()
+        dims = self.lhs.type.dims
+        require(
+            self.result.type.dims == (*dims, 2), f"gives the shape {[*dims, 2]}, unlike {self.result.type}"
+        )
+        if layouts := layouts_of(self.lhs.type, self.result.type):
+            require(
+                inference.splits_into(layouts[1], layouts[0]),
+                "incompatible join layout: the result must split into the operands",
+            )
 
 
 class SplitOp(Op):
@@ -199,8 +232,14 @@ class SplitOp(Op):
     def infer_types(self) -> Sequence[Attribute]:
         dims = self.src.type.dims
         require(dims[-1:] == (2,), "needs a last dimension of 2")
-        return [self.src.type.with_dims(dims[:-1])] * 2
+        return [reshaped(self.src.type, dims[:-1], lambda old: inference.split_result(old, dims))] * 2
 
     def verify_(self) -> None:
         require_same_types([self.outLHS], "a left result", [self.outRHS], "a right one")
-        require_inferred_shapes(self)
+        source, half = self.src.type, self.outLHS.type
+        require(source.dims == (*half.dims, 2), "needs a last dimension of 2, which the results lack")
+        if layouts := layouts_of(source, half):
+            require(
+                inference.splits_into(*layouts),
+                "needs both halves in the same threads, laid out as its results",
+            )

@@ -1,0 +1,44 @@
+"""The warps, lanes and CTAs that run an op. Every encoding there must use exactly those."""
+
+from typing import NamedTuple
+
+from xdsl.ir import Operation, Region
+
+from ttxform.ir.constants import IntArray, splat_raw
+from ttxform.ir.walk import ancestors
+
+NUM_WARPS = "ttg.num-warps"
+THREADS_PER_WARP = "ttg.threads-per-warp"
+NUM_CTAS = "ttg.num-ctas"
+TARGET = "ttg.target"
+
+
+class Threads(NamedTuple):
+    warps: int = 0
+    """0 where the module does not say, as in TTIR."""
+    lanes: int = 32
+    ctas: int = 1
+
+    @property
+    def per_cta(self) -> int:
+        return self.warps * self.lanes
+
+    def inside(self, op: Operation, region: Region) -> "Threads":
+        """The threads of one of the regions of an op that these threads run."""
+        if op.name == "ttg.warp_specialize.partitions" and (parent := op.parent_op()):
+            counts, index = parent.properties.get("partitionNumWarps"), op.regions.index(region)
+            if isinstance(counts, IntArray) and index < len(counts.values):
+                return self._replace(warps=counts.values[index])
+        if not op.attributes:
+            return self
+        given = (splat_raw(op.attributes.get(name)) for name in (NUM_WARPS, THREADS_PER_WARP, NUM_CTAS))
+        return Threads(*(new or old for new, old in zip(given, self)))
+
+
+def threads_of(op: Operation) -> Threads:
+    threads = Threads()
+    path = [op, *ancestors(op)]
+    for inner, outer in reversed(list(zip(path, path[1:]))):
+        if region := inner.parent_region():
+            threads = threads.inside(outer, region)
+    return threads

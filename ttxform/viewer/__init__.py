@@ -1,0 +1,1 @@
+"""What `ttxform layout` shows: who holds which element, as text, JSON and SVG."""
