@@ -1,0 +1,3 @@
+from ttxform.cli.main import run
+
+run()

@@ -1,0 +1,96 @@
+"""The `ttxform` command. A subcommand's file is imported only when it runs, so `--help` is quick."""
+
+import contextlib
+import gc
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ttxform.errors import TtxformError, TtxformWarning, suggest
+from ttxform.version import VERSION
+
+# Each is the click command `command` of the file of that name.
+COMMANDS = {
+    "opt": "Run passes on Triton IR.",
+    #
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            return import_module(f"ttxform.cli.{cmd_name}").command
+        if not ctx.resilient_parsing:
+            ctx.fail(f"unknown command '{cmd_name}'{suggest(cmd_name, COMMANDS)}")
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="ttxform")
+def main() -> None:
+    """Triton's middle end in Python: read, transform, check and explain TTIR and TTGIR."""
+
+
+def report(failure: TtxformError) -> None:
+    if os.environ.get("TTXFORM_TRACEBACK"):
+        import traceback
+
+        traceback.print_exception(failure)
+    else:
+        click.echo(str(failure), err=True)
+
+
+def _show_warning(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
+    text = str(message)
+    click.echo(text if "warning: " in text else f"warning: {text}", err=True)
+
+
+def invoke(arguments: list[str] | None = None) -> int:
+    """Runs a command line and returns its exit status. A command may return its own, or raise SystemExit."""
+    with warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        warnings.simplefilter("default", TtxformWarning)
+        try:
+            status = main.main(arguments, "ttxform", standalone_mode=False)
+            sys.stdout.flush()
+            return status or 0
+        except TtxformError as failure:
+            report(failure)
+            return 1
+        except click.ClickException as failure:
+            failure.show()
+            return failure.exit_code
+        except SystemExit as stop:
+            return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        except (click.Abort, KeyboardInterrupt):
+            return 130
+        except BrokenPipeError:
+            return 141
+        except MemoryError:
+            report(TtxformError("out of memory"))
+            return 1
+        except OSError as failure:
+            report(TtxformError(f"{failure.filename or 'output'}: {failure.strerror or failure}"))
+            return 1
+
+
+def run() -> None:
+    # IR is a web of cycles that lives to the end: frequent collections and the final clean-up only cost time.
+    gc.set_threshold(200_000, 50, 100)
+    sys.setrecursionlimit(5_000)
+    status = invoke()
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    os._exit(status)

@@ -1,0 +1,62 @@
+"""Commands that take passes as flags, spelled as triton-opt spells them and run in the order given."""
+
+import click
+
+from ttxform.errors import TtxformError, suggest
+from ttxform.pipeline.steps import Step, parse_flag, parse_pipeline
+
+_PIPELINE_TEXT = ("-p", "--pass-pipeline")
+
+
+class PassFlagsCommand(click.Command):
+    """Takes the pass flags out of the arguments and hands them to the command as `passes`.
+
+    `passes` holds steps and, where `--pipeline` stood, the name of that standard pipeline.
+    Any long option may also be written with one dash.
+    """
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {
+            spelling: parameter
+            for parameter in self.get_params(ctx)
+            if isinstance(parameter, click.Option)
+            for spelling in (*parameter.opts, *parameter.secondary_opts)
+        }
+        rest: list[str] = []
+        passes: list[Step | str] = []
+        words = iter(args)
+        for word in words:
+            name, equals, value = word.partition("=")
+            name = f"-{name}" if f"-{name}" in options else name
+            if word == "--":
+                rest += [word, *words]
+            elif name in options:
+                takes_value = not options[name].is_flag
+                if takes_value and not equals and (value := next(words, None)) is None:
+                    raise click.BadOptionUsage(name, f"{name} needs a value", ctx)
+                rest += [name, value] if takes_value else [name + equals + value]
+                passes += (
+                    parse_pipeline(value)
+                    if name in _PIPELINE_TEXT
+                    else [value]
+                    if name == "--pipeline"
+                    else []
+                )
+            elif word[:2] in options and word[2:].isdigit():
+                rest.append(word)
+            elif word.startswith("-") and word != "-":
+                passes.append(parse_flag(word))
+            else:
+                rest.append(word)
+        remaining = super().parse_args(ctx, rest)
+        ctx.params["passes"] = passes
+        return remaining
+
+
+def reject_unknown_flags(passes: list[Step | str], known: list[str]) -> None:
+    """A flag that is no pass may be a mistyped option as well."""
+    context = click.get_current_context()
+    options = [spelling.lstrip("-") for parameter in context.command.params for spelling in parameter.opts]
+    for step in passes:
+        if isinstance(step, Step) and step.name not in known:
+            raise TtxformError(f"unknown pass or option '{step.name}'{suggest(step.name, known + options)}")

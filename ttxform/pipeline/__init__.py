@@ -1,0 +1,1 @@
+"""The pass table, the standard pipelines, and running a list of passes."""

@@ -1,0 +1,79 @@
+"""Finds a pass by its flag and builds it from its options."""
+
+import dataclasses
+from importlib import import_module
+from typing import Any
+
+from xdsl.passes import ModulePass
+
+from ttxform.errors import TtxformError, suggest
+from ttxform.pipeline.steps import Step
+from ttxform.pipeline.table import NATIVE_PASSES
+from ttxform.pipeline.triton_passes import TRITON_PASSES
+
+USER_PASSES: dict[str, type[ModulePass]] = {}
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def pass_names() -> list[str]:
+    return sorted({*NATIVE_PASSES, *TRITON_PASSES, *USER_PASSES})
+
+
+def runs_in_triton(name: str) -> bool:
+    return name in TRITON_PASSES and name not in NATIVE_PASSES and name not in USER_PASSES
+
+
+def pass_class(name: str) -> type[ModulePass]:
+    if name in USER_PASSES:
+        return USER_PASSES[name]
+    if name not in NATIVE_PASSES:
+        raise TtxformError(f"unknown pass '{name}'{suggest(name, pass_names())}")
+    module, _, attribute = NATIVE_PASSES[name].partition(":")
+    return getattr(import_module(f"ttxform.transforms.{module}"), attribute)
+
+
+def option_key(spelling: str) -> str:
+    """Triton spells options as `num-stages`, `num_stages` and `kPack`; all three styles match."""
+    return spelling.replace("-", "").replace("_", "").lower()
+
+
+def option_fields(kind: type[ModulePass]) -> dict[str, "dataclasses.Field[Any]"]:
+    """The pass's options by the spelling that is shown."""
+    return {field.name.replace("_", "-"): field for field in dataclasses.fields(kind) if field.init}
+
+
+def convert_option(step: Step, key: str, kind: str) -> Any:
+    """The option's value as the type named in `kind`."""
+    text = step.options[key]
+    try:
+        if "bool" in kind:
+            return _BOOLEANS[text.lower()]
+        return int(text) if "int" in kind else float(text) if "float" in kind else text
+    except (KeyError, ValueError):
+        wanted = "true or false" if "bool" in kind else "a number"
+        raise TtxformError(f"the option '{key}' of '{step.name}' takes {wanted}, not {text!r}") from None
+
+
+def match_options(step: Step, known: list[str]) -> dict[str, str]:
+    """For each option that `step` gives: its spelling in `known`, and its spelling in the step."""
+    spellings = {option_key(name): name for name in known}
+    for key in step.options:
+        if option_key(key) not in spellings:
+            hint = suggest(key, known) or f"; it has {', '.join(known) or 'none'}"
+            raise TtxformError(f"the pass '{step.name}' has no option '{key}'{hint}")
+    return {spellings[option_key(key)]: key for key in step.options}
+
+
+def build_pass(step: Step) -> ModulePass:
+    kind = pass_class(step.name)
+    fields = option_fields(kind)
+    given = match_options(step, list(fields))
+    for name, field in fields.items():
+        if name not in given and field.default is field.default_factory is dataclasses.MISSING:
+            raise TtxformError(f"the pass '{step.name}' needs the option '{name}'")
+    return kind(
+        **{
+            fields[name].name: convert_option(step, key, str(fields[name].type))
+            for name, key in given.items()
+        }
+    )

@@ -1,0 +1,129 @@
+"""Runs a list of passes on a module."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Protocol
+
+from xdsl.context import Context
+from xdsl.passes import ModulePass
+
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.errors import TtxformError
+from ttxform.pipeline.catalog import USER_PASSES, build_pass, runs_in_triton
+from ttxform.pipeline.steps import Step
+from ttxform.syntax.verify import verify
+
+
+class Observer:
+    """Is shown the module before the first pass and after each one."""
+
+    def start(self, module: ModuleOp) -> None:
+        pass
+
+    def after_pass(self, step: Step, module: ModuleOp) -> None:
+        pass
+
+
+class Delegate(Protocol):
+    """Runs the passes that are not native. The bridge provides one."""
+
+    def check(self, step: Step) -> None: ...
+
+    def run(self, module: ModuleOp, steps: Sequence[Step]) -> list[Step]:
+        """Changes `module` in place, and returns the steps that were not skipped."""
+        ...
+
+
+class PassCrash(TtxformError):
+    """A pass raised an exception of its own, or left invalid IR."""
+
+
+@dataclass
+class Runner:
+    steps: Sequence[Step]
+    delegate: Delegate
+    observers: Sequence[Observer] = ()
+    verify_each: bool = False
+    timings: list[tuple[str, str, float]] = field(default_factory=list)
+    """What ran, where, and for how many seconds."""
+
+    def __post_init__(self) -> None:
+        """Unknown passes and options are reported before any input is read."""
+        self._passes: list[tuple[Step, ModulePass | None]] = []
+        for step in self.steps:
+            if runs_in_triton(step.name):
+                self.delegate.check(step)
+            self._passes.append((step, None if runs_in_triton(step.name) else build_pass(step)))
+
+    def run(self, module: ModuleOp) -> None:
+        for observer in self.observers:
+            observer.start(module)
+        unverified: list[Step] = []
+        for native, group in groupby(self._passes, lambda pair: pair[1] is not None):
+            pairs = list(group)
+            # Neighbours go to Triton in one hand-over, unless someone looks at the IR between them.
+            for batch in [[pair] for pair in pairs] if native or self.observers else [pairs]:
+                step, native_pass = batch[-1]
+                started = time.perf_counter()
+                if native_pass is None:
+                    ran = self.delegate.run(module, [step for step, _ in batch])
+                else:
+                    self._apply(step, native_pass, module)
+                    ran = [step]
+                    unverified.append(step)
+                if ran:
+                    names = ", ".join(step.name for step in ran)
+                    self.timings.append(
+                        (names, "native" if native else "Triton", time.perf_counter() - started)
+                    )
+                if self.verify_each or self.observers or step.name in USER_PASSES:
+                    _verify_after(unverified, module)
+                for observer in self.observers:
+                    observer.after_pass(step, module)
+        _verify_after(unverified, module)
+
+    def _apply(self, step: Step, native_pass: ModulePass, module: ModuleOp) -> None:
+        try:
+            native_pass.apply(Context(), module)
+        except TtxformError:
+            raise
+        except Exception as failure:
+            raise _crash(step, failure) from failure
+
+
+def _crash(step: Step, failure: Exception) -> PassCrash:
+    import traceback
+
+    frames = traceback.extract_tb(failure.__traceback__)
+    cause = f"{type(failure).__name__}: {failure}"
+    if step.name not in USER_PASSES:
+        where = f"this is a fault in ttxform, at {frames[-1].filename}:{frames[-1].lineno}"
+        return PassCrash(
+            f"the pass '{step.name}' crashed: {cause}", notes=[f"{where}; TTXFORM_TRACEBACK=1 shows more"]
+        )
+    ours = __file__.removesuffix("runner.py").removesuffix("pipeline/")
+    first = next(
+        (
+            n
+            for n, frame in enumerate(frames)
+            if not frame.filename.startswith(ours) and "xdsl" not in frame.filename
+        ),
+        0,
+    )
+    trace = "".join(traceback.format_list(frames[first:]))
+    return PassCrash(f"the pass '{step.name}' raised {cause}", notes=[f"its traceback:\n{trace}{cause}"])
+
+
+def _verify_after(steps: list[Step], module: ModuleOp) -> None:
+    if not steps:
+        return
+    try:
+        verify(module)
+    except TtxformError as failure:
+        culprit = f"the pass '{steps[0].name}'" if len(steps) == 1 else "a pass (--verify-each names it)"
+        raise PassCrash(
+            f"{culprit} left invalid IR: {failure.message}", failure.position, failure.notes
+        ) from None
+    steps.clear()

@@ -1,0 +1,60 @@
+"""A pass with its options, and the two ways triton-opt spells a list of them."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ttxform.errors import TtxformError
+
+_PIPELINE_TOKEN = re.compile(r"\s*+(?:([\w.-]++)\s*+(?:(\()|\{([^{}]*+)\})?|[,)])\s*+")
+
+
+class Step(NamedTuple):
+    name: str
+    options: Mapping[str, str] = {}
+
+    def __str__(self) -> str:
+        """The flag that runs it."""
+        options = " ".join(f"{key}={value}" for key, value in self.options.items())
+        return f"--{self.name}={options}" if options else f"--{self.name}"
+
+
+def step(name: str, **options: object) -> Step:
+    """For tables: `step("tritongpu-pipeline", num_stages=3)`."""
+    spelled = {
+        key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in options.items()
+    }
+    return Step(name, {key.replace("_", "-"): value for key, value in spelled.items()})
+
+
+def parse_options(text: str) -> dict[str, str]:
+    """`a=1 b`, where a bare name means true."""
+    try:
+        pairs = [word.partition("=") for word in shlex.split(text)]
+    except ValueError:
+        raise TtxformError(f"a quote is left open in the pass options {text!r}") from None
+    return {key: value if equals else "true" for key, equals, value in pairs}
+
+
+def parse_flag(flag: str) -> Step:
+    """`--name`, `-name` or `--name=a=1 b=2`"""
+    name, _, options = flag.lstrip("-").partition("=")
+    return Step(name, parse_options(options))
+
+
+def parse_pipeline(text: str) -> list[Step]:
+    """`a,b{k=v}` or `builtin.module(a, tt.func(b))`. Every pass runs on the whole module."""
+    steps: list[Step] = []
+    position = depth = 0
+    while position < len(text.rstrip()):
+        token = _PIPELINE_TOKEN.match(text, position)
+        depth += (token and bool(token[2]) - (token[0].strip() == ")")) or 0
+        if token is None or depth < 0:
+            raise TtxformError(f"cannot read the pass pipeline from {text[position:][:40]!r} on")
+        if token[1] and not token[2]:
+            steps.append(Step(token[1], parse_options(token[3] or "")))
+        position = token.end()
+    if depth:
+        raise TtxformError("the pass pipeline lacks a closing ')'")
+    return steps

@@ -1,0 +1,1 @@
+"""What passes edit IR with: the rewriter, the pattern driver, folds and loop edits."""

@@ -1,0 +1,1 @@
+"""The passes, one to a file. A pass never imports a pass."""

@@ -1,0 +1,1 @@
+"""Triton's passes for NVIDIA."""

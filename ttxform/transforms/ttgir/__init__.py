@@ -1,0 +1,1 @@
+"""Triton's layout passes that serve every vendor."""

@@ -1,0 +1,1 @@
+"""Triton's passes that need no layouts."""

@@ -1,0 +1,1 @@
+"""Passes that go beyond Triton; `-O` turns them on."""
