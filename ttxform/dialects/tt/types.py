@@ -70,10 +70,10 @@ class PointerType(Interned, TypeAttribute):
         return f"<{pointee}, {named.get(self.address_space, self.address_space)}>"
 
 
-class TensorDescType(Interned, TypeAttribute):
+class BlockDescriptorType(Interned, TypeAttribute):
     """Describes a tensor in global memory that is accessed in blocks of `dims`."""
 
-    name = "tt.tensordesc"
+    name = "tensordesc"
     element_type: Attribute
     dims: tuple[int, ...]
     encoding: Attribute | None = None
@@ -98,6 +98,10 @@ class TensorDescType(Interned, TypeAttribute):
     def write(self, writer: AttributeWriter) -> str:
         block = writer.attribute(TensorType(self.element_type, self.dims, self.encoding))
         return block.removeprefix("tensor") if writer.release >= Release.V3_8 else f"<{block}>"
+
+
+class TensorDescType(BlockDescriptorType):
+    name = "tt.tensordesc"
 
 
 class CachePolicy(Interned):

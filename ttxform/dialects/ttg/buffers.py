@@ -1,0 +1,128 @@
+"""Allocating, reading and writing shared memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.ir import Attribute
+from xdsl.irdl import traits_def
+
+from ttxform.dialects.tt.memory import RMW_KINDS
+from ttxform.dialects.tt.types import INT_TENSOR, PTR, TRITON_TENSOR, TRITON_TYPE
+from ttxform.dialects.ttg.types import TOKEN, MemDescType
+from ttxform.ir.constraints import I1, tensor_of
+from ttxform.ir.effects import Effect, Effects
+from ttxform.ir.fields import (
+    opt_operand_def,
+    result_def,
+    tensor_operand,
+    tensor_result,
+    typed_operand,
+    typed_result,
+)
+from ttxform.ir.op import Op
+from ttxform.ir.properties import attr_prop, bool_prop, enum_prop, int_prop, opt_int_prop, unit_prop
+
+
+class LocalAllocOp(Op):
+    name = "ttg.local_alloc"
+    src = opt_operand_def(TRITON_TENSOR)
+    alignment = opt_int_prop()
+    result = typed_result(MemDescType)
+    traits = traits_def(Effects())
+    syntax = "($src^)? attr-dict `:` functional-type(operands, results)"
+
+    def effects(self) -> int:
+        """An immutable buffer is just a value until it has an address. No one sees the first write."""
+        placed = "allocation.offset" in self.attributes
+        return Effect.ALLOCATE if self.result.type.mutable or placed else Effect.NONE
+
+
+class LocalDeallocOp(Op):
+    name = "ttg.local_dealloc"
+    src = typed_operand(MemDescType)
+    traits = traits_def(Effects(Effect.FREE))
+    syntax = "$src attr-dict `:` qualified(type($src))"
+
+
+class LocalLoadOp(Op):
+    name = "ttg.local_load"
+    src = typed_operand(MemDescType)
+    token = opt_operand_def(TOKEN)
+    result = tensor_result(TRITON_TENSOR)
+    traits = traits_def(Effects(Effect.READ_SHARED))
+    syntax = "$src (`token` $token^)? attr-dict `:` qualified(type($src)) `->` type($result)"
+
+
+class LocalStoreOp(Op):
+    name = "ttg.local_store"
+    src = tensor_operand(TRITON_TENSOR)
+    dst = typed_operand(MemDescType)
+    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    syntax = "$src `,` $dst attr-dict `:` type($src) `->` qualified(type($dst))"
+
+
+class LocalGatherOp(Op):
+    name = "ttg.local_gather"
+    src = typed_operand(MemDescType)
+    indices = tensor_operand(INT_TENSOR)
+    token = opt_operand_def(TOKEN)
+    axis = int_prop()
+    result = tensor_result(TRITON_TENSOR)
+    traits = traits_def(Effects(Effect.READ_SHARED))
+    syntax = """$src `[` $indices `]` (`token` $token^)? attr-dict `:`
+        qualified(type($src)) `,` type($indices) `->` type($result)"""
+
+
+class ScatteringOp(Op):
+    dst = typed_operand(MemDescType)
+    values = tensor_operand(TRITON_TENSOR)
+    indices = tensor_operand(INT_TENSOR)
+    axis = int_prop()
+
+
+class LocalScatterOp(ScatteringOp):
+    name = "ttg.local_scatter"
+    token = opt_operand_def(TOKEN)
+    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    syntax = """$dst `[` $indices `]` `,` $values (`token` $token^)? attr-dict `:`
+        qualified(type($dst)) `,` type($indices) `,` type($values)"""
+
+
+class LocalAtomicScatterRMWOp(ScatteringOp):
+    name = "ttg.local_atomic_scatter_rmw"
+    mask = opt_operand_def(tensor_of(I1))
+    atomic_rmw_op = enum_prop(RMW_KINDS)
+    result = tensor_result(TRITON_TENSOR)
+    traits = traits_def(Effects(Effect.SHARED))
+    syntax = """$atomic_rmw_op `,` $dst `[` $indices `]` `,` $values (`,` $mask^)? attr-dict `:`
+        functional-type(operands, results)"""
+
+    def infer_types(self) -> Sequence[Attribute]:
+        return [self.values.type]
+
+
+class AsyncCopyGlobalToLocalOp(Op):
+    name = "ttg.async_copy_global_to_local"
+    src = tensor_operand(tensor_of(PTR))
+    result = typed_operand(MemDescType)
+    mask = opt_operand_def(tensor_of(I1))
+    other = opt_operand_def(TRITON_TYPE)
+    cachePolicy: Attribute | None = attr_prop(default=None)
+    isVolatile = bool_prop(default=False)
+    contiguity = int_prop(default=1)
+    token = result_def(TOKEN)
+    traits = traits_def(Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED))
+    syntax = """$src `,` $result (`mask` $mask^)? (`other` $other^)? attr-dict `:`
+        type($src) `->` type($result)"""
+
+
+class GlobalScratchAllocOp(Op):
+    name = "ttg.global_scratch_alloc"
+    nbytes = int_prop()
+    alignment = int_prop()
+    third_party_allocation = unit_prop()
+    shared_cluster_state = unit_prop()
+    result = result_def(PTR)
+    traits = traits_def(Effects(Effect.ALLOCATE))
+    syntax = "attr-dict `:` type($result)"

@@ -1,0 +1,120 @@
+"""The tensor memory accelerator: asynchronous copies between global and shared memory."""
+
+from __future__ import annotations
+
+from xdsl.ir import Attribute
+from xdsl.irdl import traits_def
+
+from ttxform.dialects.tt.descriptors import DESCRIPTOR_REDUCE_KINDS
+from ttxform.dialects.tt.types import PTR, BlockDescriptorType, TensorDescType
+from ttxform.dialects.ttg.types import MemDescType
+from ttxform.ir.constraints import I1, I32, I64, exactly, tensor_of
+from ttxform.ir.effects import Effect, Effects
+from ttxform.ir.fields import operand_def, tensor_operand, typed_operand, typed_result, var_operand_def
+from ttxform.ir.op import Op
+from ttxform.ir.properties import attr_prop, bool_prop, enum_prop, int_prop, unit_prop
+from ttxform.ir.traits import Pure
+from ttxform.ir.types import i16
+
+_LOADS = Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED)
+_STORES = Effects(Effect.GLOBAL | Effect.READ_SHARED)
+
+
+class AsyncTMACopyGlobalToLocalOp(Op):
+    name = "ttng.async_tma_copy_global_to_local"
+    desc = typed_operand(BlockDescriptorType)
+    coord = var_operand_def(I32)
+    offsets = var_operand_def(exactly(i16))
+    barrier = typed_operand(MemDescType)
+    result = typed_operand(MemDescType)
+    pred = operand_def(I1)
+    multicast = unit_prop()
+    cachePolicy: Attribute | None = attr_prop(default=None)
+    isVolatile = bool_prop(default=False)
+    traits = traits_def(_LOADS)
+    syntax = """$desc `[` $coord `]` (`offsets` `=` `[` $offsets^ `]`)? $result `,` $barrier `,` $pred
+        attr-dict `:` qualified(type($desc)) `,` qualified(type($barrier)) `->` qualified(type($result))"""
+
+
+class TMAStoreOp(Op):
+    desc = typed_operand(TensorDescType)
+    coord = var_operand_def(I32)
+    src = typed_operand(MemDescType)
+    traits = traits_def(_STORES)
+    syntax = "$desc `[` $coord `]` $src attr-dict `:` qualified(type($desc)) `,` qualified(type($src))"
+
+
+class AsyncTMACopyLocalToGlobalOp(TMAStoreOp):
+    name = "ttng.async_tma_copy_local_to_global"
+    cachePolicy: Attribute | None = attr_prop(default=None)
+
+
+class AsyncTMAReduceOp(TMAStoreOp):
+    name = "ttng.async_tma_reduce"
+    kind = enum_prop(DESCRIPTOR_REDUCE_KINDS)
+    syntax = f"$kind `,` {TMAStoreOp.syntax}"
+
+
+class TMARowsOp(Op):
+    desc = typed_operand(TensorDescType)
+    x_offsets = tensor_operand(tensor_of(I32))
+    y_offset = operand_def(I32)
+    cachePolicy: Attribute | None = attr_prop(default=None)
+
+
+class AsyncTMAGatherOp(TMARowsOp):
+    name = "ttng.async_tma_gather"
+    barrier = typed_operand(MemDescType)
+    result = typed_operand(MemDescType)
+    pred = operand_def(I1)
+    multicast = unit_prop()
+    traits = traits_def(_LOADS)
+    syntax = (
+        "$desc `[` $x_offsets `,` $y_offset `]` $result `,` $barrier `,` $pred attr-dict `:` type(operands)"
+    )
+
+
+class AsyncTMAScatterOp(TMARowsOp):
+    name = "ttng.async_tma_scatter"
+    src = typed_operand(MemDescType)
+    traits = traits_def(_STORES)
+    syntax = "$desc `[` $x_offsets `,` $y_offset `]` $src attr-dict `:` type(operands)"
+
+
+class TMAStoreWaitOp(Op):
+    name = "ttng.async_tma_store_wait"
+    pendings = int_prop()
+    read_only = unit_prop()
+    syntax = "attr-dict"
+
+
+class ReinterpretTensorDescOp(Op):
+    name = "ttng.reinterpret_tensor_descriptor"
+    rawDesc = operand_def(PTR)
+    result = typed_result(TensorDescType)
+    traits = traits_def(Pure())
+    syntax = "$rawDesc attr-dict `:` type($rawDesc) `to` qualified(type($result))"
+
+
+class TensormapCreateOp(Op):
+    name = "ttng.tensormap_create"
+    desc_ptr = operand_def(PTR)
+    global_address = operand_def(PTR)
+    box_dim = var_operand_def(I32)
+    global_dim = var_operand_def(I32)
+    global_stride = var_operand_def(I64)
+    element_stride = var_operand_def(I32)
+    elem_type = int_prop()
+    interleave_layout = int_prop()
+    swizzle_mode = int_prop()
+    fill_mode = int_prop()
+    traits = traits_def(Effects(Effect.GLOBAL))
+    syntax = """$desc_ptr `,` $global_address `,` `[` $box_dim `]` `,` `[` $global_dim `]` `,`
+        `[` $global_stride `]` `,` `[` $element_stride `]` attr-dict `:` functional-type(operands, results)"""
+
+
+class TensormapFenceproxyAcquireOp(Op):
+    name = "ttng.tensormap_fenceproxy_acquire"
+    desc_ptr = operand_def(PTR)
+    traits = traits_def(Effects(Effect.WRITE_GLOBAL))
+    syntax = "$desc_ptr attr-dict `:` type($desc_ptr)"
