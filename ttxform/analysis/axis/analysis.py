@@ -1,0 +1,239 @@
+"""The axis analysis of a module or function."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import Enum
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from math import gcd
+
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.analysis.axis.hints import HINTS, has_hints, with_hints
+from ttxform.analysis.axis.info import (
+    Axis,
+    AxisInfo,
+    best,
+    extents,
+    info_of,
+    join,
+    pointee_bits,
+    step_of,
+    unknown_info,
+)
+from ttxform.analysis.axis.rules import RULES, triton_rule
+from ttxform.analysis.axis.sharper import sharp_join, sharper_rule
+from ttxform.analysis.flow import ForwardAnalysis
+from ttxform.analysis.ranges import RangeAnalysis, SignEvidence
+from ttxform.dialects import arith, scf, tt
+from ttxform.dialects.encodings.tensors import layout_of
+from ttxform.ir.constants import int_attr
+from ttxform.ir.types import TensorType, bit_width, i64
+from ttxform.ir.walk import find_all
+
+_SIGNED_DIVISIONS = {"arith.divsi", "arith.remsi"}
+_UNSIGNED_READERS = {"arith.extui", "arith.maxui", "arith.minui"}
+_RESIZES = {"arith.trunci", "arith.extsi"}
+_DOUBTFUL = _SIGNED_DIVISIONS | _UNSIGNED_READERS | _RESIZES | {"tt.reshape", "tt.load"}
+
+
+class Mode(Enum):
+    TRITON = "triton"
+    """Exactly what Triton's passes and lowering will believe, its mistakes included."""
+    SOUND = "sound"
+    """Triton's rules without their mistakes. Signed index arithmetic is taken not to overflow, and a
+    dividend is taken as non-negative unless its range shows otherwise."""
+    SHARP = "sharp"
+    """Also the rules of `sharper.py`. These take a dividend as non-negative only if that is proven."""
+
+
+class AxisAnalysis(ForwardAnalysis[AxisInfo]):
+    """`axes[value]` for every value under `root`, a module or a function.
+
+    `given` adds facts about some values, to ask what would follow from them.
+    """
+
+    def __init__(
+        self, root: Operation, mode: Mode = Mode.SOUND, given: Mapping[SSAValue, AxisInfo] = {}
+    ) -> None:
+        super().__init__()
+        self.root, self.mode, self._given = root, mode, given
+        self.corrected: dict[Operation, None] = {}
+        """The ops about which Triton's rule claims too much."""
+        self._passed: dict[str, dict[int, AxisInfo]] = {}
+        self._functions = [root] if isinstance(root, tt.FuncOp) else find_all(root, tt.FuncOp)
+        self._recursive = False
+        for function in self._callers_first():
+            self._enter(function)
+            self.run(function.body)
+        if not self._functions:
+            for region in root.regions:
+                self.run(region)
+
+    def _callers_first(self) -> list[tt.FuncOp]:
+        if len(self._functions) < 2:
+            self._recursive = True
+            return self._functions
+        callers: dict[str, list[str]] = {function.sym_name: [] for function in self._functions}
+        for function in self._functions:
+            for call in find_all(function, tt.CallOp):
+                callers.setdefault(call.callee, []).append(function.sym_name)
+        try:
+            order = {name: index for index, name in enumerate(TopologicalSorter(callers).static_order())}
+        except CycleError:
+            self._recursive = True
+            return self._functions
+        return sorted(self._functions, key=lambda function: order[function.sym_name])
+
+    def _enter(self, function: tt.FuncOp) -> None:
+        passed = self._passed.get(function.sym_name, {})
+        for index, (argument, hints) in enumerate(zip(function.args, function.argument_attributes())):
+            info = passed.get(index) or self.unknown(argument)
+            if hints:
+                hinted = with_hints(info, hints)
+                info = self._join_calls(info, hinted) if index in passed else hinted
+            if index in passed:
+                passed[index] = info
+            self.facts[argument] = best(info, self._given[argument]) if argument in self._given else info
+
+    def _join_calls(self, first: AxisInfo, second: AxisInfo) -> AxisInfo:
+        if self.mode is Mode.TRITON:
+            return AxisInfo((Axis(*map(gcd, first.axes[0], second.axes[0])),))
+        return AxisInfo(join(first, second).axes)
+
+    def _note_call(self, call: tt.CallOp) -> None:
+        passed = self._passed.setdefault(call.callee, {})
+        for index, operand in enumerate(call.operands):
+            if len((info := self[operand]).axes) == 1:
+                passed[index] = self._join_calls(passed.get(index, info), info)
+
+    def write_argument_hints(self) -> None:
+        """Records on each callee what holds for its arguments at all calls, as Triton's analysis does."""
+        for function in self._functions:
+            if passed := self._passed.get(function.sym_name):
+                attributes = function.argument_attributes()
+                for index, info in passed.items():
+                    attributes[index] |= {name: int_attr(n, i64) for name, n in zip(HINTS, info.axes[0])}
+                function.set_argument_attributes(attributes)
+
+    def unknown(self, value: SSAValue) -> AxisInfo:
+        return unknown_info(len(extents(value._type)))
+
+    def join(self, first: AxisInfo, second: AxisInfo, value: SSAValue) -> AxisInfo:
+        if self.mode is Mode.SHARP:
+            return sharp_join(first, second, step_of(value._type))
+        return join(first, second)
+
+    def truth(self, condition: SSAValue, user: Operation) -> bool | None:
+        known = self[condition].value
+        return None if known is None else known != 0
+
+    def induction(self, loop: scf.ForOp) -> AxisInfo:
+        common = gcd(self[loop.lowerBound].axes[0].divisibility, self[loop.step].axes[0].divisibility)
+        return AxisInfo((Axis(1, common, 1),))
+
+    def transfer(self, op: Operation) -> None:
+        name, sharp = op.name, self.mode is Mode.SHARP
+        if isinstance(op, tt.CallOp) and not self._recursive:
+            self._note_call(op)
+        if not op.results or not (name in RULES or sharp or op.attributes or self._given):
+            return
+        operands = [self[operand] for operand in op._operands]
+        info = triton_rule(op, operands)
+        if name in _DOUBTFUL and self.mode is not Mode.TRITON:
+            claimed, info = info, self._correct(op, operands, info)
+            if info != claimed:
+                self.corrected[op] = None
+        if sharp and (more := self._sharpen(op, operands)) is not None:
+            info = best(info, more)
+        for result in op.results:
+            found = info if len(info.axes) == len(extents(result._type)) else self.unknown(result)
+            if op.attributes and has_hints(op.attributes):
+                step = None if self.mode is Mode.TRITON else step_of(result._type)
+                hinted = with_hints(found, op.attributes, step)
+                found = best(found, hinted) if sharp else hinted
+            self._merge(result, best(found, self._given[result]) if result in self._given else found)
+
+    @cached_property
+    def _signs(self) -> SignEvidence:
+        return SignEvidence(self.root)
+
+    @cached_property
+    def ranges(self) -> RangeAnalysis:
+        return RangeAnalysis(self.root, trust_indices=True)
+
+    def _sharpen(self, op: Operation, operands: list[AxisInfo]) -> AxisInfo | None:
+        if op.name in _SIGNED_DIVISIONS and (
+            max(operands[0].contiguity) == 1 or not self.ranges.is_non_negative(op.operands[0], op)
+        ):
+            return None
+        return sharper_rule(op, operands)
+
+    def _correct(self, op: Operation, operands: list[AxisInfo], claimed: AxisInfo) -> AxisInfo:
+        """Takes back what Triton's rule claims without ground."""
+        if claimed.value is not None:
+            return claimed
+        if isinstance(op, tt.LoadOp):
+            return self.unknown(op.result) if op.isVolatile else claimed
+        if isinstance(op, tt.ReshapeOp):
+            source, dims = operands[0], extents(op.result.type)
+            if not op.allow_reorder or source.constancy == extents(op.src.type):
+                return claimed
+            return AxisInfo((Axis(1, source.common_divisor, 1),) * len(dims))
+        if max(operands[0].contiguity) == 1:
+            return claimed
+        if op.name in _SIGNED_DIVISIONS:
+            # Division rounds toward zero, so below zero the runs start one element late.
+            scattered = info_of([axis.cut(1) for axis in operands[0].axes], operands[0].value)
+            careful = triton_rule(op, [scattered, operands[1]])
+            doubtful = careful != claimed and operands[1].value != 1
+            return careful if doubtful and self._signs.can_be_negative(op.operands[0], op) else claimed
+        width = min(bit_width(op.operands[0].type), bit_width(op.results[0].type))
+        if op.name in _RESIZES and width >= 32:
+            return claimed
+        # A run that starts at a multiple of its length cannot cross a point where the type wraps.
+        aligned = info_of([axis.cut(gcd(axis.divisibility, 1 << width - 1)) for axis in claimed.axes])
+        return claimed if aligned == claimed or self._cannot_wrap(op, width) else aligned
+
+    def _cannot_wrap(self, op: Operation, width: int) -> bool:
+        if isinstance(op, arith.TruncIOp):
+            return self.ranges.at(op.src, op).fits(width)
+        return all(self.ranges.is_non_negative(operand, op) for operand in op.operands)
+
+    def alignment(self, pointers: SSAValue, dim: int) -> int:
+        """How many neighbours along `dim` are adjacent in memory and aligned to their total size."""
+        axis = self[pointers].axes[dim]
+        return min(axis.contiguity, max(1, axis.divisibility // step_of(pointers.type)))
+
+    def mask_alignment(self, mask: SSAValue, dim: int | None = None) -> int:
+        """How many neighbours share one mask bit, along `dim` or else the layout's fastest dimension."""
+        if not isinstance(mask.type, TensorType):
+            return 1
+        return self[mask].axes[thread_run(mask.type)[0] if dim is None else dim].constancy
+
+    def vector_width(self, pointers: SSAValue, mask: SSAValue | None = None, max_bits: int = 128) -> int:
+        """The elements that one instruction moves. Before layouts are chosen: the most that it could."""
+        if not isinstance(tensor := pointers.type, TensorType) or not tensor.dims:
+            return 1
+        if tensor.encoding is None:
+            dim = self.memory_order(pointers)[0]
+            held = tensor.dims[dim]
+        else:
+            dim, held = thread_run(tensor)
+        width = min(self.alignment(pointers, dim), held, max(1, max_bits // pointee_bits(tensor)))
+        return width if mask is None else min(width, self.mask_alignment(mask, dim))
+
+    def memory_order(self, pointers: SSAValue) -> list[int]:
+        """The dimensions, most contiguous first; the later one wins a tie."""
+        contiguity = self[pointers].contiguity
+        return sorted(range(len(contiguity)), key=lambda dim: (-contiguity[dim], -dim))
+
+
+def thread_run(tensor: TensorType) -> tuple[int, int]:
+    """The layout's fastest dimension, and how many consecutive elements a thread holds along it."""
+    if tensor.encoding is None:
+        return tensor.rank - 1, tensor.dims[-1]
+    layout = layout_of(tensor)
+    dim = layout.register_order[0]
+    return dim, layout.contiguity_per_thread[dim]

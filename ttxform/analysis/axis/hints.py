@@ -1,0 +1,41 @@
+"""The attributes that state axis facts in the IR."""
+
+from collections.abc import Mapping
+
+from xdsl.ir import Attribute, Operation
+
+from ttxform.analysis.axis.info import Axis, AxisInfo, info_of
+from ttxform.ir.constants import DenseAttr, dense, splat_raw
+from ttxform.ir.types import TensorType, i32
+
+HINTS = ("tt.contiguity", "tt.divisibility", "tt.constancy")
+"""In the order of the fields of `Axis`."""
+
+LARGEST_HINT = 1 << 30
+
+
+def _vector(hint: Attribute | None, rank: int) -> tuple[int, ...] | None:
+    """None for a hint that is absent or makes no sense."""
+    numbers = hint.elements() if isinstance(hint, DenseAttr) else (splat_raw(hint) or 0,)
+    return numbers if len(numbers) == rank and min(numbers) > 0 else None
+
+
+def has_hints(attributes: Mapping[str, Attribute]) -> bool:
+    return any(name in attributes for name in HINTS)
+
+
+def with_hints(info: AxisInfo, attributes: Mapping[str, Attribute], step: int | None = None) -> AxisInfo:
+    """Each hint replaces its vector. Given the `step` of a run, shorter runs also lower divisibility."""
+    vectors = [_vector(attributes.get(name), len(info.axes)) for name in HINTS]
+    axes = info.axes
+    if vectors[0] and step:
+        axes = [axis.cut(length, step) for axis, length in zip(axes, vectors[0])]
+    columns = [hinted or known for hinted, known in zip(vectors, zip(*axes))]
+    return info_of(map(Axis, *columns), info.value)
+
+
+def write_hints(op: Operation, info: AxisInfo) -> None:
+    """Makes every later axis analysis, Triton's too, believe exactly `info` about the results of `op`."""
+    vector = TensorType(i32, (len(info.axes),))
+    for name, numbers in zip(HINTS, zip(*info.axes)):
+        op.attributes[name] = dense(vector, [min(number, LARGEST_HINT) for number in numbers])

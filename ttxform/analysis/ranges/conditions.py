@@ -1,0 +1,83 @@
+"""Comparisons that are known to hold in some part of a function."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from xdsl.ir import Block, Operation, Region, SSAValue
+
+from ttxform.analysis.dominance import immediate_dominators
+from ttxform.analysis.ranges.interval import NEGATED, SWAPPED
+from ttxform.dialects import arith, cf, scf
+from ttxform.dialects.intrinsics import AssumeOp
+
+
+class Relation(NamedTuple):
+    """`lhs predicate rhs`"""
+
+    lhs: SSAValue
+    predicate: str
+    rhs: SSAValue
+
+
+def relations(condition: SSAValue, outcome: bool = True) -> list[Relation]:
+    """The comparisons that follow from a condition having this outcome."""
+    found: list[Relation] = []
+    seen, pending = {condition}, [condition]
+    while pending:
+        op = pending.pop().owner
+        if isinstance(op, arith.CmpIOp):
+            found.append(Relation(op.lhs, op.predicate if outcome else NEGATED[op.predicate], op.rhs))
+        elif isinstance(op, arith.AndIOp if outcome else arith.OrIOp):
+            pending += [operand for operand in op.operands if operand not in seen]
+            seen.update(op.operands)
+    return found
+
+
+class Conditions:
+    """Relations from assumptions and, with `branches`, from the tests that lead to a block.
+
+    An assumption covers its whole block, earlier ops included, and every block that this dominates.
+    """
+
+    def __init__(self, ops: list[Operation], branches: bool) -> None:
+        self.about: dict[SSAValue, list[tuple[Block, Relation]]] = {}
+        self._scopes: dict[Block, dict[Block, None]] = {}
+        self._dominators: dict[Region, dict[Block, Block]] = {}
+        for op in ops:
+            if isinstance(op, AssumeOp):
+                self._add(op.parent, op.cond, True)
+            elif branches and isinstance(op, scf.IfOp):
+                self._add(op.thenRegion.first_block, op.condition, True)
+                self._add(op.elseRegion.first_block, op.condition, False)
+            elif branches and isinstance(op, cf.CondBranchOp):
+                for target, outcome in zip(op.successors, (True, False)):
+                    if target.has_one_use():
+                        self._add(target, op.condition, outcome)
+
+    def _add(self, block: Block | None, condition: SSAValue, outcome: bool) -> None:
+        for lhs, predicate, rhs in relations(condition, outcome) if block else ():
+            assert block is not None
+            for relation in (Relation(lhs, predicate, rhs), Relation(rhs, SWAPPED[predicate], lhs)):
+                if arith.constant_int(relation.lhs) is None:
+                    self.about.setdefault(relation.lhs, []).append((block, relation))
+
+    def holding(self, value: SSAValue, block: Block) -> list[Relation]:
+        """What is known in `block` with `value` on the left."""
+        scope = self._scope(block)
+        return [relation for where, relation in self.about.get(value, ()) if where in scope]
+
+    def _scope(self, block: Block) -> dict[Block, None]:
+        """The blocks that have been entered whenever `block` runs."""
+        if (scope := self._scopes.get(block)) is None:
+            scope = self._scopes[block] = {}
+            current: Block | None = block
+            while current is not None and (region := current.parent) is not None:
+                scope[current] = None
+                if current is region.first_block:
+                    current = region.parent and region.parent.parent
+                    continue
+                if region not in self._dominators:
+                    self._dominators[region] = immediate_dominators(region)
+                current = self._dominators[region].get(current)
+        return scope
