@@ -8,3 +8,5 @@ MAX_ATTRIBUTE_PARTS = 100_000
 MAX_INTEGER_BITS = 1024
 # Triton's own limit.
 MAX_TENSOR_ELEMENTS = 1 << 20
+# Ops that unrolling may add to a module; nested factors multiply.
+MAX_UNROLLED_OPS = 200_000

@@ -5,8 +5,13 @@ A pass of Triton's that has no row here runs in the installed Triton.
 
 NATIVE_PASSES: dict[str, str] = {
     # General. A row reads "cse": "common.cse:CSE".
+    "cse": "common.cse:CSE",
+    "symbol-dce": "common.symbol_dce:SymbolDCE",
+    "loop-invariant-code-motion": "common.licm:LoopInvariantCodeMotion",
     #
     # TTIR
+    "triton-licm": "ttir.licm:TritonLICM",
+    "triton-loop-unroll": "ttir.loop_unroll:LoopUnroll",
     #
     # Layouts
     #
