@@ -16,6 +16,7 @@ from ttxform.version import VERSION
 # Each is the click command `command` of the file of that name.
 COMMANDS = {
     "opt": "Run passes on Triton IR.",
+    "layout": "Show which thread, register or bank holds each element.",
     #
 }
 

@@ -1,11 +1,15 @@
 """The warps, lanes and CTAs that run an op. Every encoding there must use exactly those."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
+from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation, Region
 
+from ttxform.dialects.builtin import inherited_attribute
 from ttxform.ir.constants import IntArray, splat_raw
 from ttxform.ir.walk import ancestors
+from ttxform.targets import Target, TargetError, parse_target
 
 NUM_WARPS = "ttg.num-warps"
 THREADS_PER_WARP = "ttg.threads-per-warp"
@@ -38,7 +42,16 @@ class Threads(NamedTuple):
 def threads_of(op: Operation) -> Threads:
     threads = Threads()
     path = [op, *ancestors(op)]
-    for inner, outer in reversed(list(zip(path, path[1:]))):
+    for inner, outer in reversed(list(pairwise(path))):
         if region := inner.parent_region():
             threads = threads.inside(outer, region)
     return threads
+
+
+def target_of(op: Operation) -> Target | None:
+    """None where the module names no target, or one that we do not know."""
+    name = inherited_attribute(op, TARGET)
+    try:
+        return parse_target(name.data) if isinstance(name, StringAttr) else None
+    except TargetError:
+        return None

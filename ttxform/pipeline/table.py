@@ -14,6 +14,9 @@ NATIVE_PASSES: dict[str, str] = {
     "triton-loop-unroll": "ttir.loop_unroll:LoopUnroll",
     #
     # Layouts
+    "convert-triton-to-tritongpu": "ttgir.convert_to_tritongpu:ConvertTritonToTritonGPU",
+    "tritongpu-coalesce": "ttgir.coalesce:Coalesce",
+    "tritongpu-optimize-thread-locality": "ttgir.optimize_thread_locality:OptimizeThreadLocality",
     #
     # Dots and shared memory
     #
@@ -24,5 +27,6 @@ NATIVE_PASSES: dict[str, str] = {
     # Block memory hardware
     #
     # Beyond Triton
+    "ttx-defer-reductions": "ttx.defer_reductions:DeferReductions",
     #
 }

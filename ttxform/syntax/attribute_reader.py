@@ -81,6 +81,10 @@ class AttributeReader(Scanner):
         """Notes that only the releases from `oldest` to `newest` write what was just read."""
         self.oldest, self.newest = max(self.oldest, oldest), min(self.newest, newest)
 
+    def adopt_aliases(self, other: AttributeReader) -> None:
+        """Lets this text use the aliases that another defined."""
+        self._aliases |= other._aliases
+
     def nesting(self) -> _Nesting:
         return self._nesting
 

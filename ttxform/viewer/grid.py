@@ -7,6 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from ttxform.cost.banks import BANK_BYTES
+from ttxform.errors import TtxformError
 from ttxform.linear import Basis
 from ttxform.linear.padding import padded_offset
 from ttxform.viewer.placement import Placement
@@ -155,4 +156,7 @@ class Window:
 
 
 def window(grid: Grid, rows: slice, cols: slice) -> Window:
-    return Window(grid, range(grid.height)[rows], range(grid.width)[cols])
+    shown = Window(grid, range(grid.height)[rows], range(grid.width)[cols])
+    if not shown.rows or not shown.cols:
+        raise TtxformError(f"nothing to draw there: the grid has {grid.height} rows and {grid.width} columns")
+    return shown

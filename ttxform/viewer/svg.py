@@ -31,7 +31,8 @@ def draw(shown: Window, captions: Sequence[str]) -> str:
     height = top + _LINE * len(cells) + _MARGIN
 
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}">',
         "<style>text{font:11px ui-monospace,Menlo,Consolas,monospace;fill:#111;text-anchor:middle}"
         ".caption{text-anchor:start}.row{text-anchor:end}.row,.col{fill:#666}g rect{stroke:#fff}</style>",
         f'<rect width="{width}" height="{height}" fill="#fff"/>',

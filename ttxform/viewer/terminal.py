@@ -1,5 +1,7 @@
 """A layout in the terminal."""
 
+from collections.abc import Sequence
+
 from rich.console import Console
 from rich.text import Text
 
@@ -24,7 +26,7 @@ def _cell_width(shown: Window) -> int:
     return max([len(str(shown.cols.stop - 1)), *(len(cell.text) for row in shown.cells() for cell in row)])
 
 
-def print_layout(console: Console, placement: Placement, shown: Window) -> None:
+def print_layout(console: Console, placement: Placement, shown: Window, notes: Sequence[str]) -> None:
     def say(text: Text | str, style: str = "") -> None:
         console.print(Text(text, style) if isinstance(text, str) else text, soft_wrap=True)
 
@@ -35,6 +37,8 @@ def print_layout(console: Console, placement: Placement, shown: Window) -> None:
             say(
                 Text.assemble((f"  {name:<9}", "cyan"), " ".join(f"({','.join(map(str, b))})" for b in bases))
             )
+    for note in notes:
+        say(note, "bold")
     say("")
     labels = [shown.grid.row_label(row) for row in shown.rows]
     margin, width = max(map(len, labels)), _cell_width(shown) + 1

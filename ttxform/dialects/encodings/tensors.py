@@ -12,9 +12,9 @@ from ttxform.ir.types import TensorType
 from ttxform.linear import LayoutError, LinearLayout
 
 _GENERIC_LAYOUT_OPS = frozenset(
-    """tt.expand_dims tt.reshape tt.trans tt.join tt.split tt.make_range tt.splat tt.broadcast tt.load tt.store
-    tt.dot tt.dot_scaled tt.func tt.call tt.return tt.assert ttg.convert_layout ttg.fp4_to_fp ttg.local_load
-    ttg.local_store""".split()  # noqa: SIM905
+    """tt.expand_dims tt.reshape tt.trans tt.join tt.split tt.make_range tt.splat tt.broadcast tt.load
+    tt.store tt.dot tt.dot_scaled tt.func tt.call tt.return tt.assert ttg.convert_layout ttg.fp4_to_fp
+    ttg.local_load ttg.local_store""".split()  # noqa: SIM905
 )
 
 

@@ -1,0 +1,85 @@
+"""`ttxform layout`"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ttxform.cli.output import write_file
+
+_SVG_SIDE = 128
+
+
+def _range(_context: click.Context, _option: click.Parameter, text: str | None) -> slice | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"([0-9]{0,9}):([0-9]{0,9})", text)):
+        raise click.BadParameter("expected START:STOP, such as 0:16")
+    return slice(*(int(bound) if bound else None for bound in found.groups()))
+
+
+@click.command("layout")
+@click.argument("first", metavar="ENCODING")
+@click.argument("second", metavar="TYPE", required=False)
+@click.option(
+    "--to", "other", metavar="ENCODING", help="Also show the cost of a conversion, store or load to this."
+)
+@click.option(
+    "--target",
+    metavar="TARGET",
+    help="Whose banks to model. Default: the file's, or what the encoding suggests.",
+)
+@click.option("--file", "path", metavar="FILE", help="Take aliases such as #mma from this IR.")
+@click.option(
+    "--hardware", is_flag=True, help="Show what each register or bank holds, not where each element is."
+)
+@click.option("--rows", metavar="START:STOP", callback=_range, help="The rows to draw; ':' is all of them.")
+@click.option("--cols", metavar="START:STOP", callback=_range, help="The columns to draw.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the bases, every element's places and the cost as JSON."
+)
+@click.option(
+    "--svg", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT", help="Write a picture."
+)
+def command(
+    first: str,
+    second: str | None,
+    other: str | None,
+    target: str | None,
+    path: str | None,
+    hardware: bool,
+    rows: slice | None,
+    cols: slice | None,
+    as_json: bool,
+    svg: Path | None,
+) -> None:
+    """Show which thread, register, offset and bank hold each element.
+
+    \b
+    ttxform layout '#ttg.blocked<{...}>' 'tensor<16x16xf16>'
+    ttxform layout 'tensor<16x16xf16, #ttg.blocked<{...}>>'
+    ttxform layout kernel.ttgir %acc
+    """
+    from rich.console import Console
+
+    from ttxform.viewer import grid, summary, terminal
+    from ttxform.viewer.subjects import resolve
+    from ttxform.viewer.svg import draw
+
+    placement, move = resolve(first, second, other, path, target)
+    cost = summary.transfer(*move) if move else None
+    cost_lines = [summary.transfer_sentence(cost)] if cost else []
+    table = (grid.hardware_grid if hardware else grid.element_grid)(placement)
+    if svg:
+        shown = grid.window(table, rows or slice(_SVG_SIDE), cols or slice(_SVG_SIDE))
+        write_file(svg, draw(shown, [str(placement.encoding), summary.headline(placement), *cost_lines]))
+    if as_json:
+        facts: dict[str, Any] = summary.describe(placement) | {"cost": cost}
+        click.echo(json.dumps(facts | {"elements": summary.elements(placement)}))
+    elif not svg:
+        console = Console(highlight=False)
+        terminal.print_layout(
+            console, placement, terminal.fitted_window(table, rows, cols, console.width), cost_lines
+        )

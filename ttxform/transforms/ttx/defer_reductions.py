@@ -1,0 +1,41 @@
+"""Moves the communication of a reduction that a loop accumulates to after the loop.
+
+Run it once layouts are final: the axis is cut to suit the operand's encoding.
+"""
+
+from dataclasses import dataclass
+
+from ttxform.dialects import arith, scf
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.encodings import DistributedEncoding
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.base import Pass
+from ttxform.transforms.ttgir.partial_reduction import accumulations, defer, reduced, regrouped, runs_of
+
+
+def _runs_at_most_once(loop: scf.ForOp) -> bool:
+    lower, upper, step = map(arith.constant_int, loop.operands[:3])
+    return lower is not None and upper is not None and step is not None and upper - lower <= step
+
+
+@dataclass(frozen=True)
+class DeferReductions(Pass):
+    """Accumulates reductions per thread in loops, on any axis, and communicates once afterwards."""
+
+    name = "ttx-defer-reductions"
+
+    def run(self, module: ModuleOp) -> None:
+        for found in accumulations(module):
+            source, axis = found.source, found.reduce.axis
+            if not isinstance(source.type.encoding, DistributedEncoding) or _runs_at_most_once(found.loop):
+                continue
+            runs = runs_of(source.type, axis)
+            if all(run.in_registers for run in runs):
+                continue
+            local = source
+            if any(run.in_registers for run in runs):
+                rewriter = Rewriter(found.reduce)
+                local = reduced(
+                    rewriter, found.reduce, regrouped(rewriter, source, axis, runs), source.type.rank
+                )
+            defer(found, local)
