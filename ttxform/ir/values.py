@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue, SSAValues, Use
 
 from ttxform.ir.attribute import PlainChecks
+
+OpT = TypeVar("OpT", bound=Operation)
 
 
 class Result(OpResult[Any], metaclass=PlainChecks):
@@ -73,3 +75,9 @@ def is_unused(op: Operation) -> bool:
 
 def types_of(values: Iterable[SSAValue]) -> list[Attribute]:
     return [value._type for value in values]
+
+
+def producer(value: SSAValue | None, kind: type[OpT] | tuple[type[OpT], ...]) -> OpT | None:
+    """The op that defines `value`, if it is of that kind."""
+    op = getattr(value, "op", None)
+    return op if isinstance(op, kind) else None

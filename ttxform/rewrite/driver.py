@@ -1,21 +1,25 @@
 """Applies patterns and folds until nothing changes, erasing dead ops and gathering constants on the way."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import Literal
 
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.pattern_rewriter import RewritePattern
 
-from ttxform.dialects.arith import ConstantOp
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.effects import is_dead
-from ttxform.ir.locations import UNKNOWN
-from ttxform.ir.traits import ConstantLike, IsolatedFromAbove
-from ttxform.ir.walk import block_ops, nested_ops
-from ttxform.rewrite.folding import fold
+from ttxform.ir.traits import IsolatedFromAbove
+from ttxform.ir.walk import nested_ops
+from ttxform.rewrite.blocks import erase_unreachable_blocks, merge_identical_blocks, simplify_block_arguments
+from ttxform.rewrite.constants import ConstantGatherer
+from ttxform.rewrite.folding import constant_of, constant_op, folds_of
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import RuleSet
 
-_MAX_SWEEPS = 10
+RegionSimplification = Literal["disabled", "normal", "aggressive"]
+"""Normal drops needless blocks and block arguments; aggressive also merges blocks that are alike."""
+
+MAX_SWEEPS = 10
 # Patterns that undo each other would otherwise never end a sweep.
 _MAX_REWRITES_PER_OP = 200
 
@@ -25,90 +29,107 @@ class _Driver(Rewriter):
         super().__init__(root)
         self.root, self.rules, self.top_down = root, rules, top_down
         self.worklist: dict[Operation, None] = {}
+        # Regions that changed. Their ops are looked at again once the body is done, not after every
+        # change, which would take quadratic time.
+        self.changed_regions: dict[Region | None, None] = {}
 
-    def enqueue(self, op: Operation | None) -> None:
-        while op is not None and op is not self.root:
-            self.worklist[op] = None
-            op = op.parent_op()
+    def enqueue(self, op: Operation) -> None:
+        if (block := op.parent) is not None:
+            self.worklist[op] = self.changed_regions[block.parent] = None
 
     handle_operation_insertion = handle_operation_modification = enqueue
 
     def handle_operation_removal(self, op: Operation) -> None:
+        if op.parent is not None:
+            self.changed_regions[op.parent.parent] = None
         for erased in (op, *nested_ops(op)) if op.regions else (op,):
             for operand in erased._operands:
                 if (definition := getattr(operand, "op", None)) is not None:
-                    self.enqueue(definition)
+                    self.worklist[definition] = None
 
-    def gather_constants(
-        self, block: Block, entry: Block, known: dict[tuple[Attribute, ...], Operation]
-    ) -> None:
-        """Leaves one of each constant, at the top of the entry block of its isolated region."""
-        at_top = block is entry
-        for op in block_ops(block):
-            if op.has_trait(ConstantLike):
-                first = known.setdefault((op.results[0].type, *op.properties.values()), op)
-                if first is not op:
-                    first.location = first.location if first.location is op.location else UNKNOWN
-                    self.replace_with(op, first.results[0])
-                elif not at_top and entry.first_op:
-                    op.location = op.location if block is entry else UNKNOWN
-                    self.move_before(op, entry.first_op)
-                continue
-            at_top = False
-            self.gather_nested_constants(op, entry, known)
+    def revisit_holder(self, region: Region | None) -> None:
+        del self.changed_regions[region]
+        if region is not None and region.parent is not None and region.parent is not self.root:
+            self.enqueue(region.parent)
 
-    def gather_nested_constants(
-        self, op: Operation, entry: Block | None, known: dict[tuple[Attribute, ...], Operation]
-    ) -> None:
-        for region in op.regions:
-            isolated = entry is None or op.has_trait(IsolatedFromAbove)
-            top, seen = (region.first_block, {}) if isolated else (entry, known)
-            for block in region.blocks:
-                self.gather_constants(block, top or block, seen)
+    def sweep(self, regions: RegionSimplification) -> bool:
+        branching = ConstantGatherer(self.root).branching_regions
+        changed = any([erase_unreachable_blocks(region) for region in branching])
+        changed |= self.rewrite_ops()
+        for region in branching if regions != "disabled" else ():
+            if region.first_block is not region.last_block and self.root.is_ancestor(region):
+                changed |= erase_unreachable_blocks(region) | simplify_block_arguments(region)
+                while regions == "aggressive" and merge_identical_blocks(region):
+                    changed = True
+        return changed
 
-    def sweep(self) -> bool:
-        self.gather_nested_constants(self.root, None, {})
+    def rewrite_ops(self) -> bool:
         ops = nested_ops(self.root, parents_first=self.top_down)
         self.worklist = worklist = dict.fromkeys(reversed(ops) if self.top_down else ops)
+        changed_regions, simplify = self.changed_regions, self.simplify
+        # Ops outside the root may define operands, but are not ours to rewrite.
+        confined = self.root.parent is not None and not self.root.has_trait(IsolatedFromAbove)
         budget, rewrites = _MAX_REWRITES_PER_OP * (len(ops) + 100), 0
-        while worklist:
+        while worklist or changed_regions:
+            if not worklist:
+                self.revisit_holder(next(reversed(changed_regions)))
+                continue
             op = worklist.popitem()[0]
-            if op.parent is not None and self.simplify(op):
+            if (block := op.parent) is None or (confined and not self.root.is_ancestor(block)):
+                continue
+            if op._next_op is None and block.parent in changed_regions:
+                self.revisit_holder(block.parent)
+            if simplify(op):
                 rewrites += 1
                 if rewrites > budget:
                     raise error_at(op, f"rewriting does not end: patterns keep changing '{op.name}'")
         return rewrites > 0
 
     def simplify(self, op: Operation) -> bool:
-        if is_dead(op):
-            self.erase(op)
-            return True
-        if (folded := fold(op)) is not None:
-            self.apply_fold(op, folded if isinstance(folded, (list, tuple)) else [folded])  # pyright: ignore
-            return True
-        for rewrite in self.rules[type(op)]:
-            self.has_done_action, self._current_operation = False, op
-            rewrite(op, self.before(op))
-            if self.has_done_action:
+        for result in op.results:
+            if result.first_use is not None:
+                break
+        else:
+            if is_dead(op):
+                self.erase(op)
                 return True
+        kind = type(op)
+        fold, normalize = folds_of(kind)
+        if fold is not None and (folded := fold(op, *map(constant_of, op._operands))) is not None:
+            self.apply_fold(op, folded)
+            return True
+        if normalize is not None and normalize(op):
+            self.enqueue(op)
+            return True
+        if rules := self.rules[kind]:
+            self.has_done_action, self._current_operation = False, op
+            for rewrite in rules:
+                self._block, self._next, self.location = op.parent, op, op.location
+                rewrite(op, self)
+                if self.has_done_action:
+                    return True
         return False
 
-    def apply_fold(self, op: Operation, folded: Sequence[SSAValue | Attribute]) -> None:
-        if not op.results or folded[0] is op.results[0]:
-            self.notify_op_modified(op)
-            return
+    def apply_fold(self, op: Operation, folded: SSAValue | Attribute | list[SSAValue]) -> None:
         self.before(op)
-        self.replace_with(
-            op, *[new if isinstance(new, SSAValue) else self.add(ConstantOp.of(new)) for new in folded]
-        )
+        values = [
+            new if isinstance(new, SSAValue) else self.add(constant_op(new, old.type))
+            for old, new in zip(op.results, folded if isinstance(folded, list) else [folded])
+        ]
+        self.replace_with(op, *values)
 
 
 def apply_patterns(
-    root: Operation, patterns: RuleSet | Iterable[RewritePattern] = (), *, top_down: bool = False
+    root: Operation,
+    patterns: RuleSet | Iterable[RewritePattern] = (),
+    *,
+    top_down: bool = False,
+    regions: RegionSimplification = "aggressive",
+    max_sweeps: int = MAX_SWEEPS,
 ) -> bool:
     """Rewrites all that `root` holds, and tells whether anything changed."""
     driver = _Driver(root, patterns if isinstance(patterns, RuleSet) else RuleSet(patterns), top_down)
     sweeps = 0
-    while sweeps < _MAX_SWEEPS and driver.sweep():
+    while sweeps < max_sweeps and driver.sweep(regions):
         sweeps += 1
     return sweeps > 0

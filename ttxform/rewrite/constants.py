@@ -1,0 +1,60 @@
+"""Leaves one of each constant, at the top of its function."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from xdsl.dialects.builtin import IntegerAttr
+from xdsl.ir import Attribute, Block, Operation, Region
+
+from ttxform.dialects.arith import ConstantOp
+from ttxform.dialects.intrinsics import PoisonOp
+from ttxform.ir.locations import UNKNOWN
+from ttxform.ir.traits import IsolatedFromAbove
+from ttxform.rewrite.rewriter import Rewriter
+
+
+def constant_key(constant: Any, of: Attribute) -> Hashable:
+    """Equal for equal constants, and quicker to hash than xDSL's integers and their types."""
+    if type(constant) is IntegerAttr:
+        return constant.value.data, getattr(of, "bitwidth", None)
+    return constant if hasattr(constant, "type") else of
+
+
+class ConstantGatherer:
+    """The run of constants at the top of an entry block stays; any other moves to the very front.
+
+    As it sees every op, it also lists the regions that have several blocks.
+    """
+
+    def __init__(self, root: Operation) -> None:
+        self.rewriter = Rewriter(root)
+        self.branching_regions: list[Region] = []
+        self._gather_regions(root, None, {})
+
+    def _gather_regions(self, op: Operation, entry: Block | None, known: dict[Hashable, Operation]) -> None:
+        isolated = entry is None or op.has_trait(IsolatedFromAbove)
+        for region in op.regions:
+            block = region._first_block
+            if block is not region._last_block:
+                self.branching_regions.append(region)
+            top, seen = (block, {}) if isolated else (entry, known)
+            while block is not None and top is not None:
+                self._gather(block, top, seen)
+                block = block._next_block
+
+    def _gather(self, block: Block, entry: Block, known: dict[Hashable, Operation]) -> None:
+        at_top, following = block is entry, block._first_op
+        while (op := following) is not None:
+            following, kind = op._next_op, type(op)
+            if kind is not ConstantOp and kind is not PoisonOp:
+                at_top = False
+                if op.regions:
+                    self._gather_regions(op, entry, known)
+                continue
+            first = known.setdefault(constant_key(op.properties.get("value"), op.results[0]._type), op)
+            if first is not op:
+                first.location = first.location if first.location is op.location else UNKNOWN
+                self.rewriter.replace_with(op, first.results[0])
+            elif not at_top and entry._first_op:
+                op.location = op.location if block is entry else UNKNOWN
+                self.rewriter.move_before(op, entry._first_op)
