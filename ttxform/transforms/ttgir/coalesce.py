@@ -115,10 +115,10 @@ class Coalesce(Pass):
 
 
 def _move(op: Operation, operands: list[SSAValue], encoding: BlockedEncoding) -> None:
-    """Converts the tensors among `operands`, and the results back."""
+    """Converts the tensors among `operands`, even to the encoding that they have, and the results back."""
     for index, operand in enumerate(op.operands):
         if operand in operands and _is_laid_out(operand):
             convert_operand(op, index, encoding)
     for result in op.results:
-        if _is_laid_out(result):
+        if _is_laid_out(result) and encoding_of(result.type) is not encoding:
             convert_result(op, result.index, encoding)
