@@ -1,5 +1,6 @@
 """The `ttxform` command. A subcommand's file is imported only when it runs, so `--help` is quick."""
 
+import atexit
 import contextlib
 import gc
 import os
@@ -16,6 +17,8 @@ from ttxform.version import VERSION
 # Each is the click command `command` of the file of that name.
 COMMANDS = {
     "opt": "Run passes on Triton IR.",
+    "passes": "List every pass and its options.",
+    "compile": "Compile IR to a cubin or hsaco, through Triton.",
     "layout": "Show which thread, register or bank holds each element.",
     #
 }
@@ -91,6 +94,7 @@ def run() -> None:
     gc.set_threshold(200_000, 50, 100)
     sys.setrecursionlimit(5_000)
     status = invoke()
+    atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):
             stream.flush()

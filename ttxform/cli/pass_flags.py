@@ -53,9 +53,11 @@ class PassFlagsCommand(click.Command):
         return remaining
 
 
-def reject_unknown_flags(passes: list[Step | str], known: list[str]) -> None:
+def reject_unknown_flags(passes: list[Step | str]) -> None:
     """A flag that is no pass may be a mistyped option as well."""
-    context = click.get_current_context()
+    from ttxform.pipeline.catalog import pass_names
+
+    context, known = click.get_current_context(), pass_names()
     options = [spelling.lstrip("-") for parameter in context.command.params for spelling in parameter.opts]
     for step in passes:
         if isinstance(step, Step) and step.name not in known:

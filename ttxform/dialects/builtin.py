@@ -17,7 +17,7 @@ from ttxform.ir.properties import opt_str_prop
 from ttxform.ir.strings import bare_or_quoted
 from ttxform.ir.traits import IsolatedFromAbove, NoTerminator, Pure, SingleBlock
 from ttxform.ir.walk import ancestors, block_ops
-from ttxform.releases import NEWEST, Release
+from ttxform.releases import NEWEST, OLDEST, Release
 
 if TYPE_CHECKING:
     from ttxform.syntax.reader import Reader
@@ -34,6 +34,8 @@ class ModuleOp(Op, builtin.ModuleOp):  # pyright: ignore[reportIncompatibleMetho
     # What the reader knows about the text, for errors and for the writer's defaults.
     source: Source | None = None
     release: Release = NEWEST
+    oldest_release: Release = OLDEST
+    """Every release from this one to `release` could have written the text."""
     has_locations: bool = False
 
     def take_contents(self, other: ModuleOp) -> None:

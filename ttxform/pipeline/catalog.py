@@ -12,6 +12,7 @@ from ttxform.pipeline.table import NATIVE_PASSES
 from ttxform.pipeline.triton_passes import TRITON_PASSES
 
 USER_PASSES: dict[str, type[ModulePass]] = {}
+_OLDER_OPTIONS = {"archgenerationname": "gfxarch", "hoistoutofif": "postpipeline"}
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -19,8 +20,9 @@ def pass_names() -> list[str]:
     return sorted({*NATIVE_PASSES, *TRITON_PASSES, *USER_PASSES})
 
 
-def runs_in_triton(name: str) -> bool:
-    return name in TRITON_PASSES and name not in NATIVE_PASSES and name not in USER_PASSES
+def runs_in_triton(step: Step) -> bool:
+    known_here = step.name in NATIVE_PASSES or step.name in USER_PASSES
+    return step.name in TRITON_PASSES and (step.in_triton or not known_here)
 
 
 def pass_class(name: str) -> type[ModulePass]:
@@ -34,7 +36,8 @@ def pass_class(name: str) -> type[ModulePass]:
 
 def option_key(spelling: str) -> str:
     """Triton spells options as `num-stages`, `num_stages` and `kPack`; all three styles match."""
-    return spelling.replace("-", "").replace("_", "").lower()
+    key = spelling.replace("-", "").replace("_", "").lower()
+    return _OLDER_OPTIONS.get(key, key)
 
 
 def option_fields(kind: type[ModulePass]) -> dict[str, "dataclasses.Field[Any]"]:

@@ -53,9 +53,9 @@ class Runner:
         """Unknown passes and options are reported before any input is read."""
         self._passes: list[tuple[Step, ModulePass | None]] = []
         for step in self.steps:
-            if runs_in_triton(step.name):
+            if runs_in_triton(step):
                 self.delegate.check(step)
-            self._passes.append((step, None if runs_in_triton(step.name) else build_pass(step)))
+            self._passes.append((step, None if runs_in_triton(step) else build_pass(step)))
 
     def run(self, module: ModuleOp) -> None:
         for observer in self.observers:

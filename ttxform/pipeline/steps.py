@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ttxform.errors import TtxformError
@@ -13,6 +13,10 @@ _PIPELINE_TOKEN = re.compile(r"\s*+(?:([\w.-]++)\s*+(?:(\()|\{([^{}]*+)\})?|[,)]
 class Step(NamedTuple):
     name: str
     options: Mapping[str, str] = {}
+    in_triton: bool = False
+    """Run Triton's pass even if there is a native one."""
+    optional: bool = False
+    """It only makes the kernel faster, so it may be left out where Triton is not installed."""
 
     def __str__(self) -> str:
         """The flag that runs it."""
@@ -26,6 +30,20 @@ def step(name: str, **options: object) -> Step:
         key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in options.items()
     }
     return Step(name, {key.replace("_", "-"): value for key, value in spelled.items()})
+
+
+def optional(name: str, **options: object) -> Step:
+    return step(name, **options)._replace(optional=True)
+
+
+def when(condition: object, *steps: Step) -> tuple[Step, ...]:
+    return steps if condition else ()
+
+
+def pipeline_text(steps: Iterable[Step]) -> str:
+    """The steps as `--pass-pipeline` takes them."""
+    parts = [str(step)[2:].replace("=", "{", 1) + "}" * bool(step.options) for step in steps]
+    return f"builtin.module({', '.join(parts)})"
 
 
 def parse_options(text: str) -> dict[str, str]:

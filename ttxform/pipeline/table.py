@@ -21,6 +21,7 @@ NATIVE_PASSES: dict[str, str] = {
     # Dots and shared memory
     #
     # NVIDIA
+    "ttx-limit-registers": "ttx.limit_registers:LimitRegisters",
     #
     # AMD
     #

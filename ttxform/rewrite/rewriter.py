@@ -102,7 +102,7 @@ class Rewriter(PatternRewriter):
         new_results: Sequence[SSAValue | None] | None = None,
         safe_erase: bool = True,
     ) -> None:
-        """Puts `new_ops` in the place of `op`. The one that gives its value takes its hints and unknown attributes."""
+        """Puts `new_ops` in the place of `op`. The one that gives its value inherits its attributes."""
         new_ops = (new_ops,) if isinstance(new_ops, Operation) else new_ops
         if new_results is None:
             new_results = new_ops[-1].results if new_ops else ()
@@ -179,7 +179,7 @@ class Rewriter(PatternRewriter):
     def inline_body(
         self, block: Block, following: Operation, arguments: Sequence[SSAValue] = ()
     ) -> list[SSAValue]:
-        """Moves the ops of `block` before `following`, erases its terminator and returns that one's operands."""
+        """Moves the ops of `block` before `following`, and returns what its terminator gave."""
         for argument, value in zip(block.args, arguments, strict=True):
             self.replace_all_uses_with(argument, value)
         *ops, terminator = block_ops(block)

@@ -90,6 +90,7 @@ class Reader(AttributeReader):
             else ModuleOp(regions=[Region(Block(ops))])
         )
         module.source, module.release, module.has_locations = self.source, self.newest, self.has_locations
+        module.oldest_release = self.oldest
         return module
 
     def op(self) -> Op:

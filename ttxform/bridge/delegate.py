@@ -1,0 +1,86 @@
+"""Runs Triton's own passes on our modules."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from ttxform.bridge.relevance import Census, may_change
+from ttxform.bridge.wheel import INSTALL_HINT, installed_release, require_triton
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.errors import Source, TtxformError, TtxformWarning
+from ttxform.pipeline.catalog import convert_option, match_options
+from ttxform.pipeline.runner import PassCrash
+from ttxform.pipeline.steps import Step
+from ttxform.pipeline.triton_passes import TRITON_PASSES
+from ttxform.syntax.reader import Reader
+from ttxform.syntax.writer import write_module
+
+
+def _call(step: Step) -> tuple[str, list[Any]]:
+    binding = TRITON_PASSES[step.name]
+    given = match_options(step, list(binding.options))
+    return binding.path, [
+        convert_option(step, given[name], type(default).__name__) if name in given else default
+        for name, default in binding.options.items()
+    ]
+
+
+class TritonDelegate:
+    def __init__(self) -> None:
+        self._warned = False
+
+    def check(self, step: Step) -> None:
+        _call(step)
+
+    def run(self, module: ModuleOp, steps: Sequence[Step]) -> list[Step]:
+        census = Census(module)
+        useful = [step for step in steps if step.in_triton or may_change(step.name, census)]
+        if not useful:
+            return []
+        if installed_release() is None and all(step.optional for step in useful):
+            self._warn_once()
+            return []
+        needed = next((step for step in useful if not step.optional), useful[0])
+        release = require_triton(f"the pass '{needed.name}' is not native, and")
+        # What the first useful pass makes may give the later ones work.
+        batch = list(steps[list(steps).index(useful[0]) :])
+        output = _run_in_triton(write_module(module, locations=True, release=release), batch)
+        module.take_contents(Reader(Source(f"<after {batch[-1].name}>", output)).module())
+        return batch
+
+    def _warn_once(self) -> None:
+        if not self._warned:
+            message = f"Triton is not installed, so loops are not pipelined; to get that, {INSTALL_HINT}"
+            warnings.warn(message, TtxformWarning, stacklevel=2)
+        self._warned = True
+
+
+def _run_in_triton(text: str, steps: list[Step]) -> str:
+    from ttxform.bridge.process import TritonFailure, call_triton
+
+    try:
+        return call_triton("run_passes", text, [_call(step) for step in steps])
+    except TritonFailure as failure:
+        raise _blame(text, steps, failure) from None
+
+
+def _blame(text: str, steps: list[Step], failure: Exception) -> TtxformError:
+    """Runs ever more of the steps, to find the first that fails."""
+    from ttxform.bridge.process import TritonFailure, call_triton
+    from ttxform.pipeline.reproducer import save_reproducer
+
+    count = 0
+    try:
+        while count < len(steps):
+            call_triton("run_passes", text, [_call(step) for step in steps[:count]])
+            count += 1
+    except TritonFailure as earlier:
+        failure = earlier
+    name, release = steps[max(count, 1) - 1].name, installed_release()
+    if count == 0:
+        message = f"Triton {release} rejects the input of its pass '{name}': {failure}"
+    elif str(failure).startswith("AttributeError"):
+        return TtxformError(f"Triton {release} has no pass '{name}'")
+    else:
+        message = f"Triton's pass '{name}' failed: {failure}"
+    return PassCrash(message, notes=[save_reproducer(text, steps[: count or 1])])

@@ -1,0 +1,22 @@
+"""Hands final TTGIR to Triton, which makes the binary. No GPU is needed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ttxform.bridge.process import TritonFailure, call_triton
+from ttxform.bridge.wheel import require_triton
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.errors import TtxformError
+from ttxform.syntax.writer import write_module
+from ttxform.targets import Target
+
+
+def lower(module: ModuleOp, target: Target, options: Mapping[str, Any] = {}) -> dict[str, bytes]:
+    """The kernel's files by name: TTGIR, LLVM IR, assembly, the binary and the launch metadata."""
+    release = require_triton("compiling")
+    text = write_module(module, release=release)
+    gpu = str(target.vendor), target.capability or target.arch, target.warp_size
+    try:
+        return call_triton("lower", text, gpu, dict(options))
+    except TritonFailure as failure:
+        raise TtxformError(f"Triton {release} cannot compile this for {target}: {failure}") from None

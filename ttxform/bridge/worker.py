@@ -1,0 +1,69 @@
+"""The child process in which Triton runs, so that an assertion in its C++ takes nothing else down.
+
+It answers pickled requests on its standard streams, and imports nothing of ttxform.
+"""
+
+import json
+import os
+import pickle
+import sys
+import tempfile
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from triton._C import libtriton  # pyright: ignore[reportAttributeAccessIssue]
+
+
+def run_passes(text: str, calls: list[tuple[str, list[Any]]]) -> str:
+    context = libtriton.ir.context()
+    for dialects in (libtriton.ir, libtriton.nvidia, libtriton.amd):
+        dialects.load_dialects(context)
+    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+        file.write(text)
+        file.flush()
+        module = libtriton.ir.parse_mlir_module(file.name, context)
+    manager = libtriton.ir.pass_manager(context)
+    for path, arguments in calls:
+        reduce(getattr, path.split("."), libtriton)(manager, *arguments)
+    manager.run(module, "ttxform")
+    return module.str()
+
+
+def lower(text: str, target: tuple[str, int | str, int], options: dict[str, Any]) -> dict[str, bytes]:
+    """The files of a compile from TTGIR, by name."""
+    import triton
+    from triton.backends.compiler import GPUTarget
+
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["TRITON_CACHE_DIR"] = folder
+        path = Path(folder, "kernel.ttgir")
+        path.write_text(text)
+        kernel: Any = triton.compile(str(path), target=GPUTarget(*target), options=options)
+        files = {
+            suffix: data if isinstance(data, bytes) else data.encode() for suffix, data in kernel.asm.items()
+        }
+    files["json"] = json.dumps(kernel.metadata._asdict(), default=vars, indent=1).encode()
+    return {
+        f"{kernel.metadata.name}.{suffix}": data
+        for suffix, data in (files | {"ttgir": text.encode()}).items()
+    }
+
+
+def serve() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    while sys.stdin.buffer.peek():  # pyright: ignore[reportAttributeAccessIssue]
+        name, arguments = pickle.load(sys.stdin.buffer)
+        try:
+            answer = {"run_passes": run_passes, "lower": lower}[name](*arguments)
+        except Exception as failure:
+            print(f"{type(failure).__name__}: {failure}", file=sys.stderr, flush=True)
+            answer = None
+        pickle.dump(answer, answers)
+        answers.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    serve()

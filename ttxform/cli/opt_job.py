@@ -1,0 +1,101 @@
+"""What `ttxform opt` does with one input."""
+
+import time
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from ttxform.bridge.delegate import TritonDelegate
+from ttxform.bridge.wheel import prefer_installed_release
+from ttxform.cli.main import report
+from ttxform.cli.pass_flags import reject_unknown_flags
+from ttxform.cli.pipeline_flags import config_from, plan_from
+from ttxform.errors import Source, TtxformError
+from ttxform.pipeline.catalog import runs_in_triton
+from ttxform.pipeline.runner import Observer, Runner
+from ttxform.pipeline.steps import Step
+from ttxform.releases import Release
+from ttxform.syntax.parse import parse_module, split_source
+from ttxform.syntax.writer import write_module
+
+
+def _observers(flags: Mapping[str, Any]) -> list[Observer]:
+    observers: list[Observer] = []
+    if flags["mlir_print_ir_after_all"] or flags["print_changes"] or flags["dump_dir"]:
+        from ttxform.cli.observers import DumpToFolder, PrintAfterAll, PrintChanges
+
+        observers += [PrintAfterAll()] * flags["mlir_print_ir_after_all"] + [PrintChanges()] * flags[
+            "print_changes"
+        ]
+        observers += [DumpToFolder(flags["dump_dir"])] if flags["dump_dir"] else []
+    return observers
+
+
+class OptJob:
+    def __init__(self, passes: list[Step | str], flags: Mapping[str, Any]) -> None:
+        if flags["optimize"] and not any(isinstance(item, str) for item in passes):
+            raise TtxformError("-O changes a standard pipeline: add --pipeline ttgir and a --target")
+        self.passes, self.flags = passes, flags
+        self.release = Release.parse(flags["triton_release"]) if flags["triton_release"] else None
+        self.loaded = plan_from(passes, flags).load()
+        self.delegate = TritonDelegate()
+        reject_unknown_flags(passes)
+        self.runner = self._runner(passes)
+
+    def _runner(self, passes: list[Step | str]) -> Runner:
+        # TTIR differs little between targets, so its pipeline needs none named.
+        defaults = {} if "ttgir" in passes else {"target": "cuda:90"}
+        steps = plan_from(passes, self.flags).steps(lambda: config_from(self.flags, defaults), self.loaded)
+        return Runner(steps, self.delegate, _observers(self.flags), self.flags["verify_each"])
+
+    def run(self, source: Source) -> tuple[str, bool]:
+        """The output, and whether all went well. Errors have been reported."""
+        if self.flags["run_reproducer"]:
+            from ttxform.pipeline.reproducer import reproducer_steps
+
+            self.runner = self._runner([*reproducer_steps(source), *self.passes])
+        outputs, succeeded = list[str](), True
+        for chunk in split_source(source) if self.flags["split_input_file"] else [source]:
+            text, errors = (
+                self._expecting(chunk) if self.flags["verify_diagnostics"] else self._attempt(chunk)
+            )
+            outputs.append(text)
+            for error in errors:
+                report(error)
+                succeeded = False
+        if self.flags["timing"]:
+            from ttxform.cli.observers import print_timings
+
+            print_timings(self.runner.timings)
+        return "// -----\n".join(outputs), succeeded
+
+    def _attempt(self, source: Source) -> tuple[str, list[TtxformError]]:
+        try:
+            return self._transform(source), []
+        except TtxformError as failure:
+            return "", [failure]
+
+    def _expecting(self, source: Source) -> tuple[str, list[TtxformError]]:
+        from ttxform.cli.expected_diagnostics import mismatches
+
+        with warnings.catch_warnings(record=True) as caught:
+            text, errors = self._attempt(source)
+        return text, mismatches(source, [*(str(warning.message) for warning in caught), *map(str, errors)])
+
+    def _transform(self, source: Source) -> str:
+        flags, timings = self.flags, self.runner.timings
+        locations = False if flags["strip_locations"] else flags["mlir_print_debuginfo"] or None
+        started = time.perf_counter()
+        module = parse_module(
+            source, allow_unregistered=flags["allow_unregistered_dialect"], locate_all=bool(locations)
+        )
+        timings.append(("(reading)", "native", time.perf_counter() - started))
+        if any(map(runs_in_triton, self.runner.steps)):
+            prefer_installed_release(module)
+        self.runner.run(module)
+        started = time.perf_counter()
+        text = write_module(
+            module, generic=flags["mlir_print_op_generic"], locations=locations, release=self.release
+        )
+        timings.append(("(writing)", "native", time.perf_counter() - started))
+        return text

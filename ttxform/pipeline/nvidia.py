@@ -1,0 +1,100 @@
+"""The pipeline from TTIR to final TTGIR for NVIDIA."""
+
+from ttxform.pipeline.config import Config
+from ttxform.pipeline.steps import Step, optional, step, when
+from ttxform.pipeline.ttir import conversion_step
+from ttxform.releases import Release
+
+_REMOVE_CONVERSIONS = step("tritongpu-remove-layout-conversions")
+
+
+def nvidia_steps(config: Config) -> list[Step]:
+    return [*_layout_steps(config), *_scheduling_steps(config), *_finishing_steps(config)]
+
+
+def _layout_steps(config: Config) -> list[Step]:
+    capability, newest = config.target.capability, config.release >= Release.V3_9
+    return [
+        conversion_step(config),
+        *when(config.maxnreg, step("ttx-limit-registers", count=config.maxnreg)),
+        *when(config.clc, step("triton-nvidia-gpu-to-clc")),
+        step("tritongpu-coalesce"),
+        step("tritongpu-F32DotTC", emu_tf32=capability >= 80),
+        step("triton-nvidia-gpu-assign-cga-layouts" if newest else "triton-nvidia-gpu-plan-cta"),
+        _REMOVE_CONVERSIONS,
+        *when(
+            newest and config.num_ctas > 1,
+            optional("triton-nvidia-gpu-optimize-cta-locality"),
+            _REMOVE_CONVERSIONS,
+        ),
+        step("tritongpu-optimize-thread-locality"),
+        step("tritongpu-accelerate-matmul"),
+        *when(newest, step("triton-nvidia-check-matmul-two-cta")),
+        _REMOVE_CONVERSIONS,
+        step("tritongpu-optimize-dot-operands", hoist_layout_conversion=capability >= 80),
+        step("triton-nvidia-optimize-descriptor-encoding"),
+        step("triton-loop-aware-cse"),
+    ]
+
+
+def _scheduling_steps(config: Config) -> list[Step]:
+    capability, stages = config.target.capability, config.stages
+    if capability < 80:
+        return [step("triton-licm")]
+    fuse = [optional("tritongpu-fuse-nested-loops"), step("canonicalize"), step("triton-licm")]
+    schedule = [
+        optional("tritongpu-assign-latencies", num_stages=stages),
+        optional("tritongpu-schedule-loops"),
+    ]
+    if capability < 100:
+        return [
+            *fuse,
+            step("canonicalize"),
+            step("tritongpu-combine-tensor-select-and-if"),
+            optional("nvgpu-warp-specialization", num_stages=stages),
+            *schedule,
+            optional("tritongpu-pipeline", num_stages=stages),
+        ]
+    return [
+        *fuse,
+        step("tritongpu-optimize-accumulator-init"),
+        optional("tritongpu-hoist-tmem-alloc", post_pipeline=False),
+        optional("tritongpu-promote-lhs-to-tmem"),
+        *schedule,
+        optional("tritongpu-automatic-warp-specialization", num_stages=stages),
+        optional("tritongpu-pipeline", num_stages=stages),
+        optional("tritongpu-optimize-partition-warps"),
+        step("tritongpu-combine-tensor-select-and-if"),
+        optional("tritongpu-hoist-tmem-alloc", post_pipeline=True),
+        step("triton-nvidia-gpu-remove-tmem-tokens"),
+    ]
+
+
+def _finishing_steps(config: Config) -> list[Step]:
+    capability, release = config.target.capability, config.release
+    return [
+        step("canonicalize"),
+        step("triton-loop-aware-cse"),
+        *when(capability // 10 == 8 or release < Release.V3_8, optional("tritongpu-prefetch")),
+        step("tritongpu-optimize-dot-operands", hoist_layout_conversion=capability >= 80),
+        step("tritongpu-coalesce-async-copy"),
+        optional("triton-nvidia-optimize-tmem-layouts"),
+        *when(release >= Release.V3_8, optional("triton-nvidia-tmem-load-reduce")),
+        *when(capability >= 90, step("triton-nvidia-tma-lowering")),
+        *when(capability >= 100 and release >= Release.V3_9, step("triton-nvidia-gpu-lower-clc")),
+        _REMOVE_CONVERSIONS,
+        optional("triton-nvidia-interleave-tmem"),
+        step("tritongpu-reduce-data-duplication"),
+        step("tritongpu-reorder-instructions"),
+        step("triton-loop-aware-cse"),
+        step("symbol-dce"),
+        step("triton-nvidia-gpu-fence-insertion", compute_capability=capability),
+        step("triton-nvidia-mma-lowering"),
+        *when(
+            release >= Release.V3_9,
+            optional("triton-nvidia-gpu-hoist-mbarrier-lifecycle", compute_capability=capability),
+        ),
+        step("sccp"),
+        step("cse"),
+        step("canonicalize"),
+    ]

@@ -1,0 +1,76 @@
+"""From what the user asked for to the steps that run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ttxform.errors import TtxformError, suggest
+from ttxform.pipeline.catalog import pass_names
+from ttxform.pipeline.config import Config
+from ttxform.pipeline.standard import Placed, stage_steps, standard_pipeline
+from ttxform.pipeline.steps import Step
+from ttxform.pipeline.triton_passes import TRITON_PASSES
+from ttxform.pipeline.user_passes import load_entry_points, load_file, placement
+
+
+@dataclass(frozen=True)
+class Plan:
+    requested: Sequence[Step | str] = ()
+    """Passes, and names of standard pipelines, in order."""
+    files: Sequence[Path] = ()
+    """Python files with users' passes."""
+    disabled: Sequence[str] = ()
+    in_triton: Sequence[str] = ()
+    """Passes for which Triton's own version runs, or "all"."""
+
+    def load(self) -> list[str]:
+        """Registers the users' passes, and returns the names of those from files."""
+        names = [name for path in self.files for name in load_file(path)]
+        known = set(pass_names())
+        # Looking through the installed packages is slow, so it waits for a reason.
+        if any(isinstance(item, str) or item.name not in known for item in self.requested):
+            load_entry_points()
+        return names
+
+    def steps(self, config: Callable[[], Config], loaded: Sequence[str]) -> list[Step]:
+        """For `opt`. In a standard pipeline, a pass with a place runs there, with its flag's options."""
+        if not any(isinstance(item, str) for item in self.requested):
+            return self._adjust([item for item in self.requested if isinstance(item, Step)])
+        placed, steps = self._placed(loaded), list[Step]()
+        for item in self.requested:
+            if isinstance(item, str):
+                steps += standard_pipeline(item, config(), placed)
+            elif placement(item) is None:
+                steps.append(item)
+        return self._adjust(steps)
+
+    def added_to_stages(self, loaded: Sequence[str]) -> list[Placed]:
+        """For a live compile, where every loaded pass runs: one with no place comes last."""
+        named = [item for item in self.requested if isinstance(item, Step)]
+        unnamed = [Step(name) for name in loaded if all(step.name != name for step in named)]
+        last = [Placed(step, "ttgir", True) for step in (*named, *unnamed) if placement(step) is None]
+        return [place for place in self._placed(loaded) + last if place.step.name not in self.disabled]
+
+    def stages(self, config: Config, loaded: Sequence[str]) -> dict[str, list[Step]]:
+        return {
+            name: self._adjust(steps)
+            for name, steps in stage_steps(config, self.added_to_stages(loaded)).items()
+        }
+
+    def _placed(self, loaded: Sequence[str]) -> list[Placed]:
+        steps = {name: Step(name) for name in (*load_entry_points(), *loaded)}
+        steps |= {item.name: item for item in self.requested if isinstance(item, Step)}
+        return [place for step in steps.values() if (place := placement(step))]
+
+    def _adjust(self, steps: list[Step]) -> list[Step]:
+        for name in self.disabled:
+            if name not in pass_names():
+                raise TtxformError(f"cannot disable the unknown pass '{name}'{suggest(name, pass_names())}")
+        for name in self.in_triton:
+            if name not in (*TRITON_PASSES, "all"):
+                raise TtxformError(f"Triton has no pass '{name}'{suggest(name, TRITON_PASSES)}")
+        return [
+            step._replace(in_triton=True) if {step.name, "all"} & {*self.in_triton} else step
+            for step in steps
+            if step.name not in self.disabled
+        ]

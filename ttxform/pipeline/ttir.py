@@ -1,0 +1,39 @@
+"""The pipeline from front-end IR to TTIR, and the step from there to TTGIR."""
+
+from ttxform.pipeline.config import Config
+from ttxform.pipeline.steps import Step, step, when
+from ttxform.releases import Release
+from ttxform.targets import Family
+
+
+def ttir_steps(config: Config) -> list[Step]:
+    target = config.target
+    has_descriptors = target.capability >= 90 or target.family is Family.GFX1250
+    return [
+        step("inline"),
+        *when(config.release <= Release.V3_7, step("triton-rewrite-tensor-pointer")),
+        *when(not has_descriptors, step("triton-rewrite-tensor-descriptor-to-pointer")),
+        step("canonicalize"),
+        step("triton-combine"),
+        step("triton-reorder-broadcast"),
+        step("cse"),
+        *when(target.is_amd, step("triton-licm")),
+        step("symbol-dce"),
+        step("triton-loop-unroll"),
+        *when(config.optimize, *optimizing_steps(config)),
+    ]
+
+
+def optimizing_steps(config: Config) -> list[Step]:
+    """What `-O` runs on TTIR. Its passes on TTGIR stand in the vendors' tables."""
+    return []
+
+
+def conversion_step(config: Config) -> Step:
+    return step(
+        "convert-triton-to-tritongpu",
+        target=config.target,
+        num_warps=config.num_warps,
+        threads_per_warp=config.target.warp_size,
+        num_ctas=config.num_ctas,
+    )
