@@ -16,6 +16,7 @@ NATIVE_PASSES: dict[str, str] = {
     # Layouts
     "convert-triton-to-tritongpu": "ttgir.convert_to_tritongpu:ConvertTritonToTritonGPU",
     "tritongpu-coalesce": "ttgir.coalesce:Coalesce",
+    "tritongpu-remove-layout-conversions": "ttgir.remove_layout_conversions:RemoveLayoutConversions",
     "tritongpu-optimize-thread-locality": "ttgir.optimize_thread_locality:OptimizeThreadLocality",
     #
     # Dots and shared memory

@@ -1,0 +1,68 @@
+"""Prices on one scale for converting a tensor and for computing it, so that the two can be traded.
+
+The unit is a quarter of a simple instruction in each thread. The prices rank alternatives; they
+do not predict a time.
+"""
+
+from math import prod
+
+from xdsl.ir import Operation
+
+from ttxform.cost.conversion import ConversionKind, layout_conversion
+from ttxform.dialects import arith, math, tt
+from ttxform.ir.effects import Effect, effects_of
+from ttxform.ir.traits import Elementwise
+from ttxform.linear import LinearLayout
+
+INSTRUCTION = 4
+SLOW_INSTRUCTION = 8 * INSTRUCTION
+HELD_REGISTER = 1
+"""For each register that a loop or a branch carries: the price of register pressure."""
+
+LOOP_TRIPS = 8
+"""How often a loop is taken to run."""
+
+# For each kind: a fixed price (barriers, addresses), one for a thread's share of the 32-bit
+# words, and one for each register read or written, which counts the copies that a layout holds.
+_CONVERSION_PRICES = {
+    ConversionKind.REGISTERS: (8, 16, 0),
+    ConversionKind.SHUFFLE: (64, 136, 4),
+    ConversionKind.SHARED: (128, 160, 6),
+}
+_SLOW_OPS = (
+    math.TranscendentalOp,
+    math.PowFOp,
+    math.Atan2Op,
+    arith.DivFOp,
+    arith.RemFOp,
+    tt.PreciseSqrtOp,
+    tt.PreciseDivFOp,
+    tt.ExternElementwiseOp,
+)
+
+
+def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: int) -> int:
+    fixed, per_word, per_register = _CONVERSION_PRICES[layout_conversion(source, result, element_bits).kind]
+    threads = source.size("lane") * source.size("warp")
+    # Narrow elements travel packed, but each still has to be picked out of its register.
+    share = prod(source.shape_per_cta) * per_word * (96 + element_bits) // (128 * threads)
+    return fixed + share + per_register * (source.distinct_registers + result.distinct_registers)
+
+
+def element_price(op: Operation) -> int:
+    """What `op` costs for each register of its result."""
+    if isinstance(op, _SLOW_OPS) or effects_of(op) & Effect.READS:
+        return SLOW_INSTRUCTION
+    return INSTRUCTION if op.has_trait(Elementwise) or effects_of(op) else 0
+
+
+def combining_price(source: LinearLayout, axis: int, keeps_axis: bool) -> int:
+    """A reduction, or with `keeps_axis` a scan, of one operand."""
+    registers = source.distinct_registers
+    along = source.mask(axis)
+    lane_steps = sum(1 for basis in source.lane if basis & along)
+    warp_steps = sum(1 for basis in source.warp if basis & along)
+    in_thread = source.run("register", axis) if keeps_axis else source.counts("register")[axis]
+    partial_results = max(1, registers // in_thread)
+    steps = lane_steps + (2 + warp_steps if warp_steps else 0)
+    return INSTRUCTION * (registers + partial_results * steps + (8 if warp_steps else 0))

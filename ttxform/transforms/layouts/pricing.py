@@ -1,0 +1,56 @@
+"""The price tables of a problem's values and nodes. Like values and like ops share a table."""
+
+from functools import cache
+
+from xdsl.ir import Operation
+
+from ttxform.cost.work import HELD_REGISTER, combining_price, conversion_price, element_price
+from ttxform.dialects import tt
+from ttxform.ir.types import TensorType, bit_width
+from ttxform.linear import Shape
+from ttxform.transforms.layouts.legality import meets
+from ttxform.transforms.layouts.problem import Layout, Need, Placement, Table
+
+
+@cache
+def conversion_prices(tensor: TensorType) -> Table:
+    return _conversion_prices(tensor.dims, bit_width(tensor))
+
+
+@cache
+def _conversion_prices(shape: Shape, bits: int) -> Table:
+    def price(pair: tuple[Layout, Need]) -> int:
+        held, wanted = pair
+        if meets(held, wanted, shape):
+            return 0
+        return conversion_price(held.linear_layout(shape), wanted.layout.linear_layout(shape), bits)
+
+    return Table(price)
+
+
+def work_prices(op: Operation, shape: Shape) -> Table:
+    """`shape` is that of the op's first tensor result, or else of its first tensor operand."""
+    if isinstance(op, tt.CombiningOp):
+        return _combining_prices(op.srcs[0].type.dims, op.axis, isinstance(op, tt.ScanOp), len(op.srcs))
+    return _register_prices(shape, element_price(op))
+
+
+def carrying_prices(shape: Shape) -> Table:
+    return _register_prices(shape, HELD_REGISTER)
+
+
+@cache
+def _register_prices(shape: Shape, each: int) -> Table:
+    def price(made: Placement) -> int:
+        layout = made.gives[0] if made.gives else made.needs[0].layout
+        # The 1 keeps a copy that nothing needs from being free.
+        return 1 + each * layout.linear_layout(shape).distinct_registers
+
+    return Table(price)
+
+
+@cache
+def _combining_prices(shape: Shape, axis: int, keeps_axis: bool, operands: int) -> Table:
+    return Table(
+        lambda made: operands * combining_price(made.needs[0].layout.linear_layout(shape), axis, keeps_axis)
+    )

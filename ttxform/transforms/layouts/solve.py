@@ -1,0 +1,84 @@
+"""Finds an answer that costs no more than the input, within a budget of steps."""
+
+from collections.abc import Iterator
+
+from ttxform.transforms.layouts.expansion import Expansion, spread
+from ttxform.transforms.layouts.problem import (
+    Answer,
+    Layout,
+    Node,
+    Problem,
+    Value,
+    cost,
+    needs_of,
+    price_of,
+    values_at,
+)
+from ttxform.transforms.layouts.start import propagated
+
+_STEPS_PER_NODE = 200
+_LEAST_STEPS = 20_000
+
+
+def solve(problem: Problem) -> Answer:
+    answer, guess = problem.given(), None
+    for nodes in independent_parts(problem):
+        values = values_at(nodes)
+        if next(_seeds(values, answer), None) is None:
+            continue
+        guess = guess or propagated(problem)
+        if cost(nodes, values, guess) < cost(nodes, values, answer):
+            answer.update({node: guess[node] for node in nodes})
+        improve(values, answer, _LEAST_STEPS + _STEPS_PER_NODE * len(nodes))
+    return answer
+
+
+def independent_parts(problem: Problem) -> list[list[Node]]:
+    """The open nodes, in groups that share no value. Each group is in program order."""
+    part_of: dict[Node, list[Node]] = {}
+    parts: list[list[Node]] = []
+    crossed: set[Value] = set()
+    for first in problem.nodes:
+        if not first.is_open:
+            continue
+        if first not in part_of:
+            parts.append(part := [])
+            part_of[first], pending = part, [first]
+            for node in pending:
+                for value in (*node.inputs, *node.outputs):
+                    if value.node.free or value in crossed:
+                        continue
+                    crossed.add(value)
+                    for other in (value.node, *[user for user, _ in value.uses]):
+                        if other.rule is not None and other not in part_of:
+                            part_of[other] = part
+                            pending.append(other)
+        part_of[first].append(first)
+    return parts
+
+
+def improve(values: list[Value], answer: Answer, steps: int) -> None:
+    """Offers the layouts on both sides of every conversion, until none helps."""
+    improved = True
+    while improved:
+        improved = False
+        seen: set[tuple[Value, Layout]] = set()
+        for seed in _seeds(values, answer):
+            if seed in seen:
+                continue
+            offers = spread(*seed, answer, seen)
+            expansion = Expansion(offers, answer)
+            improved |= expansion.take_best()
+            steps -= 1 + len(offers) + expansion.choices.steps // 16
+            if steps < 0:
+                return
+
+
+def _seeds(values: list[Value], answer: Answer) -> Iterator[tuple[Value, Layout]]:
+    """The layouts of each value that is converted or computed more than once."""
+    for value in values:
+        made = answer[value.node]
+        unmet = [wanted.layout for wanted in needs_of(value, answer) if price_of(value, made, wanted)]
+        if unmet or len(made) > 1:
+            for layout in (*unmet, *[one.gives[value.index] for one in made]):
+                yield value, layout
