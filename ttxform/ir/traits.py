@@ -86,6 +86,10 @@ class View(OpTrait):
     """The results hold the operands' elements, rearranged or repeated: no arithmetic, no memory."""
 
 
+class SharedMemoryDot(OpTrait):
+    """A matrix instruction that can read its first two operands straight from shared memory."""
+
+
 class LayoutDependent(OpTrait):
     """The op's method `depends_on_layout()` tells whether another encoding may give other values.
 

@@ -20,8 +20,19 @@ NATIVE_PASSES: dict[str, str] = {
     "tritongpu-optimize-thread-locality": "ttgir.optimize_thread_locality:OptimizeThreadLocality",
     #
     # Dots and shared memory
+    "tritongpu-F32DotTC": "ttgir.f32_dot_tc:F32DotTC",
+    "tritongpu-reduce-data-duplication": "ttgir.reduce_data_duplication:ReduceDataDuplication",
+    "tritongpu-reorder-instructions": "ttgir.reorder_instructions:ReorderInstructions",
+    "tritongpu-combine-tensor-select-and-if": "ttgir.combine_select_and_if:CombineTensorSelectAndIf",
+    "tritongpu-optimize-accumulator-init": "ttgir.optimize_accumulator_init:OptimizeAccumulatorInit",
+    "tritongpu-coalesce-async-copy": "ttgir.coalesce_async_copy:CoalesceAsyncCopy",
     #
     # NVIDIA
+    "tritongpu-accelerate-matmul": "nvidia.accelerate_matmul:AccelerateMatmul",
+    "triton-nvidia-check-matmul-two-cta": "nvidia.check_matmul_two_cta:CheckMatmulTwoCTA",
+    "triton-nvidia-optimize-descriptor-encoding": "nvidia.descriptor_encoding:OptimizeDescriptorEncoding",
+    "triton-nvidia-tma-lowering": "nvidia.tma_lowering:TMALowering",
+    "triton-nvidia-gpu-fence-insertion": "nvidia.fence_insertion:FenceInsertion",
     "ttx-limit-registers": "ttx.limit_registers:LimitRegisters",
     #
     # AMD

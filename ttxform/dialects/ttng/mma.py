@@ -26,6 +26,7 @@ from ttxform.ir.fields import (
 )
 from ttxform.ir.op import Op
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, unit_prop
+from ttxform.ir.traits import SharedMemoryDot
 from ttxform.ir.values import types_of
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class WarpGroupDotOp(Op):
     maxNumImpreciseAcc = int_prop(default=0)
     isAsync = bool_prop(default=False)
     d = tensor_result(NUMBER_TENSOR)
-    traits = traits_def(Effects(Effect.READ_SHARED))
+    traits = traits_def(Effects(Effect.READ_SHARED), SharedMemoryDot())
     syntax = "$a `,` $b `,` $c (`,` $useC^)? attr-dict `:` type($a) `*` qualified(type($b)) `->` type($d)"
 
     def infer_types(self) -> Sequence[Attribute]:
@@ -76,7 +77,7 @@ class MMAv5Op(TokenOrderedOp):
     two_ctas = unit_prop()
     multicast = unit_prop()
     token = opt_result_def(TOKEN)
-    traits = traits_def(Effects())
+    traits = traits_def(Effects(), SharedMemoryDot())
     dependency_field = "acc_dep"
 
     def effects(self: Any) -> int:

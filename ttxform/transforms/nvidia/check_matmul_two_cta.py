@@ -1,0 +1,26 @@
+"""All `tcgen05` instructions of a kernel must agree on whether CTAs work in pairs."""
+
+from dataclasses import dataclass
+
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.constants import bool_attr
+from ttxform.ir.diagnostics import error_at
+from ttxform.ir.walk import nested_ops
+from ttxform.transforms.base import Pass
+
+
+@dataclass(frozen=True)
+class CheckMatmulTwoCTA(Pass):
+    """Checks that all tcgen05 dots agree on two_ctas, and records the answer on the module."""
+
+    name = "triton-nvidia-check-matmul-two-cta"
+
+    def run(self, module: ModuleOp) -> None:
+        # By name, so that kernels without such dots never load their dialect.
+        dots = [op for op in nested_ops(module) if op.name.startswith("ttng.tc_gen5_mma")]
+        paired = ["two_ctas" in dot.properties for dot in dots]
+        for dot, in_pairs in zip(dots, paired):
+            if in_pairs != paired[0]:
+                raise error_at(dot, "inconsistent two_ctas setting across matmuls: all or none must have it")
+        if dots or "ttng.two-ctas" not in module.attributes:
+            module.attributes["ttng.two-ctas"] = bool_attr(any(paired))

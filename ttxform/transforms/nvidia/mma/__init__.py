@@ -1,0 +1,1 @@
+"""The rewrites of `tritongpu-accelerate-matmul`, one file for each matrix instruction."""

@@ -1,0 +1,165 @@
+"""The patterns of `triton-nvidia-tma-lowering`."""
+
+from math import prod
+from typing import Any
+
+from xdsl.dialects.builtin import Signedness
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.dialects import arith, tt, ttg, ttng
+from ttxform.dialects.encodings import NVMMASharedEncoding, SwizzledSharedEncoding, equivalent
+from ttxform.dialects.encodings.cga import split_cga
+from ttxform.dialects.encodings.nvmma_shared import LARGEST_BOX
+from ttxform.dialects.threads import threads_of
+from ttxform.ir.diagnostics import error_at
+from ttxform.ir.types import bf16, bit_width, f16, f32, f64, i1, i8, i32, i64, is_int, with_element
+from ttxform.ir.values import users
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.rules import rule
+from ttxform.transforms.nvidia.tma_layouts import with_rank
+from ttxform.transforms.ttgir.buffer_reuse import can_substitute, substitute
+
+_TENSOR_MAP_BYTES = 128
+# The codes of `tensormap.replace.elemtype`. A signed integer wider than 16 bits takes the next one.
+_FLOAT_CODES = {f16: 6, f32: 7, f64: 9, bf16: 10}
+_UNSIGNED_CODES = {8: 0, 16: 1, 32: 2, 64: 4}
+_PADDED_FP4_CODE = 14
+
+
+def _encoding(op: Operation, block: tt.TensorDescType) -> NVMMASharedEncoding | SwizzledSharedEncoding:
+    encoding = block.encoding
+    if isinstance(encoding, NVMMASharedEncoding):
+        return encoding
+    if isinstance(encoding, SwizzledSharedEncoding) and encoding.max_phase == 1:
+        return encoding
+    if encoding is None:
+        hint = "run triton-nvidia-optimize-descriptor-encoding first"
+        raise error_at(op, f"the descriptor of '{op.name}' has no shared encoding: {hint}")
+    raise error_at(op, f"TMA cannot write the layout {encoding}: it needs nvmma_shared or no swizzle")
+
+
+def _buffer_type(op: tt.DescriptorAccessOp, mutable: bool) -> ttg.MemDescType:
+    tensor = op.data.type
+    encoding = with_rank(_encoding(op, op.desc.type), tensor.rank)
+    return ttg.MemDescType(tensor.element_type, tensor.dims, encoding, mutable=mutable)
+
+
+def _row_indices(op: tt.DescriptorRowsOp, rewriter: Rewriter) -> SSAValue:
+    rows = op.x_offsets
+    if rows.type.element_type == i32:
+        return rows
+    return rewriter.add(arith.ExtSIOp(rows, type=with_element(rows.type, i32)))
+
+
+def _new_barrier(op: Operation, rewriter: Rewriter) -> SSAValue:
+    ctas = (threads_of(op).ctas,)
+    encoding = SwizzledSharedEncoding(1, 1, 1, (0,), split_cga(ctas, ctas, (0,)))
+    barrier = rewriter.add(ttg.LocalAllocOp(type=ttg.MemDescType(i64, ctas, encoding, mutable=True)))
+    rewriter.insert(ttng.InitBarrierOp(barrier, count=1))
+    return barrier
+
+
+def _reuse_for_allocations(loaded: SSAValue, buffer: SSAValue[Any], rewriter: Rewriter) -> None:
+    """A buffer that would be filled from the loaded registers can be the one that TMA wrote."""
+    for user in users(loaded):
+        if not isinstance(user, ttg.LocalAllocOp):
+            continue
+        wanted = user.result.type
+        if wanted.mutable and not (loaded.has_one_use() and user.parent is buffer.owner.parent):
+            continue
+        if equivalent(wanted.encoding, buffer.type.encoding, wanted.dims) and can_substitute(
+            user.result, buffer.type
+        ):
+            substitute(user, buffer, rewriter)
+
+
+@rule
+def lower_load(op: tt.DescriptorLoadOp | tt.DescriptorGatherOp, rewriter: Rewriter) -> None:
+    of = _buffer_type(op, mutable=True)
+    rows = _row_indices(op, rewriter) if isinstance(op, tt.DescriptorGatherOp) else None
+    buffer = rewriter.add(ttg.LocalAllocOp(type=of))
+    barrier = _new_barrier(op, rewriter)
+    true = rewriter.constant(i1, 1)
+    size = (
+        prod(with_rank(_encoding(op, op.desc.type), of.rank).shape_per_cta(of.dims))
+        * bit_width(of.element_type)
+        // 8
+    )
+    rewriter.insert(ttng.BarrierExpectOp(barrier, true, size=size))
+    target = {"barrier": barrier, "result": buffer, "pred": true}
+    if isinstance(op, tt.DescriptorGatherOp):
+        copy = ttng.AsyncTMAGatherOp(op.desc, rows, op.y_offset, **target)
+    else:
+        copy = ttng.AsyncTMACopyGlobalToLocalOp(
+            op.desc, list(op.indices), cachePolicy=op.cachePolicy, **target
+        )
+    rewriter.insert(copy)
+    rewriter.insert(ttng.WaitBarrierOp(barrier, rewriter.constant(i32, 0)))
+    rewriter.insert(ttng.InvalBarrierOp(barrier))
+    _reuse_for_allocations(op.result, buffer, rewriter)
+    rewriter.replace_with(op, rewriter.add(ttg.LocalLoadOp(buffer, type=op.result.type)))
+
+
+@rule
+def lower_store(op: tt.DescriptorWriteOp | tt.DescriptorScatterOp, rewriter: Rewriter) -> None:
+    rows = _row_indices(op, rewriter) if isinstance(op, tt.DescriptorScatterOp) else None
+    buffer = rewriter.add(ttg.LocalAllocOp(op.src, type=_buffer_type(op, mutable=False)))
+    rewriter.insert(ttng.FenceAsyncSharedOp(bCluster=False))
+    if isinstance(op, tt.DescriptorScatterOp):
+        rewriter.insert(ttng.AsyncTMAScatterOp(op.desc, rows, op.y_offset, buffer))
+    elif isinstance(op, tt.DescriptorReduceOp):
+        rewriter.insert(ttng.AsyncTMAReduceOp(op.desc, list(op.indices), buffer, kind=op.kind))
+    else:
+        rewriter.insert(ttng.AsyncTMACopyLocalToGlobalOp(op.desc, list(op.indices), buffer))
+    rewriter.insert(ttng.TMAStoreWaitOp(pendings=0))
+    rewriter.erase(op)
+
+
+def _element_code(op: tt.MakeTensorDescOp) -> int:
+    element = op.result.type.element_type
+    bits = bit_width(element)
+    if element in _FLOAT_CODES:
+        return _FLOAT_CODES[element]
+    if bits not in _UNSIGNED_CODES:
+        raise error_at(op, f"TMA cannot move elements of type {element}")
+    is_signed = is_int(element) and element.signedness.data is Signedness.SIGNED
+    return _UNSIGNED_CODES[bits] + (is_signed and bits > 16)
+
+
+@rule
+def lower_make_descriptor(op: tt.MakeTensorDescOp, rewriter: Rewriter) -> None:
+    """The hardware lists dimensions inner first, and strides in bytes."""
+    block = op.result.type
+    encoding, bits = _encoding(op, block), bit_width(block.element_type)
+    swizzle = getattr(encoding, "swizzling_byte_width", 0)
+    padded = getattr(encoding, "fp4_padded", False)
+    if padded and swizzle != 128:
+        raise error_at(op, f"TMA pads fp4 only with a swizzle of 128 bytes, not {swizzle}")
+    box = [
+        min(extent, LARGEST_BOX)
+        for extent in reversed(with_rank(encoding, len(block.dims)).shape_per_cta(block.dims))
+    ]
+    if swizzle:
+        box[0] = 8 * swizzle // bits
+    scratch = ttg.GlobalScratchAllocOp(
+        nbytes=_TENSOR_MAP_BYTES, alignment=_TENSOR_MAP_BYTES, type=tt.PointerType(i8)
+    )
+    tensor_map = rewriter.add(scratch)
+    sides = [rewriter.constant(i32, side) for side in box]
+    extents = list(reversed(op.shape))
+    if padded:
+        extents[0] = rewriter.add(arith.MulIOp(extents[0], rewriter.constant(i32, 2)))
+    steps, element_bytes = [rewriter.constant(i32, 1)] * len(box), rewriter.constant(i64, bits // 8)
+    strides = [rewriter.add(arith.MulIOp(stride, element_bytes)) for stride in reversed(op.strides[:-1])]
+    create = ttng.TensormapCreateOp(
+        *(tensor_map, op.base, sides, extents, strides, steps),
+        elem_type=_PADDED_FP4_CODE if padded else _element_code(op),
+        interleave_layout=0,
+        swizzle_mode=(0, 32, 64, 128).index(swizzle),
+        fill_mode=int(op.padding == "nan"),
+    )
+    rewriter.insert([create, ttng.TensormapFenceproxyAcquireOp(tensor_map)])
+    rewriter.replace_with(op, rewriter.add(ttng.ReinterpretTensorDescOp(tensor_map, type=block)))
+
+
+PATTERNS = [lower_load, lower_store, lower_make_descriptor]
