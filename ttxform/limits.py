@@ -10,3 +10,7 @@ MAX_INTEGER_BITS = 1024
 MAX_TENSOR_ELEMENTS = 1 << 20
 # Ops that unrolling may add to a module; nested factors multiply.
 MAX_UNROLLED_OPS = 200_000
+# For one program of a launch. An op counts one step, and one more for each 1,024 elements that it yields.
+MAX_INTERPRETER_STEPS = 20_000_000
+# Of one buffer, how much a run may touch.
+MAX_INTERPRETER_BYTES = 2 << 30

@@ -28,6 +28,13 @@ def _observers(flags: Mapping[str, Any]) -> list[Observer]:
             "print_changes"
         ]
         observers += [DumpToFolder(flags["dump_dir"])] if flags["dump_dir"] else []
+    if flags["check_each"] or flags["check_strict"]:
+        from ttxform.interp.launch_file import read_launch
+        from ttxform.pipeline.check_each import CheckEach
+
+        observers.append(CheckEach(flags["launch"] and read_launch(flags["launch"]), flags["check_strict"]))
+    elif flags["launch"]:
+        raise TtxformError("--launch is for --check-each")
     return observers
 
 

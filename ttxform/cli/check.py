@@ -1,0 +1,32 @@
+"""`ttxform check`"""
+
+import click
+
+from ttxform.cli.main import report
+from ttxform.errors import TtxformError
+
+BAD_INPUT = 2
+
+
+@click.command()
+@click.argument("before")
+@click.argument("after")
+@click.option("--launch", metavar="launch.json", help="Run this launch instead of made-up ones.")
+@click.option("--function", metavar="NAME", help="Check only this function.")
+def command(before: str, after: str, launch: str | None, function: str | None) -> int:
+    """Interpret BEFORE and AFTER on the CPU, and compare what they store and return.
+
+    The exit status is 0 for same, 1 for different, 2 for bad input and 3 for cannot tell.
+    """
+    from ttxform.interp import Baseline
+    from ttxform.interp.launch_file import read_launch
+    from ttxform.syntax.parse import load_source, parse_module
+
+    try:
+        old, new = (parse_module(load_source(path), allow_unregistered=True) for path in (before, after))
+        finding = Baseline(old, read_launch(launch) if launch else None, function).compare(new)
+    except TtxformError as failure:
+        report(failure)
+        return BAD_INPUT
+    click.echo(finding)
+    return finding.verdict.value

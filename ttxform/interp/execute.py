@@ -1,0 +1,69 @@
+"""Runs programs of a launch, and collects what they leave behind."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+import ttxform.interp.rules  # noqa: F401 (fills the rule tables)
+from ttxform.dialects import tt
+from ttxform.interp.launch import Launch, bind
+from ttxform.interp.machine import Machine, Options
+from ttxform.interp.memory import Memory
+from ttxform.interp.numbers import Value, full
+from ttxform.interp.stops import Stop, Unsupported
+from ttxform.ir.types import dims_of
+
+SAMPLED_PROGRAMS = 5
+# Past this many steps, about a quarter of a second, only the first and the last program are run.
+_SAMPLING_STEPS = 100_000
+# How far to look for a program that stores anything.
+_SEARCHED_PROGRAMS = 64
+
+
+@dataclass
+class Outcome:
+    memory: Memory
+    programs: list[tuple[int, ...]] = field(default_factory=list)
+    returned: list[list[Value]] = field(default_factory=list)
+    """By each of those programs."""
+    reordered: bool = False
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.returned) and not any(buffer.stored_as for buffer in self.memory.named.values())
+
+
+def execute(
+    function: tt.FuncOp, launch: Launch, options: Options, programs: Iterable[tuple[int, ...]] | None = None
+) -> Outcome:
+    """Runs `programs` one after the other, or else a sample of the grid."""
+    outcome = Outcome(Memory(launch.buffers))
+    module = function.parent_op()
+    assert module is not None
+    machine = Machine(module, outcome.memory, launch.grid, options)
+    total_steps = 0
+    with np.errstate(all="ignore"):
+        try:
+            arguments = bind(launch, function, outcome.memory)
+            for program in launch.sampled_programs(_SEARCHED_PROGRAMS) if programs is None else programs:
+                done = len(outcome.programs)
+                enough = done >= SAMPLED_PROGRAMS or (done >= 2 and total_steps > _SAMPLING_STEPS)
+                if programs is None and enough and (not outcome.is_empty or total_steps > options.max_steps):
+                    break
+                machine.program, machine.steps = program, 0
+                outcome.returned.append(_returned(function, machine.call(function.sym_name, arguments)))
+                outcome.programs.append(program)
+                total_steps += machine.steps
+        except Stop as stop:
+            stop.at(function).notes.append(f"in program {machine.program} of @{function.sym_name}")
+            raise
+    outcome.reordered = machine.reordered
+    return outcome
+
+
+def _returned(function: tt.FuncOp, values: list[Value]) -> list[Value]:
+    for value, of in zip(values, function.function_type.outputs):
+        if not isinstance(value, (np.ndarray, np.generic)):
+            raise Unsupported(f"returns a {of}, which cannot be compared")
+    return [full(value, dims_of(of)) for value, of in zip(values, function.function_type.outputs)]

@@ -1,0 +1,129 @@
+"""A launch: the grid, the buffers and the arguments, and how they meet a function's parameters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import prod
+from random import Random as Chooser
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Attribute
+
+from ttxform.dialects import tt
+from ttxform.errors import TtxformError
+from ttxform.interp.memory import BufferSpec, Memory
+from ttxform.interp.numbers import Value, dtype_of, from_python, is_float
+from ttxform.interp.rules.descriptors import Descriptor
+from ttxform.ir.constants import splat_raw
+from ttxform.ir.locations import variable_name
+from ttxform.ir.types import dims_of
+
+
+class BadLaunch(TtxformError):
+    """The launch is malformed, or does not fit the kernel."""
+
+
+@dataclass(frozen=True)
+class Pointer:
+    buffer: str
+    offset: Any = 0
+    """In the buffer's elements; an array for a tensor of pointers."""
+
+    def address(self, memory: Memory) -> Value:
+        buffer = memory.named[self.buffer]
+        return np.int64(buffer.address) + self.offset * buffer.spec.dtype.itemsize
+
+
+@dataclass(frozen=True)
+class Tiled:
+    """A tensor that is passed as a descriptor."""
+
+    base: Pointer
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+
+
+Argument = Pointer | Tiled | float | np.ndarray
+
+
+@dataclass(frozen=True)
+class Launch:
+    grid: tuple[int, ...]
+    arguments: Sequence[Argument]
+    buffers: Sequence[BufferSpec]
+    summary: str = ""
+    """For a launch that was made up: what a user needs to know of it."""
+
+    def program(self, number: int) -> tuple[int, ...]:
+        x, y, _ = self.grid
+        return number % x, number // x % y, number // (x * y)
+
+    def all_programs(self) -> Iterator[tuple[int, ...]]:
+        return map(self.program, range(prod(self.grid)))
+
+    def sampled_programs(self, count: int) -> list[tuple[int, ...]]:
+        """The first, the last, and then others in a fixed random order."""
+        total, chooser = prod(self.grid), Chooser(0)
+        numbers = dict.fromkeys([0, total - 1] if total else [])
+        while len(numbers) < min(count, total):
+            numbers[chooser.randrange(total)] = None
+        return [self.program(number) for number in numbers][:count]
+
+
+def parameter_names(function: tt.FuncOp) -> list[str]:
+    """As in the Python source, or else in the IR text. No two are alike."""
+    names: list[str] = []
+    for arg in function.args:
+        name = variable_name(arg.location) or arg.name_hint or f"arg{arg.index}"
+        names.append(f"{name}#{arg.index}" if name in names else name)
+    return names
+
+
+def entry_points(module: Any) -> list[tt.FuncOp]:
+    """The public functions, or all that there are if none is public."""
+    defined = [function for function in tt.functions_of(module).values() if function.body.first_block]
+    return [function for function in defined if function.is_public] or defined
+
+
+def bind(launch: Launch, function: tt.FuncOp, memory: Memory) -> list[Value]:
+    """The value of each parameter."""
+    types, given = function.function_type.inputs, list[Any]()
+    for argument in launch.arguments:
+        if isinstance(argument, Tiled) and len(given) < len(types) and tt.is_pointer(types[len(given)]):
+            # What is left of a descriptor on targets that have none; the flags are its padding and rounding.
+            given += [argument.base, *argument.shape, *argument.strides, False, False]
+        else:
+            given.append(argument)
+    if len(given) != len(types):
+        raise BadLaunch(f"@{function.sym_name} takes {len(types)} arguments, but the launch has {len(given)}")
+    values: list[Value] = []
+    parameters = zip(parameter_names(function), types, function.argument_attributes())
+    for argument, (name, of, attributes) in zip(given, parameters):
+        values.append(value := _value(argument, name, of, memory))
+        multiple = splat_raw(attributes.get("tt.divisibility"))
+        if multiple and isinstance(value, np.integer) and int(value) % multiple:
+            shown = f"the address of {memory.describe(int(value))}" if tt.is_pointer(of) else value
+            raise BadLaunch(f"'{name}' is declared a multiple of {multiple}, but is {shown}")
+    return values
+
+
+def _value(argument: Any, name: str, of: Attribute, memory: Memory) -> Value:
+    if (
+        isinstance(argument, Tiled)
+        and isinstance(of, tt.TensorDescType)
+        and len(of.dims) == len(argument.shape)
+    ):
+        return Descriptor(int(argument.base.address(memory)), argument.shape, argument.strides)
+    if isinstance(argument, Pointer) and tt.is_pointer(of):
+        return argument.address(memory)
+    if not isinstance(argument, (Pointer, Tiled)) and not tt.is_pointer(of):
+        dtype = dtype_of(of)
+        if isinstance(argument, np.ndarray):
+            if argument.shape == dims_of(of):
+                return argument.astype(dtype)
+        elif is_float(dtype) or (abs(argument) < 1 << (8 * dtype.itemsize) and argument == int(argument)):
+            return from_python(argument, dtype)
+    shown = {Pointer: "a buffer", Tiled: "a descriptor", np.ndarray: "this array"}.get(
+        type(argument), argument
+    )
+    raise BadLaunch(f"'{name}' has the type {of}, and cannot be given {shown}")
