@@ -62,9 +62,7 @@ def shape_per_cta(tensor: TensorType) -> Shape:
 def choose_mma(dot: tt.DotOp, target: Target, warps: int) -> MmaChoice:
     obstacles: list[tuple[Mma, Obstacle]] = []
     for mma in instructions_of(target):
-        obstacle = _type_obstacle(dot, mma, target)
-        if obstacle is None and mma is not Mma.SYNC:
-            obstacle = _tile_obstacle(dot, mma, warps)
+        obstacle = _type_obstacle(dot, mma, target) or _tile_obstacle(dot, mma, warps)
         if obstacle is None:
             return MmaChoice(mma, tuple(obstacles))
         obstacles.append((mma, obstacle))
@@ -114,6 +112,9 @@ def _too_small(**extents: tuple[int, int]) -> Obstacle | None:
 
 
 def _tile_obstacle(dot: tt.DotOp, mma: Mma, warps: int) -> Obstacle | None:
+    if mma is Mma.SYNC:
+        # Four lanes lie along K, each with a whole register of elements.
+        return _too_small(K=(dot.a.type.dims[-1], 4 * max(32 // bit_width(dot.a.type), 1)))
     if dot.d.type.rank != 2:
         return Obstacle("it has no batched form", "move the batch dimension to the grid")
     (m, n), k = shape_per_cta(dot.d.type), dot.a.type.dims[1]

@@ -180,12 +180,16 @@ def fp4_to_fp_source(result: DistributedEncoding, shape: Shape, axis: int) -> Di
     return _repacked(result, packed, axis, grows=False)
 
 
+def _fastest_dim(encoding: DistributedEncoding, shape: Shape) -> int:
+    return encoding.linear_layout(shape).register_order[0]
+
+
 def _repacked(
     encoding: DistributedEncoding, layout: LinearLayout, axis: int, grows: bool
 ) -> DistributedEncoding:
     """The named encoding with twice or half the elements per thread, if that gives `layout`."""
     named = None
-    if isinstance(encoding, BlockedEncoding) and encoding.order[0] == axis:
+    if isinstance(encoding, BlockedEncoding) and _fastest_dim(encoding, layout.shape) == axis:
         size = encoding.size_per_thread[axis]
         if size := size * 2 if grows else size // 2:
             named = encoding.replace(size_per_thread=_with(encoding.size_per_thread, axis, size))

@@ -79,7 +79,8 @@ def widened_operand(rewriter: Rewriter, op: tt.DotScaledOp, index: int) -> Tenso
     if kind == "e2m1":
         axis = (k_dim if (op.lhs_k_pack, op.rhs_k_pack)[index] else non_k_dim)(index, tensor.rank)
         dims = tuple(extent << (dim == axis) for dim, extent in enumerate(tensor.dims))
-        encoding = fp4_to_fp_result(distributed_encoding(tensor), tensor.dims, axis)
+        # Inferred for the unpacked shape, which gives the same layout, spelled as Triton spells it.
+        encoding = fp4_to_fp_result(distributed_encoding(tensor), dims, axis)
         return rewriter.add(ttg.Fp4ToFpOp(value, axis=axis, type=TensorType(element, dims, encoding)))
     if not is_float(tensor.element_type):
         if kind not in _FP8_TYPES:
@@ -87,8 +88,6 @@ def widened_operand(rewriter: Rewriter, op: tt.DotScaledOp, index: int) -> Tenso
                 op, f"'{op.name}' cannot widen {kind} values that are held as {tensor.element_type}"
             )
         value = rewriter.add(tt.BitcastOp(value, type=tensor.with_element(_FP8_TYPES[kind])))
-    if value.type.element_type == element:
-        return value
     return rewriter.add(tt.FpToFpOp(value, type=tensor.with_element(element)))
 
 

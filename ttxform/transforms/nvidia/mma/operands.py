@@ -43,7 +43,7 @@ def shared_operand(
     if order is not None and order != own_order:
         warn_at(
             dot,
-            f"the matrix instruction needs operand {'AB'[index]} in shared memory in the order {list(order)}, "
+            f"the matrix instruction needs {'AB'[index]} in shared memory in the order {list(order)}, "
             f"but it comes in the order {list(own_order)}: it cannot be copied there asynchronously",
         )
     cga = distributed_encoding(tensor).cga

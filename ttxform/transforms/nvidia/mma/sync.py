@@ -12,7 +12,6 @@ from ttxform.dialects.encodings import (
     LinearEncoding,
     NvidiaMmaEncoding,
     distributed_encoding,
-    dot_operand,
     layout_of,
 )
 from ttxform.ir.effects import is_effect_free
@@ -34,7 +33,7 @@ def _neighbours(op: Operation) -> Iterator[Operation]:
 
 
 def _chained_dots(dot: tt.AnyDotOp) -> list[tt.AnyDotOp]:
-    """The other dots of this rank that def-use edges connect to it, in its region and through no transpose."""
+    """The other dots of this rank and region that def-use edges lead to, through no transpose."""
     region = dot.parent_region()
     seen: set[Operation] = {dot}
     pending: list[Operation] = [dot]
@@ -113,8 +112,11 @@ def _unpacks_pairs(op: Operation, width: int) -> bool:
 def rewrite_dot(dot: tt.DotOp, rewriter: Rewriter, warps: int) -> None:
     mma = _accumulator_encoding(dot, warps)
     width = max(min(_origin_width(dot.a), _origin_width(dot.b)), 1)
+    k_width = min(mma.default_k_width(width), dot.a.type.dims[-1] // 4)
     c = convert(rewriter, dot.c, mma)
-    a, b = (convert(rewriter, dot.operands[index], dot_operand(index, mma, width)) for index in (0, 1))
+    a, b = (
+        convert(rewriter, dot.operands[index], DotOperandEncoding(index, mma, k_width)) for index in (0, 1)
+    )
     _replace_operands(dot, rewriter, [a, b, c])
 
 
