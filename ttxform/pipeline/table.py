@@ -5,6 +5,7 @@ A pass of Triton's that has no row here runs in the installed Triton.
 
 NATIVE_PASSES: dict[str, str] = {
     # General. A row reads "cse": "common.cse:CSE".
+    "canonicalize": "common.canonicalize:Canonicalize",
     "cse": "common.cse:CSE",
     "symbol-dce": "common.symbol_dce:SymbolDCE",
     "loop-invariant-code-motion": "common.licm:LoopInvariantCodeMotion",

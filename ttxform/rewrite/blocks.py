@@ -6,9 +6,10 @@ from typing import cast
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ttxform.analysis.dominance import reverse_post_order
-from ttxform.dialects.cf import BranchingOp
+from ttxform.dialects.cf import BranchingOp, BranchOp
 from ttxform.ir.values import types_of, users
 from ttxform.ir.walk import block_ops
+from ttxform.rewrite.rewriter import Rewriter
 
 Edge = tuple[BranchingOp, int]
 """A branch, and which of its successors it is about."""
@@ -33,6 +34,19 @@ def drop_block_arguments(block: Block, indices: Collection[int]) -> None:
         branch.set_edge(index, block, [value for at, value in enumerate(passed) if at not in indices])
     for at in sorted(indices, reverse=True):
         block.erase_arg(block.args[at])
+
+
+def splice_region(region: Region, op: Operation, exit_kind: type[Operation], rewriter: Rewriter) -> None:
+    """Replaces `op` by the blocks of `region`, whose exits then jump to what followed it."""
+    block, entry = cast(Block, op.parent), cast(Block, region.first_block)
+    rest = block.split_before(cast(Operation, op.next_op))
+    results = [rest.insert_arg(result.type, result.index, op.location) for result in op.results]
+    exits = [end for part in region.blocks if isinstance(end := part.last_op, exit_kind)]
+    region.move_blocks_before(rest)
+    for end in exits:
+        rewriter.replace(end, BranchOp(list(end.operands), successors=[rest]))
+    rewriter.before(op).insert(BranchOp(list(op.operands), successors=[entry]))
+    rewriter.replace_with(op, *results)
 
 
 def erase_unreachable_blocks(region: Region) -> bool:

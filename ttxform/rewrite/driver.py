@@ -42,10 +42,14 @@ class _Driver(Rewriter):
     def handle_operation_removal(self, op: Operation) -> None:
         if op.parent is not None:
             self.changed_regions[op.parent.parent] = None
-        for erased in (op, *nested_ops(op)) if op.regions else (op,):
-            for operand in erased._operands:
-                if (definition := getattr(operand, "op", None)) is not None:
-                    self.worklist[definition] = None
+        self.revisit_producers(op)
+        for nested in nested_ops(op) if op.regions else ():
+            self.revisit_producers(nested)
+
+    def revisit_producers(self, op: Operation) -> None:
+        for operand in op._operands:
+            if (definition := getattr(operand, "op", None)) is not None:
+                self.worklist[definition] = None
 
     def revisit_holder(self, region: Region | None) -> None:
         del self.changed_regions[region]

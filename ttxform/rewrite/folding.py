@@ -28,6 +28,7 @@ _DIALECT_FILES = {
     "math": ("functions",),
     "scf": ("scf",),
     "tt": ("tt",),
+    "ttg": ("ttg",),
 }
 
 

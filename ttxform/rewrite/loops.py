@@ -39,6 +39,18 @@ def drop_carried(loop: scf.ForOp, slots: Collection[int]) -> None:
     erase_results(loop, slots)
 
 
+def drop_while_values(loop: scf.WhileOp, entering: Collection[int], leaving: Collection[int]) -> None:
+    """Drops unused arguments of the first region, and unused results with the body's arguments for them."""
+    for user in (loop, loop.yield_op):
+        user.operands = [value for index, value in enumerate(user.operands) if index not in entering]
+    end = loop.condition_op
+    end.operands = [end.condition, *(value for index, value in enumerate(end.args) if index not in leaving)]
+    for block, indices in ((loop.before.block, entering), (loop.after.block, leaving)):
+        for index in sorted(indices, reverse=True):
+            block.erase_arg(block.args[index])
+    erase_results(loop, leaving)
+
+
 def add_if_result(branch: scf.IfOp, if_true: SSAValue, if_false: SSAValue) -> OpResult:
     """Adds a last result, and an else region if there is none."""
     if branch.elseRegion.first_block is None:

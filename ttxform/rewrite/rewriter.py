@@ -133,7 +133,11 @@ class Rewriter(PatternRewriter):
                 use._operation.operands[use._index] = to_value
                 self.notify_op_modified(use._operation)
 
+    def revisit_producers(self, op: Operation) -> None:
+        """Announces that `op` is about to lose operands, whose producers may then be dead."""
+
     def set_operand(self, op: Operation, index: int, value: SSAValue) -> None:
+        self.revisit_producers(op)
         op.operands[index] = value
         self.notify_op_modified(op)
 

@@ -1,0 +1,123 @@
+"""Drops the values that loops and branches pass around needlessly, and loops that do not repeat."""
+
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.dialects import arith, scf
+from ttxform.ir.constants import to_unsigned
+from ttxform.ir.types import bit_width
+from ttxform.ir.values import producer
+from ttxform.ir.walk import is_defined_inside
+from ttxform.rewrite.loops import drop_carried, drop_if_results, drop_while_values
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.rules import rule
+
+Handovers = dict[SSAValue, tuple[SSAValue, ...]]
+"""For each result and block argument of an op, the values that control flow may give it."""
+
+
+def known_trips(loop: scf.ForOp) -> int | None:
+    """How often the body runs, if the bounds show it."""
+    lower, upper, step = loop.operands[:3]
+
+    def number(value: SSAValue) -> int | None:
+        raw = arith.constant_int(value)
+        return to_unsigned(raw, bit_width(value.type)) if raw and loop.unsignedCmp else raw
+
+    first, last, stride = number(lower), number(upper), number(step)
+    total = producer(upper, arith.AddIOp)
+    if lower is upper:
+        return 0
+    if first is not None and last is not None:
+        span = last - first
+    elif first == 0 and upper is step:
+        return 1
+    elif total and total.lhs is lower and ("nuw" if loop.unsignedCmp else "nsw") in total.overflowFlags.flags:
+        span = number(total.rhs)
+    else:
+        return None
+    if span is not None and span <= 0:
+        return 0
+    return None if span is None or stride is None or stride <= 0 else -(-span // stride)
+
+
+def _handovers(op: Operation) -> Handovers:
+    if isinstance(op, scf.ForOp):
+        yielded = op.yield_op.operands
+        both = list(zip(op.operands[3:], yielded))
+        return dict(zip(op.iter_args, both)) | dict(
+            zip(op.results, zip(yielded) if known_trips(op) else both)
+        )
+    if isinstance(op, scf.WhileOp):
+        forwarded = list(zip(op.condition_op.args))
+        table: Handovers = dict(zip(op.before.block.args, zip(op.operands, op.yield_op.operands)))
+        return table | dict(zip(op.after.block.args, forwarded)) | dict(zip(op.results, forwarded))
+    assert isinstance(op, scf.IfOp)
+    return dict(zip(op.results, zip(*(end.operands for end in op.yields))))
+
+
+def _only_origin(value: SSAValue, handovers: Handovers) -> SSAValue | None:
+    """The one value that `value` can be a copy of."""
+    origin, pending, seen = None, [value], {value}
+    while pending:
+        for source in handovers[pending.pop()]:
+            if source not in handovers:
+                if origin is not None and origin is not source:
+                    return None
+                origin = source
+            elif source not in seen:
+                seen.add(source)
+                pending.append(source)
+    return origin
+
+
+@rule
+def bypass_copies(op: scf.ForOp | scf.WhileOp | scf.IfOp, rewriter: Rewriter) -> None:
+    """Uses the outside value that a carried one always equals, or the first of two that are fed alike."""
+    if not op.results and not isinstance(op, scf.WhileOp):
+        return
+    handovers = _handovers(op)
+    firsts: dict[object, SSAValue] = {}
+    for value, sources in handovers.items():
+        first = firsts.setdefault((value.owner, sources), value)
+        if value.first_use is not None:
+            origin = _only_origin(value, handovers)
+            outside = origin is not None and not is_defined_inside(origin, op)
+            rewriter.replace_all_uses_with(value, origin if outside else first)
+
+
+def _unused(*rows: tuple[SSAValue, ...]) -> list[int]:
+    return [at for at, column in enumerate(zip(*rows)) if all(value.first_use is None for value in column)]
+
+
+@rule
+def drop_unused_values(op: scf.ForOp | scf.WhileOp | scf.IfOp, rewriter: Rewriter) -> None:
+    """A carried value that only feeds its own update stays, as in Triton."""
+    entering: list[int] = []
+    if isinstance(op, scf.WhileOp):
+        entering, leaving = _unused(op.before.block.args), _unused(op.after.block.args, op.results)
+    else:
+        leaving = _unused(op.results, op.iter_args) if isinstance(op, scf.ForOp) else _unused(op.results)
+    if not entering and not leaving:
+        return
+    ends = [block.last_op for region in op.regions for block in region.blocks]
+    for user in (op, *ends):
+        rewriter.revisit_producers(user)
+    if isinstance(op, scf.WhileOp):
+        drop_while_values(op, entering, leaving)
+    elif isinstance(op, scf.ForOp):
+        drop_carried(op, leaving)
+    else:
+        drop_if_results(op, leaving)
+    rewriter.notify_op_modified(op)
+
+
+@rule
+def inline_short_loop(op: scf.ForOp, rewriter: Rewriter) -> None:
+    trips = known_trips(op)
+    if trips == 0:
+        rewriter.replace_with(op, *op.initArgs)
+    elif trips == 1:
+        rewriter.replace_with(op, *rewriter.inline_body(op.body, op, [op.lowerBound, *op.initArgs]))
+
+
+RULES = [bypass_copies, drop_unused_values, inline_short_loop]
