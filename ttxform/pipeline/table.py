@@ -13,6 +13,8 @@ NATIVE_PASSES: dict[str, str] = {
     # TTIR
     "triton-licm": "ttir.licm:TritonLICM",
     "triton-loop-unroll": "ttir.loop_unroll:LoopUnroll",
+    "triton-combine": "ttir.combine:Combine",
+    "triton-rewrite-tensor-descriptor-to-pointer": "ttir.descriptor_to_pointer:DescriptorToPointer",
     #
     # Layouts
     "convert-triton-to-tritongpu": "ttgir.convert_to_tritongpu:ConvertTritonToTritonGPU",

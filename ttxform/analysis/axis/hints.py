@@ -14,7 +14,7 @@ HINTS = ("tt.contiguity", "tt.divisibility", "tt.constancy")
 LARGEST_HINT = 1 << 30
 
 
-def _vector(hint: Attribute | None, rank: int) -> tuple[int, ...] | None:
+def hint_vector(hint: Attribute | None, rank: int) -> tuple[int, ...] | None:
     """None for a hint that is absent or makes no sense."""
     numbers = hint.elements() if isinstance(hint, DenseAttr) else (splat_raw(hint) or 0,)
     return numbers if len(numbers) == rank and min(numbers) > 0 else None
@@ -26,7 +26,7 @@ def has_hints(attributes: Mapping[str, Attribute]) -> bool:
 
 def with_hints(info: AxisInfo, attributes: Mapping[str, Attribute], step: int | None = None) -> AxisInfo:
     """Each hint replaces its vector. Given the `step` of a run, shorter runs also lower divisibility."""
-    vectors = [_vector(attributes.get(name), len(info.axes)) for name in HINTS]
+    vectors = [hint_vector(attributes.get(name), len(info.axes)) for name in HINTS]
     axes = info.axes
     if vectors[0] and step:
         axes = [axis.cut(length, step) for axis, length in zip(axes, vectors[0])]

@@ -1,0 +1,103 @@
+"""Where a handle, such as a tensor descriptor, can have been made: across control flow and calls."""
+
+from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from ttxform.analysis.flow import sources
+from ttxform.dialects import arith, tt
+from ttxform.dialects.intrinsics import PoisonOp
+from ttxform.ir.walk import find_all, nested_ops
+
+
+def defined_values(ops: Iterable[Operation]) -> list[SSAValue]:
+    """The results of `ops`, and the arguments of their blocks."""
+    values: list[SSAValue] = []
+    for op in ops:
+        values += op.results
+        for region in op.regions:
+            values += [argument for block in region.blocks for argument in block.args]
+    return values
+
+
+class Origins:
+    """Follows values back through loops, branches, selects and calls within `root`."""
+
+    def __init__(self, root: Operation) -> None:
+        self._functions: dict[str, tt.FuncOp] = {}
+        self._calls: dict[str, list[tt.CallOp]] = {}
+        for op in nested_ops(root):
+            if isinstance(op, tt.FuncOp):
+                self._functions[op.sym_name] = op
+            elif isinstance(op, tt.CallOp):
+                self._calls.setdefault(op.callee, []).append(op)
+
+    def incoming(self, value: SSAValue) -> list[SSAValue]:
+        """The values that `value` may be a copy of; none if it is computed, or comes from the host."""
+        owner, index = value.owner, getattr(value, "index", 0)
+        if isinstance(owner, arith.SelectOp):
+            return [owner.true_value, owner.false_value]
+        if isinstance(owner, tt.CallOp):
+            callee = self._functions.get(owner.callee)
+            return [end.operands[index] for end in callee.returns()] if callee else []
+        if isinstance(owner, Block) and owner.parent and owner is owner.parent.first_block:
+            parent = owner.parent_op()
+            if isinstance(parent, tt.FuncOp):
+                return [call.operands[index] for call in self._calls.get(parent.sym_name, ())]
+            if parent is not None and parent.name == "ttg.warp_specialize.partitions":
+                return [(parent.operands or (parent.parent_op() or parent).operands)[index]]
+        return sources(value)
+
+    def of(self, value: SSAValue) -> list[SSAValue]:
+        """The values that `value` may be, followed back as far as they go. Poison is left out."""
+        found, seen, pending = [], {value}, [value]
+        while pending:
+            current = pending.pop()
+            earlier = self.incoming(current)
+            if is_kernel_argument(current) or not (earlier or isinstance(current.owner, PoisonOp)):
+                found.append(current)
+            for source in reversed(earlier):
+                if source not in seen:
+                    seen.add(source)
+                    pending.append(source)
+        return found
+
+    def families(self, values: Iterable[SSAValue]) -> list[list[SSAValue]]:
+        """Groups values so that each is with all that it may be a copy of."""
+        neighbours: dict[SSAValue, list[SSAValue]] = {value: [] for value in values}
+        for value in list(neighbours):
+            for source in self.incoming(value):
+                neighbours[value].append(source)
+                neighbours.setdefault(source, []).append(value)
+        families = []
+        for start in list(neighbours):
+            family, pending = [], [start]
+            while pending:
+                if (others := neighbours.pop(current := pending.pop(), None)) is not None:
+                    family.append(current)
+                    pending += others
+            if family:
+                families.append(family)
+        return families
+
+
+def is_kernel_argument(value: SSAValue) -> bool:
+    owner = value.owner
+    function = owner.parent_op() if isinstance(owner, Block) else None
+    return isinstance(function, tt.FuncOp) and function.is_public and owner is function.body.first_block
+
+
+def callers_first(functions: list[tt.FuncOp]) -> list[tt.FuncOp]:
+    """In the order of the text if some function calls itself, directly or not."""
+    if len(functions) < 2:
+        return functions
+    callers: dict[str, list[str]] = {function.sym_name: [] for function in functions}
+    for function in functions:
+        for call in find_all(function, tt.CallOp):
+            callers.setdefault(call.callee, []).append(function.sym_name)
+    try:
+        order = {name: index for index, name in enumerate(TopologicalSorter(callers).static_order())}
+    except CycleError:
+        return functions
+    return sorted(functions, key=lambda function: order[function.sym_name])
