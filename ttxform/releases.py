@@ -23,5 +23,9 @@ class Release(IntEnum):
         raise TtxformError(f"Triton {version} is not supported: ttxform knows {OLDEST} to {NEWEST}")
 
 
+class Inexpressible(Exception):
+    """Says what the release being written has no spelling for. The writer adds the op and its place."""
+
+
 OLDEST = min(Release)
 NEWEST = max(Release)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from xdsl.dialects.builtin import ArrayAttr
+from xdsl.ir import Attribute, TypeAttribute
 from xdsl.irdl import traits_def
 
-from ttxform.ir.attribute import Interned
+from ttxform.ir.attribute import Interned, KeywordAttr
 from ttxform.ir.constraints import I1
 from ttxform.ir.fields import operand_def, result_def
 from ttxform.ir.op import Op
@@ -33,25 +35,33 @@ class PoisonOp(Op):
     syntax = "attr-dict `:` type($result)"
 
 
-class BarrierScope(Interned):
+class BarrierScope(KeywordAttr):
     name = "gpu.barrier_scope"
-    scope: str
+    keywords = ("subgroup", "workgroup", "cluster")
 
-    @classmethod
-    def read(cls, reader: AttributeReader) -> Interned:
-        reader.expect("<")
-        scope = reader.identifier("a scope")
-        reader.expect(">")
-        return cls(scope)
 
-    def write(self, writer: AttributeWriter) -> str:
-        return f"<{self.scope}>"
+class GpuAddressSpace(KeywordAttr):
+    name = "gpu.address_space"
+    keywords = ("global", "workgroup", "private", "constant")
 
 
 class GpuBarrierOp(Op):
     name = "gpu.barrier"
+    address_spaces: Attribute | None = attr_prop(ArrayAttr, None)
     scope: BarrierScope = attr_prop(BarrierScope, BarrierScope("workgroup"))
-    syntax = "(`scope` $scope^)? attr-dict"
+    syntax = "oilist(`memfence` qualified($address_spaces) | `scope` $scope) attr-dict"
+
+
+class LLVMPointerType(Interned, TypeAttribute):
+    name = "llvm.ptr"
+    address_space: int = 0
+
+    @classmethod
+    def read(cls, reader: AttributeReader) -> Interned:
+        return cls(*reader.delimited("<>", reader.integer)[:1]) if reader.at("<") else cls()
+
+    def write(self, writer: AttributeWriter) -> str:
+        return f"<{self.address_space}>" if self.address_space else ""
 
 
 class AssumeOp(Op):

@@ -5,6 +5,7 @@ Classes register themselves as they are defined, so a dialect needs only its row
 
 from importlib import import_module
 
+from ttxform.dialects.history import RENAMED_OPS
 from ttxform.errors import suggest
 from ttxform.ir.attribute import ATTRIBUTE_CLASSES, Interned
 from ttxform.ir.op import OP_CLASSES, Op
@@ -24,9 +25,10 @@ DIALECT_MODULES: dict[str, tuple[str, ...]] = {
     "ttng": ("encodings", "ttng"),
     "gluon": ("encodings", "gluon"),
     "amdg": ("amdg",),
+    "rocdl": ("rocdl",),
 }
 # Only a few ops of these are defined; the others pass through like those of an unknown dialect.
-_PARTIAL_DIALECTS = ("builtin", "gpu", "llvm")
+_PARTIAL_DIALECTS = ("builtin", "gpu", "llvm", "rocdl")
 _RENAMED = {"triton_gpu": "ttg", "triton_nvidia_gpu": "ttng", "amdgpu": "amdg"}
 
 
@@ -38,6 +40,7 @@ def _load_until(name: str, dialect: str, table: dict[str, type[Op]] | dict[str, 
 
 
 def find_op(name: str) -> type[Op] | None:
+    name = RENAMED_OPS.get(name, name)
     _load_until(name, name.partition(".")[0], OP_CLASSES)
     return OP_CLASSES.get(name)
 

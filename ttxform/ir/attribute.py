@@ -6,6 +6,7 @@ from abc import ABCMeta
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 from xdsl.ir import BuiltinAttribute, TypeAttribute
+from xdsl.utils.exceptions import VerifyException
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
@@ -116,3 +117,24 @@ class Interned(BuiltinAttribute, metaclass=_Interning):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self.field_values()
+
+
+class KeywordAttr(Interned):
+    """One of `keywords`, in angle brackets."""
+
+    keyword: str
+    keywords: ClassVar[tuple[str, ...]]
+
+    @classmethod
+    def read(cls, reader: AttributeReader) -> Interned:
+        reader.expect("<")
+        keyword = reader.identifier(" or ".join(cls.keywords))
+        reader.expect(">")
+        return cls(keyword)
+
+    def write(self, writer: AttributeWriter) -> str:
+        return f"<{self.keyword}>"
+
+    def verify(self) -> None:
+        if self.keyword not in self.keywords:
+            raise VerifyException(f"expected {' or '.join(self.keywords)}, not '{self.keyword}'")

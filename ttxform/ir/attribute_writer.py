@@ -23,6 +23,9 @@ class AttributeWriter:
         """A type or attribute. Call in the order of the text: aliases are numbered by first use."""
         return self.spell(attribute)
 
+    def refuse(self, what: str) -> None:
+        """Called for what `release` has no spelling for. Messages show it all the same."""
+
     def nested_location(self, location: Attribute) -> str:
         return location.write(self) if isinstance(location, Location) else "unknown"
 

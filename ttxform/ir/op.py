@@ -23,6 +23,7 @@ from ttxform.ir.values import Operands, Result, Results
 if TYPE_CHECKING:
     from xdsl.dialects.builtin import LocationAttr
 
+    from ttxform.releases import Release
     from ttxform.syntax.reader import Reader
     from ttxform.syntax.writer import Writer
 
@@ -54,6 +55,8 @@ class Op(IRDLOperation, metaclass=PlainChecks):
     sized_operands: ClassVar[bool] = False
     """Group sizes are stored. Set for any op with several optional or variadic operands."""
     sized_results: ClassVar[bool] = False
+    older_properties: ClassVar[tuple[str, ...]] = ()
+    """Names under which older releases kept properties, for `modernize`."""
 
     operand_fields: ClassVar[tuple[OperandField, ...]] = ()
     result_fields: ClassVar[tuple[ResultField, ...]] = ()
@@ -268,10 +271,20 @@ class Op(IRDLOperation, metaclass=PlainChecks):
         """What follows the op's name, with its leading space; None for the generic form."""
         return writer.by_format(self)
 
-    def generic_properties(self, writer: Writer) -> dict[str, Attribute]:
-        """The properties as the generic form shows them, with defaults filled in."""
-        defaults = {name: field.default_attribute for name, field in self.property_fields.items()}
-        return {name: value for name, value in defaults.items() if value is not None} | self.properties
+    def modernize(self, reader: Reader) -> None:
+        """Converts an op that was just read from an older release's spelling, if it has one.
+
+        The generic form's `older_properties` are among its `properties`, and must not stay.
+        """
+
+    def name_in(self, release: Release) -> str:
+        return self.name
+
+    def properties_in(self, release: Release) -> dict[str, Attribute]:
+        return self.properties
+
+    def operands_in(self, release: Release) -> Sequence[SSAValue]:
+        return self._operands
 
     @classmethod
     def get_trait(cls, trait: Any) -> Any:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from xdsl.ir import Attribute
 
+from ttxform.dialects.history import ALWAYS, NAME_SPANS
+from ttxform.ir.attribute import Interned
 from ttxform.ir.attribute_writer import AttributeWriter
 from ttxform.ir.locations import UNKNOWN
-from ttxform.releases import Release
+from ttxform.releases import Inexpressible, Release
 
 # String literals escape it, so it cannot occur in the text.
 _MARK = "\0"
@@ -43,6 +45,9 @@ class AliasingWriter(AttributeWriter):
             self._need_early(written)
         return written.text
 
+    def refuse(self, what: str) -> None:
+        raise Inexpressible(what)
+
     def nested_location(self, location: Attribute) -> str:
         return self.attribute(location) if self._use_aliases else super().nested_location(location)
 
@@ -57,6 +62,10 @@ class AliasingWriter(AttributeWriter):
         return self._written[location].definition
 
     def _write(self, attribute: Attribute) -> _Written:
+        if isinstance(attribute, Interned) and not NAME_SPANS.get(attribute.spelling(), ALWAYS).has(
+            self.release
+        ):
+            self.refuse(attribute.spelling())
         alias = (
             ("loc" if attribute is UNKNOWN else getattr(attribute, "alias", None))
             if self._use_aliases

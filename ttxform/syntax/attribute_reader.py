@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, Signedness, SymbolR
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
+from ttxform.dialects.history import NAME_SPANS
 from ttxform.dialects.registry import explain_unknown_attribute, find_attribute, is_known_dialect
 from ttxform.errors import Source, suggest
 from ttxform.ir.attribute import Interned
@@ -84,6 +85,11 @@ class AttributeReader(Scanner):
     def adopt_aliases(self, other: AttributeReader) -> None:
         """Lets this text use the aliases that another defined."""
         self._aliases |= other._aliases
+
+    @property
+    def release(self) -> Release:
+        """The newest release that fits the text. Where spellings are mixed, the newer ones win."""
+        return max(self.oldest, self.newest)
 
     def nesting(self) -> _Nesting:
         return self._nesting
@@ -279,6 +285,8 @@ class AttributeReader(Scanner):
         name = (self.match(_NAME) or self.fail_expecting("a name after '#' or '!'"))[0]
         if name in self._aliases:
             return self._use_alias(name)
+        if "." not in name and self.at("<"):
+            return self._read_enclosed(name, start)
         if "." not in name:
             if name in self._location_starts:
                 self.pos = start
@@ -293,7 +301,24 @@ class AttributeReader(Scanner):
             return self._read_opaque(name)
         self.fail(explain_unknown_attribute(name), start)
 
+    def _read_enclosed(self, dialect: str, start: int) -> Attribute:
+        """`#dialect<name ...>`, which is how MLIR writes a body that is not in angle brackets."""
+        opening = self.pos
+        self.expect("<")
+        name = f"{dialect}.{self.peek_identifier()}"
+        if kind := find_attribute(name):
+            self.identifier()
+            read = self._read_body(kind, start)
+            self.expect(">")
+            return read
+        if not self.allow_unregistered or is_known_dialect(name[1:]):
+            self.fail(explain_unknown_attribute(name), start)
+        self.pos = opening
+        return self._read_opaque(dialect)
+
     def _read_body(self, kind: type[Interned], start: int) -> Attribute:
+        if span := NAME_SPANS.get(kind.spelling()):
+            self.saw_spelling(*span)
         try:
             with self._nesting:
                 return kind.read(self)

@@ -44,6 +44,10 @@ def _run(steps: Sequence[Step], reader: Reader, parts: Parts) -> None:
         step(reader, parts)
 
 
+def _first_field(element: Element) -> str:
+    return element.fields[0] if element.kind == "field" else ""
+
+
 class _Compiler:
     def __init__(self, kind: type[Op]) -> None:
         self.kind = kind
@@ -166,6 +170,8 @@ class _Compiler:
         field = self.kind._fields.get(first.fields[0]) if first.fields else None
         if first.kind == "literal" and first.text[0].isalpha():
             return lambda reader: reader.at(first.text) and reader.peek_identifier() == first.text
+        if first.text == "," and isinstance(self.kind._fields.get(_first_field(branch[1])), OperandField):
+            return lambda reader: reader.at_comma_before("%")
         if isinstance(field, EnumProperty):
             return lambda reader: reader.peek_identifier() in field.cases
         if first.kind == "literal":

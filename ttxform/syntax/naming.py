@@ -11,6 +11,8 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from ttxform.ir.locations import variable_name
 from ttxform.ir.op import Op
 from ttxform.ir.walk import block_ops
+from ttxform.releases import NEWEST, Release
+from ttxform.syntax.spellings import has_results_in
 
 _INVALID_BYTE = re.compile(rb"[^A-Za-z0-9$._-]")
 _DEFAULT_ARGUMENT = re.compile(r"(arg)?[0-9]+")
@@ -26,12 +28,14 @@ def _name_in(location: Attribute) -> str | None:
 
 
 class Names:
-    def __init__(self, root: Operation, from_locations: bool, generic: bool) -> None:
+    def __init__(
+        self, root: Operation, from_locations: bool, generic: bool, release: Release = NEWEST
+    ) -> None:
         self.values: dict[SSAValue, str] = {}
         self.blocks: dict[Block, int] = {}
         self.result_lists: dict[Operation, str] = {}
         """What stands left of `=`, for ops with several results."""
-        self._from_locations, self._generic = from_locations, generic
+        self._from_locations, self._generic, self._release = from_locations, generic, release
         self._used: dict[str, None] = {}
         self._next_value = self._next_argument = self._next_conflict = 0
         if root.results:
@@ -58,7 +62,7 @@ class Names:
                     self._next_argument += 1
                 self.values[argument] = self._fresh(name or None)
             for op in block_ops(block):
-                if op.results:
+                if op.results and (self._release is NEWEST or has_results_in(op, self._release)):
                     self._name_results(op)
                 nested += op.regions
         return nested

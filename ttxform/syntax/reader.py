@@ -19,6 +19,7 @@ from ttxform.ir.op import OP_CLASSES, Op
 from ttxform.limits import MAX_REGION_DEPTH
 from ttxform.syntax.attribute_reader import AttributeReader
 from ttxform.syntax.format_reader import compile_reader
+from ttxform.syntax.spellings import has_history, note_release, restore_groups
 
 _USE = re.compile(r"(%[\w$.-]++)(?:#([0-9]{1,9}))?", re.ASCII)
 _DEFINITION = re.compile(r"(%[\w$.-]++)(?: *+: *+([0-9]{1,9}))?", re.ASCII)
@@ -72,6 +73,8 @@ class Reader(AttributeReader):
         self._forward: dict[str, _ForwardValue] = {}
         self._locations: dict[str, Attribute] = {}
         self._scopes = [_Scope()]
+        self.op_name = ""
+        """The name that the op being read is written with, up to its first region."""
 
     def module(self) -> ModuleOp:
         """The whole text. Ops outside any module are wrapped in one."""
@@ -89,7 +92,7 @@ class Reader(AttributeReader):
             if len(ops) == 1 and isinstance(ops[0], ModuleOp)
             else ModuleOp(regions=[Region(Block(ops))])
         )
-        module.source, module.release, module.has_locations = self.source, self.newest, self.has_locations
+        module.source, module.release, module.has_locations = self.source, self.release, self.has_locations
         module.oldest_release = self.oldest
         return module
 
@@ -97,16 +100,21 @@ class Reader(AttributeReader):
         start = self.pos
         head = _SIMPLE_HEAD.match(self.text, start)
         if head and (kind := OP_CLASSES.get(head[2])):
-            names, name_offset = [(head[1], 1)], head.start(2)
+            names, name_offset, self.op_name = [(head[1], 1)], head.start(2), head[2]
             self.move_to(head.end())
         else:
             names = self._result_names() if self.at("%") else []
             name_offset = self.pos
-            kind = None if self.at('"') else self._custom_op_class()
+            self.op_name = self.identifier_or_string("an op")
+            kind = self._op_class(name_offset)
+        written_name = self.op_name
         try:
-            op = kind.read(self) if kind else self._generic_op()
+            op = self._generic_op(kind, name_offset) if self.text[name_offset] == '"' else kind.read(self)
+            if has_history(kind):
+                op.modernize(self)
+                note_release(self, op, written_name, bool(names))
         except VerifyException as failure:
-            self.fail(f"'{kind.name if kind else 'op'}' {failure}", name_offset)
+            self.fail(f"'{kind.name}' {failure}", name_offset)
         op.text_offset = name_offset
         op.location = self.optional_location() or self._default_location(name_offset)  # pyright: ignore
         if names:
@@ -277,20 +285,15 @@ class Reader(AttributeReader):
             forward.replace_all_uses_with(value)
             del self._forward[name]
 
-    def _custom_op_class(self) -> type[Op]:
-        start = self.pos
-        name = self.identifier("an op")
-        kind = find_op(name if "." in name else f"builtin.{name}")
-        return kind or self.fail(explain_unknown_op(name), start)
+    def _op_class(self, start: int) -> type[Op]:
+        name, quoted = self.op_name, self.text[start] == '"'
+        if kind := find_op(name if quoted or "." in name else f"builtin.{name}"):
+            return kind
+        if not (quoted and self.allow_unregistered) or is_known_dialect(name):
+            self.fail(explain_unknown_op(name), start)
+        return unregistered_op(name)
 
-    def _generic_op(self) -> Op:
-        start = self.pos
-        name = self.string()
-        kind = find_op(name)
-        if kind is None:
-            if not self.allow_unregistered or is_known_dialect(name):
-                self.fail(explain_unknown_op(name), start)
-            kind = unregistered_op(name)
+    def _generic_op(self, kind: type[Op], start: int) -> Op:
         operands = self.delimited("()", self.value)
         successors = self.delimited("[]", self.successor) if self.at("[") else []
         properties: dict[str, Attribute] = {}
@@ -307,8 +310,11 @@ class Reader(AttributeReader):
         if isinstance(op, UnregisteredOp):
             op.properties, op.attributes = properties, attributes
             return op
+        op.properties = {name: properties.pop(name) for name in kind.older_properties if name in properties}
         op.add_attributes(properties)
-        for unknown in op.attributes:
-            self.fail(f"'{name}' has no property '{unknown}'", start)
+        if has_history(kind):
+            restore_groups(op)
+        for name in op.attributes:
+            self.fail(f"'{kind.name}' has no property '{name}'", start)
         op.add_attributes(attributes)
         return op

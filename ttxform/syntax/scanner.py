@@ -5,7 +5,7 @@ string comparison or one anchored match. No pattern here can backtrack.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NoReturn, TypeVar
 
 from ttxform.errors import Source, TtxformError
@@ -55,6 +55,12 @@ class Scanner:
     def at(self, punctuation: str | tuple[str, ...]) -> bool:
         return self.text.startswith(punctuation, self.pos)
 
+    def at_comma_before(self, punctuation: str) -> bool:
+        start = self.pos
+        found = self.accept(",") and self.at(punctuation)
+        self.pos = start
+        return found
+
     def accept(self, punctuation: str) -> bool:
         if self.text.startswith(punctuation, self.pos):
             self.move_to(self.pos + len(punctuation))
@@ -98,6 +104,16 @@ class Scanner:
         if self.accept_keyword("true"):
             return True
         return not (self.accept_keyword("false") or self.fail_expecting("'true' or 'false'"))
+
+    def bit_set(self, bits: Mapping[str, int]) -> int:
+        """`local|global_read`"""
+        found = 0
+        while (word := self.peek_identifier()) in bits:
+            self.accept(word)
+            found |= bits[word]
+            if not self.accept("|"):
+                return found
+        self.fail_expecting(f"one of {', '.join(bits)}")
 
     def string(self) -> str:
         if found := self.match(_STRING):

@@ -21,8 +21,8 @@ from ttxform.ir.types import TensorType
 from ttxform.ir.walk import block_ops
 from ttxform.limits import MAX_TENSOR_ELEMENTS
 
-# Triton checks tensor sizes on its own ops only.
-_UNCHECKED_DIALECTS = ("arith", "math", "scf", "cf", "ub", "builtin", "llvm", "gpu")
+# Triton checks no layouts on these.
+_UNCHECKED_DIALECTS = ("arith", "math", "scf", "cf", "ub", "builtin", "llvm", "gpu", "amdg")
 
 
 @cache
@@ -64,15 +64,18 @@ def _check_fields(op: Op) -> None:
 
 
 def _check_type(op: Operation, given: Attribute, threads: Threads) -> None:
-    if isinstance(given, TensorType) and op.dialect_name() not in _UNCHECKED_DIALECTS:
+    if not isinstance(given, TensorType):
+        return
+    dialect = op.dialect_name()
+    if dialect == "tt":
         if given.size > MAX_TENSOR_ELEMENTS:
             raise VerifyException(
                 f"has {given.size:,} elements in {given}; at most {MAX_TENSOR_ELEMENTS:,} are allowed"
             )
         if given.size.bit_count() != 1:
             raise VerifyException(f"needs extents that are powers of two, unlike {given}")
-        if given.encoding is not None:
-            _check_encoding(op, given, threads)
+    if given.encoding is not None and dialect not in _UNCHECKED_DIALECTS:
+        _check_encoding(op, given, threads)
 
 
 def _check_encoding(op: Operation, given: TensorType, threads: Threads) -> None:

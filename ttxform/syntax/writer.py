@@ -5,15 +5,17 @@ from collections.abc import Container, Iterable, Mapping
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.diagnostics import error_at
 from ttxform.ir.op import Op
 from ttxform.ir.strings import quote
 from ttxform.ir.traits import IsTerminator
 from ttxform.ir.values import types_of
 from ttxform.ir.walk import block_ops
-from ttxform.releases import NEWEST, Release
+from ttxform.releases import NEWEST, Inexpressible, Release
 from ttxform.syntax.aliases import AliasingWriter
 from ttxform.syntax.format_writer import compile_writer
 from ttxform.syntax.naming import Names
+from ttxform.syntax.spellings import check_expressible, generic_properties, has_history, has_results_in
 
 
 class Writer(AliasingWriter):
@@ -22,7 +24,7 @@ class Writer(AliasingWriter):
     ) -> None:
         super().__init__(release, aliases)
         self.generic, self.locations = generic, locations
-        self._naming = Names(root, locations, generic)
+        self._naming = Names(root, locations, generic, release)
         self.names = self._naming.values
         self.indent = ""
 
@@ -44,9 +46,10 @@ class Writer(AliasingWriter):
     def attribute_dictionary(self, op: Operation, elide: Container[str] = (), keyword: bool = False) -> str:
         """The op's attributes and the properties not in `elide`, after a space; "" if there are none."""
         entries = op.attributes
-        for name in op.properties:
+        properties = op.properties_in(self.release) if isinstance(op, Op) else op.properties
+        for name in properties:
             if name not in elide:
-                entries = entries | {name: op.properties[name]}
+                entries = entries | {name: properties[name]}
         return f"{' attributes' * keyword} {self.dictionary(entries)}" if entries else ""
 
     def by_format(self, op: Op) -> str | None:
@@ -54,12 +57,18 @@ class Writer(AliasingWriter):
 
     def op(self, op: Operation) -> str:
         location = self.trailing_location(op.location) if self.locations else ""
-        custom = op.write(self) if isinstance(op, Op) and not self.generic else None
-        if custom is None:
-            text = self._generic_op(op)
-        else:
-            text = ("module" if isinstance(op, ModuleOp) else op.name) + custom
-        results = op.results
+        name, results = op.name, op.results
+        try:
+            if isinstance(op, Op) and has_history(type(op)):
+                check_expressible(op, self.release)
+                name, results = op.name_in(self.release), results if has_results_in(op, self.release) else ()
+            custom = op.write(self) if isinstance(op, Op) and not self.generic else None
+            if custom is None:
+                text = self._generic_op(op, name, results)
+            else:
+                text = ("module" if isinstance(op, ModuleOp) else name) + custom
+        except Inexpressible as what:
+            raise error_at(op, f"'{op.name}': Triton {self.release} cannot express {what}") from None
         if not results:
             return f"{self.indent}{text}{location}\n"
         names = self.names[results[0]] if len(results) == 1 else self._naming.result_lists[op]
@@ -94,14 +103,15 @@ class Writer(AliasingWriter):
         count = "pred" if len(numbers) == 1 else f"{len(numbers)} preds"
         return f"{header}  // {count}: {', '.join(f'^bb{number}' for number in numbers)}"
 
-    def _generic_op(self, op: Operation) -> str:
+    def _generic_op(self, op: Operation, name: str, results: Iterable[SSAValue]) -> str:
         # Aliases are numbered by MLIR's visiting order, which here differs from that of the text.
         regions = ", ".join([self.region(region) for region in op.regions])
-        signature = self.function_type(types_of(op.operands), types_of(op.results))
-        text = f"{quote(op.name)}({self.values(op.operands)})"
+        operands = op.operands_in(self.release) if isinstance(op, Op) else op.operands
+        signature = self.function_type(types_of(operands), types_of(results))
+        text = f"{quote(name)}({self.values(operands)})"
         if op.successors:
             text += f"[{', '.join(map(self.block_name, op.successors))}]"
-        if properties := op.generic_properties(self) if isinstance(op, Op) else op.properties:
+        if properties := generic_properties(op, self.release) if isinstance(op, Op) else op.properties:
             text += f" <{self.dictionary(properties)}>"
         if op.regions:
             text += f" ({regions})"
@@ -116,5 +126,6 @@ def write_module(
     """The module's text. By default it has locations if the input had, and the input's release."""
     if locations is None:
         locations = getattr(module, "has_locations", False)
-    writer = Writer(module, release or getattr(module, "release", NEWEST), generic, bool(locations))
+    release = release or getattr(module.get_toplevel_object(), "release", NEWEST)
+    writer = Writer(module, release, generic, bool(locations))
     return writer.with_aliases(writer.op(module))

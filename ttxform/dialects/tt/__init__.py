@@ -1,5 +1,7 @@
 """Triton's `tt` dialect."""
 
+from ttxform.dialects.tt.block_pointers import *
+from ttxform.dialects.tt.cache_hints import *
 from ttxform.dialects.tt.descriptors import *
 from ttxform.dialects.tt.dots import *
 from ttxform.dialects.tt.elementwise import *

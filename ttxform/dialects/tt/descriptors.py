@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from math import prod
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import SSAValue
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
 from ttxform.dialects.tt.types import (
     TRITON_TENSOR,
     PointerType,
@@ -31,7 +32,6 @@ from ttxform.ir.fields import (
 )
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import (
-    attr_prop,
     enum_prop,
     numbered,
 )
@@ -42,9 +42,6 @@ from ttxform.ir.types import (
     TensorType,
     i16,
 )
-
-if TYPE_CHECKING:
-    pass
 
 DESCRIPTOR_REDUCE_KINDS = numbered("add min max inc dec and or xor", start=1)
 _ROW_INDICES = tensor_of(any_of(exactly(i16), I32))
@@ -92,13 +89,12 @@ class DescriptorRowsOp(DescriptorAccessOp):
         require(data == (rows[0], block[1]), f"needs data of shape {[rows[0], block[1]]}, not {list(data)}")
 
 
-class DescriptorLoadOp(DescriptorAccessOp):
+class DescriptorLoadOp(DescriptorAccessOp, CacheHintedOp):
     name = "tt.descriptor_load"
     indices = var_operand_def(I32)
-    cachePolicy: Attribute | None = attr_prop(default=None)
     result = tensor_result(TRITON_TENSOR)
     traits = traits_def(Effects(Effect.READ_GLOBAL))
-    syntax = "$desc `[` $indices `]` attr-dict `:` qualified(type($desc)) `->` type($result)"
+    syntax = f"$desc `[` $indices `]` {CACHE_HINTS} attr-dict `:` qualified(type($desc)) `->` type($result)"
 
 
 class DescriptorWriteOp(DescriptorAccessOp):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
@@ -37,9 +36,6 @@ from ttxform.ir.types import (
     bit_width,
     i8,
 )
-
-if TYPE_CHECKING:
-    pass
 
 INPUT_PRECISIONS = numbered("tf32 tf32x3 ieee bf16x3 bf16x6")
 SCALED_ELEMENT_TYPES = numbered("e4m3 e5m2 e2m3 e3m2 e2m1 bf16 fp16")

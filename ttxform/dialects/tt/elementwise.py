@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
@@ -49,9 +48,6 @@ from ttxform.ir.types import (
     element_type,
     f32,
 )
-
-if TYPE_CHECKING:
-    pass
 
 _CAST = "$src attr-dict `:` type($src) `->` type($result)"
 _BINARY = "$x `,` $y attr-dict `:` type($x)"

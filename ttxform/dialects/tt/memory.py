@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
 from ttxform.dialects.tt.types import (
     PTR_LIKE,
     TRITON_TYPE,
+    block_type,
     pointee_type,
 )
 from ttxform.ir.constraints import (
@@ -26,10 +27,11 @@ from ttxform.ir.fields import (
 )
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import (
-    attr_prop,
     bool_prop,
     enum_prop,
+    ints_prop,
     numbered,
+    opt_enum_prop,
     unit_prop,
 )
 from ttxform.ir.traits import (
@@ -41,19 +43,22 @@ from ttxform.ir.types import (
     with_element,
 )
 
-if TYPE_CHECKING:
-    pass
-
 MEMORY_SEMANTICS = numbered("relaxed acquire release acq_rel", start=1)
 MEMORY_SCOPES = numbered("gpu cta sys", start=1)
 RMW_KINDS = numbered("and or xor add fadd max min umax umin exch", start=1)
+
+
+class SameShapeAsPointers(SameShape):
+    def verify(self, op: Operation) -> None:
+        if block_type(op.operands[0].type) is None:
+            super().verify(op)
 
 
 class PointerAccessOp(Op):
     """An access to global memory at each of the addresses `ptr`."""
 
     ptr = operand_def(PTR_LIKE)
-    traits = traits_def(SameShape(), SameEncoding())
+    traits = traits_def(SameShapeAsPointers(), SameEncoding())
 
     @property
     def access_mask(self) -> SSAValue | None:
@@ -71,28 +76,39 @@ class PointerAccessOp(Op):
                 require(False, f"accesses {data}, but its '{field.name}' is {group[0].type}")
 
 
-class LoadOp(PointerAccessOp):
+class PlainAccessOp(PointerAccessOp, CacheHintedOp):
+    """Up to 3.7, `ptr` may be a block pointer. Then `boundaryCheck` lists the axes that are masked."""
+
+    boundaryCheck = ints_prop(default=())
+
+    def verify_(self) -> None:
+        super().verify_()
+        if block := block_type(self.ptr.type):
+            require(self.access_mask is None, "takes no mask with a block pointer")
+            require(set(self.boundaryCheck) <= set(range(block.rank)), "checks an axis that its block lacks")
+
+
+class LoadOp(PlainAccessOp):
     name = "tt.load"
     mask = opt_operand_def(BOOL_LIKE)
     other = opt_operand_def(TRITON_TYPE)
-    cachePolicy: Attribute | None = attr_prop(default=None)
+    padding = opt_enum_prop(numbered("zero nan", start=1))
     isVolatile = bool_prop(default=False)
     result = result_def(TRITON_TYPE)
     traits = traits_def(Effects())
-    syntax = "$ptr (`,` $mask^)? (`,` $other^)? attr-dict `:` type($ptr)"
+    syntax = f"$ptr (`,` $mask^)? (`,` $other^)? {CACHE_HINTS} attr-dict `:` type($ptr)"
 
     def effects(self) -> int:
         return Effect.READ_GLOBAL | Effect.OTHER if "isVolatile" in self.properties else Effect.READ_GLOBAL
 
 
-class StoreOp(PointerAccessOp):
+class StoreOp(PlainAccessOp):
     name = "tt.store"
     value = operand_def(TRITON_TYPE)
     mask = opt_operand_def(BOOL_LIKE)
-    cachePolicy: Attribute | None = attr_prop(default=None)
     ignore_cta = unit_prop()
     traits = traits_def(Effects(Effect.WRITE_GLOBAL))
-    syntax = "$ptr `,` $value (`,` $mask^)? attr-dict `:` type($ptr)"
+    syntax = f"$ptr `,` $value (`,` $mask^)? {CACHE_HINTS} attr-dict `:` type($ptr)"
 
 
 class AtomicOp(PointerAccessOp):

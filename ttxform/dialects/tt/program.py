@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.tt.types import (
@@ -30,9 +28,6 @@ from ttxform.ir.properties import (
 from ttxform.ir.traits import (
     Pure,
 )
-
-if TYPE_CHECKING:
-    pass
 
 PROGRAM_AXES = numbered("x y z")
 

@@ -48,6 +48,8 @@ class PointerType(Interned, TypeAttribute):
     def read(cls, reader: AttributeReader) -> Interned:
         reader.expect("<")
         pointee, space = reader.type(), 1
+        if isinstance(pointee, TensorType):
+            reader.saw_spelling(newest=Release.V3_7)
         if reader.accept(","):
             if reader.at('"'):
                 reader.saw_spelling(oldest=Release.V3_9)
@@ -62,12 +64,16 @@ class PointerType(Interned, TypeAttribute):
 
     def write(self, writer: AttributeWriter) -> str:
         pointee = writer.attribute(self.pointee)
+        if isinstance(self.pointee, TensorType) and writer.release >= Release.V3_8:
+            writer.refuse("block pointers; --triton-rewrite-tensor-pointer replaces them")
         if self.address_space == 1:
             return f"<{pointee}>"
-        named = {
-            number: f'"{word}"' for word, number in ADDRESS_SPACES.items() if writer.release >= Release.V3_9
-        }
-        return f"<{pointee}, {named.get(self.address_space, self.address_space)}>"
+        if writer.release >= Release.V3_9:
+            for word, number in ADDRESS_SPACES.items():
+                if number == self.address_space:
+                    return f'<{pointee}, "{word}">'
+            writer.refuse(f"the address space {self.address_space}")
+        return f"<{pointee}, {self.address_space}>"
 
 
 class BlockDescriptorType(Interned, TypeAttribute):
@@ -111,7 +117,6 @@ class CachePolicy(Interned):
 
     @classmethod
     def read(cls, reader: AttributeReader) -> Interned:
-        reader.saw_spelling(oldest=Release.V3_9)
         return cls(**reader.fields("<>", dict.fromkeys(cls.field_names, reader.identifier)))
 
     def write(self, writer: AttributeWriter) -> str:
@@ -143,3 +148,8 @@ def pointee_type(pointers: Attribute) -> Attribute:
 def is_pointer(of: Attribute) -> bool:
     """Whether `of` is a pointer or a tensor of pointers."""
     return isinstance(element_type(of), PointerType)
+
+
+def block_type(of: Attribute) -> TensorType | None:
+    """The block that a block pointer points to; None for any other type."""
+    return of.pointee if isinstance(of, PointerType) and isinstance(of.pointee, TensorType) else None

@@ -70,7 +70,7 @@ class SplatOp(Op):
     syntax = _UNARY
 
     def verify_(self) -> None:
-        require(not isinstance(self.src.type, TensorType), "takes a scalar")
+        require(not dims_of(self.src.type), "takes a scalar")
 
 
 class UnsplatOp(Op):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
 from ttxform.dialects.tt.memory import RMW_KINDS
 from ttxform.dialects.tt.types import INT_TENSOR, PTR, TRITON_TENSOR, TRITON_TYPE
 from ttxform.dialects.ttg.types import TOKEN, MemDescType
@@ -21,7 +22,7 @@ from ttxform.ir.fields import (
     typed_result,
 )
 from ttxform.ir.op import Op
-from ttxform.ir.properties import attr_prop, bool_prop, enum_prop, int_prop, opt_int_prop, unit_prop
+from ttxform.ir.properties import bool_prop, enum_prop, int_prop, opt_int_prop, str_prop, unit_prop
 
 
 class LocalAllocOp(Op):
@@ -102,18 +103,17 @@ class LocalAtomicScatterRMWOp(ScatteringOp):
         return [self.values.type]
 
 
-class AsyncCopyGlobalToLocalOp(Op):
+class AsyncCopyGlobalToLocalOp(CacheHintedOp):
     name = "ttg.async_copy_global_to_local"
     src = tensor_operand(tensor_of(PTR))
     result = typed_operand(MemDescType)
     mask = opt_operand_def(tensor_of(I1))
     other = opt_operand_def(TRITON_TYPE)
-    cachePolicy: Attribute | None = attr_prop(default=None)
     isVolatile = bool_prop(default=False)
     contiguity = int_prop(default=1)
     token = result_def(TOKEN)
     traits = traits_def(Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED))
-    syntax = """$src `,` $result (`mask` $mask^)? (`other` $other^)? attr-dict `:`
+    syntax = f"""$src `,` $result (`mask` $mask^)? (`other` $other^)? {CACHE_HINTS} attr-dict `:`
         type($src) `->` type($result)"""
 
 
@@ -121,6 +121,7 @@ class GlobalScratchAllocOp(Op):
     name = "ttg.global_scratch_alloc"
     nbytes = int_prop()
     alignment = int_prop()
+    backend = str_prop(default="default")
     third_party_allocation = unit_prop()
     shared_cluster_state = unit_prop()
     result = result_def(PTR)

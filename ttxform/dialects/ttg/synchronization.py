@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import reduce
-from operator import or_
 from typing import TYPE_CHECKING
 
+from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.scf import require_same_types
@@ -15,6 +14,7 @@ from ttxform.ir.fields import operand_def, region_def, result_def, var_operand_d
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import int_prop
 from ttxform.ir.traits import IsTerminator, Pure, SingleBlock, Within
+from ttxform.releases import Release
 
 if TYPE_CHECKING:
     from ttxform.syntax.reader import Reader
@@ -49,17 +49,33 @@ class BarrierOp(Op):
 
     @classmethod
     def read(cls, reader: Reader) -> Op:
-        known = BARRIER_SPACES | BARRIER_SPACE_SETS
-        words = [reader.identifier("an address space")]
-        while reader.accept("|"):
-            words.append(reader.identifier("an address space"))
-        for word in words:
-            require(word in known, f"takes the address spaces {', '.join(known)}, not '{word}'")
-        return cls(addrSpace=reduce(or_, map(known.__getitem__, words)))
+        if reader.op_name == cls.name:
+            op = cls(addrSpace=reader.bit_set(BARRIER_SPACES | BARRIER_SPACE_SETS))
+        else:
+            op = cls.create()
+        op.add_attributes(reader.optional_dictionary())
+        return op
+
+    def modernize(self, reader: Reader) -> None:
+        if reader.op_name != self.name:
+            self.addrSpace = BARRIER_SPACES["local"]
+
+    def name_in(self, release: Release) -> str:
+        """3.6 has one barrier for shared memory and one for everything."""
+        if release >= Release.V3_7:
+            return self.name
+        return "ttg.local_barrier" if self.addrSpace == BARRIER_SPACES["local"] else "gpu.barrier"
+
+    def properties_in(self, release: Release) -> dict[str, Attribute]:
+        return self.properties if release >= Release.V3_7 else {}
 
     def write(self, writer: Writer) -> str:
+        if writer.release < Release.V3_7:
+            return writer.attribute_dictionary(self)
         whole = [word for word, bits in BARRIER_SPACE_SETS.items() if bits == self.addrSpace]
-        return " " + "|".join(whole or [word for word, bit in BARRIER_SPACES.items() if bit & self.addrSpace])
+        words = whole or [word for word, bit in BARRIER_SPACES.items() if bit & self.addrSpace]
+        # Triton neither writes nor reads other attributes here.
+        return f" {'|'.join(words)}"
 
     def verify_(self) -> None:
         require(0 <= self.addrSpace <= BARRIER_SPACE_SETS["all"], "has an unknown address space")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
-from xdsl.ir import Block, Region
+from xdsl.ir import Block, Region, SSAValue
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.scf import require_same_types
@@ -22,6 +23,7 @@ from ttxform.ir.traits import (
 )
 from ttxform.ir.values import types_of
 from ttxform.ir.walk import enclosing
+from ttxform.releases import Release
 
 if TYPE_CHECKING:
     from ttxform.syntax.reader import Reader
@@ -66,6 +68,9 @@ class WarpSpecializePartitionsOp(Op):
         RecursivelySpeculatable(),
         Within("ttg.warp_specialize"),
     )
+
+    def operands_in(self, release: Release) -> Sequence[SSAValue]:
+        return self.operands if release >= Release.V3_7 else ()
 
     def verify_(self) -> None:
         for number, region in enumerate(self.partitionRegions):
@@ -115,6 +120,16 @@ class WarpSpecializeOp(Op):
         op = cls(type=outputs, regions=[default, Region(Block([holder]))], partitionNumWarps=warps)
         op.add_attributes(attributes)
         return op
+
+    def modernize(self, reader: Reader) -> None:
+        """In 3.6 the captures were this op's own operands."""
+        holder = self.regions[1].first_block if len(self.regions) == 2 else None
+        if self.operands and holder and holder.last_op and not holder.last_op.operands:
+            reader.saw_spelling(newest=Release.V3_6)
+            holder.last_op.operands, self.operands = list(self.operands), ()
+
+    def operands_in(self, release: Release) -> Sequence[SSAValue]:
+        return () if release >= Release.V3_7 else self.partitions.operands
 
     def write(self, writer: Writer) -> str:
         captures, line = self.partitions.operands, f"\n{writer.indent}"

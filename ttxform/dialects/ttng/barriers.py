@@ -56,6 +56,7 @@ class ArriveBarrierOp(MBarrierOp):
     pred = opt_operand_def(I1)
     count = int_prop()
     fromCTA = opt_int_prop()
+    ctaMask = int_prop(default=0)
     multicastCTA = int_prop(default=0)
     traits = traits_def(Effects(Effect.SHARED))
     syntax = "$alloc `,` $count (`,` $pred^)? attr-dict `:` qualified(type($alloc))"

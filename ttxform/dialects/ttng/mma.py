@@ -132,6 +132,7 @@ class TCGen5CommitOp(Op):
     barrier = typed_operand(MemDescType)
     pred = opt_operand_def(I1)
     descs = var_operand_def(MEMDESC)
+    two_ctas = unit_prop()
     traits = traits_def(Effects(Effect.WRITE_SHARED))
     syntax = """$barrier (`,` $pred^)? (`descs` $descs^)? attr-dict `:`
         qualified(type($barrier)) (`,` type($descs)^)?"""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.tt.types import TRITON_TENSOR
 from ttxform.dialects.ttg.buffer_views import MemDescViewOp
-from ttxform.dialects.ttg.types import ASYNC_TOKEN, TOKEN, MemDescType
+from ttxform.dialects.ttg.types import ASYNC_TOKEN, MEMDESC, TOKEN, MemDescType
 from ttxform.dialects.ttng.types import RedOpAttr
 from ttxform.ir.constraints import I1
 from ttxform.ir.effects import Effect, Effects
@@ -23,6 +24,7 @@ from ttxform.ir.fields import (
 )
 from ttxform.ir.op import Op
 from ttxform.ir.properties import attr_prop, enum_prop, int_prop, numbered, opt_bool_prop
+from ttxform.releases import Release
 
 if TYPE_CHECKING:
     from ttxform.syntax.format_reader import Parts
@@ -94,14 +96,30 @@ class TMEMSubSliceOp(MemDescViewOp):
     name = "ttng.tmem_subslice"
     offset = int_prop()
     dim = int_prop(default=1)
+    older_properties = ("N",)
+
+    def modernize(self, reader: Reader) -> None:
+        older = self.properties.pop("N", None)
+        if "offset" in self.properties:
+            reader.saw_spelling(oldest=Release.V3_9)
+        elif (older := self.attributes.pop("N", older)) is not None:
+            reader.saw_spelling(newest=Release.V3_8)
+            self.properties["offset"] = older
+
+    def properties_in(self, release: Release) -> dict[str, Attribute]:
+        return self.properties if release >= Release.V3_9 else {"N": self.properties["offset"]}
 
 
 class TMEMCopyOp(Op):
     name = "ttng.tmem_copy"
     src = typed_operand(MemDescType)
     dst = typed_operand(MemDescType)
-    traits = traits_def(Effects(Effect.READ_SHARED | Effect.WRITE_TMEM))
-    syntax = "$src `,` $dst attr-dict `:` type(operands)"
+    barrier = opt_operand_def(MEMDESC)
+    traits = traits_def(Effects())
+    syntax = "$src `,` $dst (`,` $barrier^)? attr-dict `:` type(operands)"
+
+    def effects(self) -> int:
+        return Effect.WRITE_TMEM | (Effect.READ_SHARED if self.barrier is None else Effect.SHARED)
 
 
 class TMEMWaitOp(Op):

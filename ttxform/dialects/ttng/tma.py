@@ -5,6 +5,7 @@ from __future__ import annotations
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
 from ttxform.dialects.tt.descriptors import DESCRIPTOR_REDUCE_KINDS
 from ttxform.dialects.tt.types import PTR, BlockDescriptorType, TensorDescType
 from ttxform.dialects.ttg.types import MemDescType
@@ -20,7 +21,7 @@ _LOADS = Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED)
 _STORES = Effects(Effect.GLOBAL | Effect.READ_SHARED)
 
 
-class AsyncTMACopyGlobalToLocalOp(Op):
+class AsyncTMACopyGlobalToLocalOp(CacheHintedOp):
     name = "ttng.async_tma_copy_global_to_local"
     desc = typed_operand(BlockDescriptorType)
     coord = var_operand_def(I32)
@@ -29,11 +30,11 @@ class AsyncTMACopyGlobalToLocalOp(Op):
     result = typed_operand(MemDescType)
     pred = operand_def(I1)
     multicast = unit_prop()
-    cachePolicy: Attribute | None = attr_prop(default=None)
     isVolatile = bool_prop(default=False)
     traits = traits_def(_LOADS)
-    syntax = """$desc `[` $coord `]` (`offsets` `=` `[` $offsets^ `]`)? $result `,` $barrier `,` $pred
-        attr-dict `:` qualified(type($desc)) `,` qualified(type($barrier)) `->` qualified(type($result))"""
+    syntax = f"""$desc `[` $coord `]` (`offsets` `=` `[` $offsets^ `]`)? $result `,` $barrier `,` $pred
+        {CACHE_HINTS} attr-dict `:`
+        qualified(type($desc)) `,` qualified(type($barrier)) `->` qualified(type($result))"""
 
 
 class TMAStoreOp(Op):

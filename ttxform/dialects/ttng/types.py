@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 from xdsl.ir import Attribute
 
 from ttxform.dialects.tt.types import CACHE_MODIFIERS, BlockDescriptorType
-from ttxform.ir.attribute import Interned
+from ttxform.ir.attribute import Interned, KeywordAttr
 from ttxform.ir.constants import FloatBits, splat_raw
 from ttxform.ir.op import require
-from ttxform.releases import Release
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
@@ -39,7 +38,6 @@ class NvidiaCachePolicy(Interned):
 
     @classmethod
     def read(cls, reader: AttributeReader) -> Interned:
-        reader.saw_spelling(oldest=Release.V3_9)
         readers: dict[str, Any] = dict.fromkeys(cls.field_names, reader.identifier)
         readers["l2_fraction"] = readers["l2_prefetch_size"] = reader.attribute
         return cls(**reader.fields("<>", readers))
@@ -65,21 +63,8 @@ class NvidiaCachePolicy(Interned):
         require(size is None or splat_raw(size) in (64, 128, 256), "l2_prefetch_size must be 64, 128 or 256")
 
 
-class RedOpAttr(Interned):
+class RedOpAttr(KeywordAttr):
     """How a load from tensor memory also reduces each row."""
 
     name = "ttng.redOp"
-    kind: str
-
-    @classmethod
-    def read(cls, reader: AttributeReader) -> Interned:
-        reader.expect("<")
-        kind = reader.identifier("min or max")
-        reader.expect(">")
-        return cls(kind)
-
-    def write(self, writer: AttributeWriter) -> str:
-        return f"<{self.kind}>"
-
-    def verify(self) -> None:
-        require(self.kind in ("min", "max"), f"expected min or max, not '{self.kind}'")
+    keywords = ("min", "max")

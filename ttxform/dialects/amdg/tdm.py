@@ -1,0 +1,122 @@
+"""The tensor data mover of gfx1250: asynchronous copies through a descriptor.
+
+Since 3.8 the descriptor holds the position and the predicate; before, the copies took them as operands.
+"""
+
+from __future__ import annotations
+
+from xdsl.irdl import traits_def
+
+from ttxform.dialects.tt.types import CACHE_MODIFIERS, INT_TENSOR, TensorDescType
+from ttxform.dialects.ttg.types import MEMDESC, TOKEN, MemDescType
+from ttxform.ir.constraints import I1, I32, I64, any_of, instance_of, tensor_of
+from ttxform.ir.effects import Effect, Effects
+from ttxform.ir.fields import (
+    operand_def,
+    opt_operand_def,
+    opt_result_def,
+    result_def,
+    tensor_operand,
+    typed_operand,
+    typed_result,
+    var_operand_def,
+)
+from ttxform.ir.op import Op
+from ttxform.ir.properties import bool_prop, enum_prop, ints_prop, opt_int_prop, unit_prop
+from ttxform.ir.traits import Pure
+
+_LOADS = Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED)
+_STORES = Effects(Effect.WRITE_GLOBAL | Effect.SHARED)
+_BARRIER = "(`,` `barrier` `=` $barrier^)? attr-dict `:`"
+_BARRIER_TYPE = "(`,` qualified(type($barrier))^)? `->`"
+
+
+class UpdateTensorDescriptorOp(Op):
+    name = "amdg.update_tensor_descriptor"
+    desc = typed_operand(TensorDescType)
+    add_offsets = var_operand_def(I32)
+    set_bounds = var_operand_def(I32)
+    pred = opt_operand_def(I32)
+    clamp_bounds = unit_prop()
+    result = typed_result(TensorDescType)
+    traits = traits_def(Pure())
+    syntax = """$desc oilist(`add_offsets` `=` `[` $add_offsets `]` | `set_bounds` `=` `[` $set_bounds `]`
+        | `pred` `=` $pred) attr-dict `:` qualified(type($desc, $result))"""
+
+
+class TDMCopyOp(Op):
+    desc = typed_operand(TensorDescType)
+    indices = var_operand_def(I32)
+    cache = enum_prop(CACHE_MODIFIERS, default="none")
+    token = result_def(TOKEN)
+
+
+class AsyncTDMCopyGlobalToLocalOp(TDMCopyOp):
+    name = "amdg.async_tdm_copy_global_to_local"
+    result = typed_operand(MemDescType)
+    pred = opt_operand_def(any_of(I1, I32))
+    barrier = opt_operand_def(MEMDESC)
+    warp_used_hint = opt_int_prop()
+    traits = traits_def(_LOADS)
+    syntax = f"""$desc (`[` $indices^ `]`)? `into` $result (`,` $pred^)? {_BARRIER}
+        qualified(type($desc)) {_BARRIER_TYPE} qualified(type($result))"""
+
+
+class AsyncTDMCopyLocalToGlobalOp(TDMCopyOp):
+    name = "amdg.async_tdm_copy_local_to_global"
+    src = typed_operand(MemDescType)
+    barrier = opt_operand_def(MEMDESC)
+    traits = traits_def(_STORES)
+    syntax = f"""$desc (`[` $indices^ `]`)? `from` $src {_BARRIER}
+        qualified(type($src)) {_BARRIER_TYPE} qualified(type($desc))"""
+
+
+class AsyncTDMFusedCopyGlobalToLocalOp(Op):
+    name = "amdg.async_tdm_fused_copy_global_to_local"
+    descs = var_operand_def(instance_of(TensorDescType))
+    dests = var_operand_def(MEMDESC)
+    warp_used_hints = ints_prop()
+    cache = enum_prop(CACHE_MODIFIERS, default="none")
+    token = result_def(TOKEN)
+    equal_operand_groups = True
+    traits = traits_def(_LOADS)
+    syntax = "$descs `into` $dests attr-dict `:` type($descs) `->` type($dests)"
+
+
+class AsyncTDMGatherOp(Op):
+    name = "amdg.async_tdm_gather"
+    desc = typed_operand(TensorDescType)
+    src_row_indices = tensor_operand(INT_TENSOR)
+    src_col_offset = opt_operand_def(I32)
+    dst = typed_operand(MemDescType)
+    barrier = opt_operand_def(MEMDESC)
+    token = result_def(TOKEN)
+    traits = traits_def(_LOADS)
+    syntax = f"""$desc `[` $src_row_indices (`,` $src_col_offset^)? `]` `to` $dst {_BARRIER}
+        type($src_row_indices) `,` qualified(type($dst)) {_BARRIER_TYPE} qualified(type($desc))"""
+
+
+class AsyncTDMScatterOp(Op):
+    name = "amdg.async_tdm_scatter"
+    desc = typed_operand(TensorDescType)
+    dst_row_indices = tensor_operand(INT_TENSOR)
+    dst_col_offset = opt_operand_def(I32)
+    src = typed_operand(MemDescType)
+    barrier = opt_operand_def(MEMDESC)
+    token = result_def(TOKEN)
+    traits = traits_def(_STORES)
+    syntax = f"""$desc `[` $dst_row_indices (`,` $dst_col_offset^)? `]` `from` $src {_BARRIER}
+        type($dst_row_indices) `,` qualified(type($src)) {_BARRIER_TYPE} qualified(type($desc))"""
+
+
+class TDMPrefetchOp(Op):
+    name = "amdg.tdm_prefetch"
+    desc = typed_operand(TensorDescType)
+    indices = var_operand_def(I32)
+    pred = operand_def(I1)
+    speculative = bool_prop()
+    returnOffsets = unit_prop()
+    maybeOffsets = opt_result_def(tensor_of(I64))
+    traits = traits_def(Effects(Effect.READ_GLOBAL | Effect.OTHER))
+    syntax = """$desc `[` $indices `]` `,` $pred `,` `speculative` `=` $speculative attr-dict `:`
+        qualified(type($desc)) (`->` type($maybeOffsets)^)?"""

@@ -1,0 +1,110 @@
+"""Between ops as they are held and ops as each Triton release spells them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from ttxform.dialects.history import ALWAYS, FIELD_SPANS, NAME_SPANS, ONCE_REQUIRED_OPERANDS
+from ttxform.ir.constants import IntArray
+from ttxform.ir.fields import Arity, ValueField
+from ttxform.ir.op import OPERAND_SEGMENTS, RESULT_SEGMENTS, Op
+from ttxform.releases import Inexpressible, Release
+
+if TYPE_CHECKING:
+    from ttxform.syntax.reader import Reader
+
+
+@cache
+def has_history(kind: type[Operation]) -> bool:
+    """Whether the releases differ about this kind of op."""
+    if not issubclass(kind, Op):
+        return False
+    return kind.name in NAME_SPANS or kind.name in FIELD_SPANS or kind.modernize is not Op.modernize
+
+
+def _is_given(op: Op, field: str) -> bool:
+    return field in op.properties if field in op.property_fields else bool(getattr(op, field))
+
+
+def _is_result(op: Op, field: str) -> bool:
+    return any(result.name == field for result in op.result_fields)
+
+
+def has_results_in(op: Operation, release: Release) -> bool:
+    """False for an op that only later came to give a token."""
+    spans = FIELD_SPANS.get(op.name)
+    return not spans or spans.get("token", ALWAYS).has(release)
+
+
+def note_release(reader: Reader, op: Op, written_name: str, has_named_results: bool) -> None:
+    """Narrows the releases that may have written the text by what `op` holds."""
+    if span := NAME_SPANS.get(written_name):
+        reader.saw_spelling(*span)
+    for field, span in FIELD_SPANS.get(op.name, {}).items():
+        if field == "token" and not has_named_results:
+            reader.saw_spelling(newest=Release(span.oldest - 1))
+        elif _is_given(op, field):
+            reader.saw_spelling(*span)
+
+
+def check_expressible(op: Op, release: Release) -> None:
+    if not NAME_SPANS.get(op.name_in(release), ALWAYS).has(release):
+        raise Inexpressible("this op")
+    for field, span in FIELD_SPANS.get(op.name, {}).items():
+        given = op.results[0].first_use is not None if field == "token" else _is_given(op, field)
+        if given and not span.has(release):
+            raise Inexpressible(f"its '{field}'")
+        if not given and span.has(release) and field in ONCE_REQUIRED_OPERANDS:
+            raise Inexpressible(f"it without '{field}'")
+
+
+def _groups_by_type(fields: Sequence[ValueField], values: Sequence[SSAValue]) -> IntArray:
+    sizes, start = [], 0
+    for field in fields:
+        end = start + (field.arity is Arity.ONE)
+        last = min(len(values), len(values) if field.arity is Arity.MANY else start + 1)
+        while end < last and field.constraint.allows(values[end].type):
+            end += 1
+        sizes.append(end - start)
+        start = end
+    return IntArray(tuple(sizes))
+
+
+def restore_groups(op: Op) -> None:
+    """For the generic form of a release with other groups: the types tell which value is which."""
+    spans = FIELD_SPANS.get(op.name, {})
+    if "token" in spans and not op.results:
+        op.set_result_types(op.infer_types() or ())
+    for key, sized, fields, values in (
+        (OPERAND_SEGMENTS, op.sized_operands, op.operand_fields, op.operands),
+        (RESULT_SEGMENTS, op.sized_results, op.result_fields, op.results),
+    ):
+        stated = op.properties.get(key)
+        complete = isinstance(stated, IntArray) and len(stated.values) == len(fields)
+        if sized and not complete and any(field.name in spans for field in fields):
+            op.properties[key] = _groups_by_type(fields, values)
+
+
+def generic_properties(op: Op, release: Release) -> dict[str, Attribute]:
+    """The properties as the generic form shows them: with defaults, and only those of the release."""
+    defaults = {name: field.default_attribute for name, field in op.property_fields.items()}
+    shown = {name: value for name, value in defaults.items() if value is not None} | op.properties_in(release)
+    spans = FIELD_SPANS.get(op.name)
+    if not spans:
+        return shown
+    absent = {field for field, span in spans.items() if not span.has(release)}
+    for key, fields in ((OPERAND_SEGMENTS, op.operand_fields), (RESULT_SEGMENTS, op.result_fields)):
+        if isinstance(stated := shown.pop(key, None), IntArray):
+            kept = [(field, size) for field, size in zip(fields, stated.values) if field.name not in absent]
+            if sum(_varies(field, field.name in spans) for field, _ in kept) > 1:
+                shown[key] = IntArray(tuple(size for _, size in kept))
+    return {name: value for name, value in shown.items() if name not in absent}
+
+
+def _varies(field: ValueField, dated: bool) -> bool:
+    required = dated and field.name in ONCE_REQUIRED_OPERANDS
+    return field.arity is Arity.MANY or (field.arity is Arity.OPTIONAL and not required)
