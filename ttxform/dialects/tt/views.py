@@ -39,6 +39,7 @@ from ttxform.ir.traits import (
 )
 from ttxform.ir.types import (
     TensorType,
+    dims_of,
     element_type,
 )
 
