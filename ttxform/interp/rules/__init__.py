@@ -1,14 +1,7 @@
 """What each op does. Importing this fills the tables of `interp/table.py`."""
 
-from ttxform.interp.rules import (
-    access,
-    arithmetic,
-    control,
-    descriptors,
-    dots,
-    libdevice,
-    reductions,
-    views,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = ["access", "arithmetic", "control", "descriptors", "dots", "libdevice", "reductions", "views"]
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -1,0 +1,158 @@
+"""NVIDIA's ops: TMA copies, warp-group dots, tensor memory and the fifth generation of MMA."""
+
+from typing import Any
+
+import numpy as np
+
+from ttxform.interp.machine import Machine
+from ttxform.interp.numbers import Value, dtype_of, is_float, unsigned
+from ttxform.interp.rules.control import synchronize
+from ttxform.interp.rules.descriptors import Descriptor, Window, block_at, rows_at
+from ttxform.interp.rules.dots import multiply_add, scaled
+from ttxform.interp.rules.shared import View, contents
+from ttxform.interp.rules.warps import signal
+from ttxform.interp.stops import Unsupported
+from ttxform.interp.table import elementwise, rule
+
+_ORDERING_OPS = """fence_async_shared fence_mbarrier_init_release_cluster cluster_barrier cluster_arrive
+    cluster_wait inval_barrier async_tma_store_wait tensormap_fenceproxy_acquire tmem_wait"""
+elementwise(*[f"ttng.{name}" for name in _ORDERING_OPS.split()])(synchronize)
+
+
+@rule("ttng.tensormap_create")
+def create_map(machine: Machine, op: Any, place: Value, base: Value, _: Value, *layout: Value) -> None:
+    """The hardware lists dimensions inner first, and strides in bytes without the inner one."""
+    extents, byte_strides, _ = layout
+    size = dtype_of(op.global_address.type.pointee).itemsize
+    strides = (*(int(stride) // size for stride in byte_strides[::-1]), 1)
+    shape = tuple(map(int, extents[::-1]))
+    machine.state[Descriptor, int(place)] = Descriptor(int(base), shape, strides, op.fill_mode == 1)
+
+
+@rule("ttng.reinterpret_tensor_descriptor")
+def find_map(machine: Machine, op: Any, place: Value) -> Descriptor:
+    if (Descriptor, int(place)) not in machine.state:
+        raise Unsupported("reads a tensor map that the kernel did not create")
+    return machine.state[Descriptor, int(place)]
+
+
+def _fetch(machine: Machine, window: Window, barrier: View, view: View) -> None:
+    view.write(values := window.read(machine.memory))
+    signal(barrier, awaited_bytes=-values.nbytes)
+
+
+@rule("ttng.async_tma_copy_global_to_local")
+def copy_in(
+    machine: Machine, op: Any, descriptor: Descriptor, corner: Value, offsets: Value, *rest: Value
+) -> None:
+    barrier, view, predicate = rest
+    if offsets:
+        raise Unsupported("is in im2col mode, which the interpreter cannot run")
+    if predicate:
+        _fetch(machine, block_at(descriptor, op.desc.type, corner), barrier, view)
+
+
+@rule("ttng.async_tma_gather")
+def gather(
+    machine: Machine, op: Any, descriptor: Descriptor, rows: Value, column: Value, *rest: Value
+) -> None:
+    barrier, view, predicate = rest
+    if predicate:
+        _fetch(machine, rows_at(descriptor, op.desc.type, rows, column), barrier, view)
+
+
+@rule("ttng.async_tma_copy_local_to_global")
+def copy_out(machine: Machine, op: Any, descriptor: Descriptor, corner: Value, view: View) -> None:
+    block_at(descriptor, op.desc.type, corner).write(machine.memory, view.read())
+
+
+@rule("ttng.async_tma_reduce")
+def reduce_out(machine: Machine, op: Any, descriptor: Descriptor, corner: Value, view: View) -> None:
+    block_at(descriptor, op.desc.type, corner).reduce(machine.memory, view.read(), op.kind, op.desc.type)
+
+
+@rule("ttng.async_tma_scatter")
+def scatter(
+    machine: Machine, op: Any, descriptor: Descriptor, rows: Value, column: Value, view: View
+) -> None:
+    rows_at(descriptor, op.desc.type, rows, column).write(machine.memory, view.read())
+
+
+@rule("ttng.warp_group_dot")
+def warp_group_dot(machine: Machine, op: Any, a: Value, b: View, c: Value, use_c: Value) -> Value:
+    return multiply_add(contents(a), b.read(), c if use_c is None or use_c else np.zeros_like(c))
+
+
+@rule("ttng.warp_group_dot_wait", compact=True)
+def wait_for_dots(machine: Machine, op: Any, values: Value) -> Value:
+    return list(values)
+
+
+def _with_token(op: Any, *values: Value) -> list[Value]:
+    return [*values, None][: len(op.results)]
+
+
+@rule("ttng.tmem_alloc")
+def allocate(machine: Machine, op: Any, initial: Value) -> Value:
+    return _with_token(op, View.allocate(op.result.type, initial))
+
+
+@rule("ttng.tmem_load")
+def load(machine: Machine, op: Any, view: View, token: None) -> Value:
+    values = view.read()
+    if op.red is None:
+        return _with_token(op, values)
+    extremes = {"max": (np.fmax, np.maximum), "min": (np.fmin, np.minimum)}[op.redOp.kind][bool(op.NaN)]
+    return [values, *[None] * (op.token is not None), extremes.reduce(abs(values) if op.abs else values, -1)]
+
+
+@rule("ttng.tmem_store")
+def store(machine: Machine, op: Any, view: View, token: None, values: Value, predicate: Value) -> None:
+    if predicate:
+        view.write(values)
+
+
+@rule("ttng.tmem_subslice")
+def subslice(machine: Machine, op: Any, view: View) -> View:
+    return view.with_slots(view.slots.take(op.offset + np.arange(op.result.type.dims[op.dim]), op.dim))
+
+
+@rule("ttng.tmem_copy")
+def copy(machine: Machine, op: Any, source: View, target: View) -> None:
+    if source.slots.shape != target.slots.shape:
+        raise Unsupported("rearranges packed scales, which the interpreter cannot run")
+    target.write(source.read())
+
+
+def _accumulate(a: Value, b: Value, d: View, use_d: Value, barriers: Value, arrivals: Value) -> None:
+    old = d.read()
+    d.write(multiply_add(a, b, old if use_d else np.zeros_like(old)))
+    for barrier, arrives in zip(barriers, arrivals):
+        signal(barrier, int(arrives))
+
+
+@rule("ttng.tc_gen5_mma")
+def mma(machine: Machine, op: Any, a: View, b: View, d: View, token: None, *control: Value) -> None:
+    use_d, predicate, barriers, arrivals = control
+    if predicate:
+        left, right = a.read(), b.read()
+        if op.is_unsigned and not is_float(left.dtype):
+            left, right = unsigned(left), unsigned(right)
+        _accumulate(left, right, d, use_d, barriers, arrivals)
+
+
+@rule("ttng.tc_gen5_mma_scaled")
+def scaled_mma(machine: Machine, op: Any, a: View, b: View, d: View, token: None, *rest: Value) -> None:
+    a_scale, b_scale, use_d, predicate, barriers, arrivals = rest
+    if a_scale.slots.ndim != 2 or b_scale.slots.ndim != 2:
+        raise Unsupported("takes packed scales, which the interpreter cannot run")
+    if predicate:
+        rows, columns = d.slots.shape
+        left = scaled(a.read(), op.a_type, a_scale.read(), a.slots.shape[0] == rows)
+        right = scaled(b.read().T, op.b_type, b_scale.read(), b.slots.shape[1] == columns)
+        _accumulate(left, right.T, d, use_d, barriers, arrivals)
+
+
+@rule("ttng.tc_gen5_commit")
+def commit(machine: Machine, op: Any, barrier: View, predicate: Value, _: Value) -> None:
+    signal(barrier, int(predicate is None or predicate))
