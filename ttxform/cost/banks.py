@@ -87,7 +87,8 @@ def bank_conflicts(
     longest = min((interval for interval, _ in padding), default=memory.size("offset"))
     access = None
     if not plain:
-        access = _matrix_access(offsets, element_bits, target, is_store)
+        if all(pad * element_bytes % WIDEST_ACCESS_BYTES == 0 for _, pad in padding):
+            access = _matrix_access(offsets, element_bits, target, is_store)
         if not is_store:
             access = access or _transposing_access(offsets, element_bits, target)
     if access is None or access.vector > longest:

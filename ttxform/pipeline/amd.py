@@ -74,6 +74,7 @@ def _scheduling_steps(config: Config) -> list[Step]:
 
 def _finishing_steps(config: Config) -> list[Step]:
     return [
+        *when(config.optimize, step("ttx-defer-reductions")),
         *when(
             config.use_buffer_ops,
             step("tritonamdgpu-canonicalize-pointers"),

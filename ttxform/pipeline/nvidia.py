@@ -83,6 +83,7 @@ def _finishing_steps(config: Config) -> list[Step]:
         *when(capability >= 90, step("triton-nvidia-tma-lowering")),
         *when(capability >= 100 and release >= Release.V3_9, step("triton-nvidia-gpu-lower-clc")),
         _REMOVE_CONVERSIONS,
+        *when(config.optimize, step("ttx-defer-reductions")),
         optional("triton-nvidia-interleave-tmem"),
         step("tritongpu-reduce-data-duplication"),
         step("tritongpu-reorder-instructions"),

@@ -30,6 +30,7 @@ from ttxform.ir.types import FunctionType, TensorType
 from ttxform.ir.values import set_type
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import is_power_of_two, row_major
+from ttxform.rewrite.folding import fold
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import parse_target
 from ttxform.transforms.base import Pass
@@ -62,12 +63,21 @@ class ConvertTritonToTritonGPU(Pass):
             module.attributes[name] = int_attr(count)
         module.attributes[TARGET] = string_attr(self.target)
 
-        ops = nested_ops(module)
+        ops = [op for op in nested_ops(module) if not _fold_idempotent(op)]
         plain = [op for op in ops if any(_lacks_encoding(v.type) for v in (*op.operands, *op.results))]
         for op in ops:
             _set_default_encodings(op, threads)
         for op in plain:
             _adapt(op, threads)
+
+
+def _fold_idempotent(op: Operation) -> bool:
+    """`x & x` and its like, which Triton's conversion folds on the way."""
+    if not isinstance(op, arith.IntBinaryOp) or op.lhs is not op.rhs or not _lacks_encoding(op.lhs.type):
+        return False
+    if folds := fold(op) == [op.lhs]:
+        Rewriter(op).replace_with(op, op.lhs)
+    return folds
 
 
 def _lacks_encoding(given: Attribute) -> bool:
