@@ -19,6 +19,7 @@ COMMANDS = {
     "opt": "Run passes on Triton IR.",
     "passes": "List every pass and its options.",
     "compile": "Compile IR to a cubin or hsaco, through Triton.",
+    "exec": "Run a program with ttxform inside its Triton.",
     "run": "Interpret a kernel on the CPU.",
     "check": "Tell whether two versions of a kernel compute the same.",
     "layout": "Show which thread, register or bank holds each element.",

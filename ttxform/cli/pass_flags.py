@@ -15,6 +15,9 @@ class PassFlagsCommand(click.Command):
     Any long option may also be written with one dash.
     """
 
+    arguments_end_flags = False
+    """The first argument ends the flags as `--` does, because those after it are another program's."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = {
             spelling: parameter
@@ -47,7 +50,7 @@ class PassFlagsCommand(click.Command):
             elif word.startswith("-") and word != "-":
                 passes.append(parse_flag(word))
             else:
-                rest.append(word)
+                rest += ["--", word, *words] if self.arguments_end_flags else [word]
         remaining = super().parse_args(ctx, rest)
         ctx.params["passes"] = passes
         return remaining

@@ -68,6 +68,8 @@ def match_options(step: Step, known: list[str]) -> dict[str, str]:
 
 
 def build_pass(step: Step) -> ModulePass:
+    if step.built is not None:
+        return step.built
     kind = pass_class(step.name)
     fields = option_fields(kind)
     given = match_options(step, list(fields))

@@ -62,13 +62,16 @@ class Plan:
         steps |= {item.name: item for item in self.requested if isinstance(item, Step)}
         return [place for step in steps.values() if (place := placement(step))]
 
-    def _adjust(self, steps: list[Step]) -> list[Step]:
+    def check_names(self) -> None:
         for name in self.disabled:
             if name not in pass_names():
                 raise TtxformError(f"cannot disable the unknown pass '{name}'{suggest(name, pass_names())}")
         for name in self.in_triton:
             if name not in (*TRITON_PASSES, "all"):
                 raise TtxformError(f"Triton has no pass '{name}'{suggest(name, TRITON_PASSES)}")
+
+    def _adjust(self, steps: list[Step]) -> list[Step]:
+        self.check_names()
         return [
             step._replace(in_triton=True) if {step.name, "all"} & {*self.in_triton} else step
             for step in steps

@@ -22,6 +22,15 @@ class Placed(NamedTuple):
     after: bool
 
 
+def check_anchors(placed: Sequence[Placed]) -> None:
+    known = [*pass_names(), *STAGES]
+    for new, anchor, _ in placed:
+        if anchor not in known:
+            raise TtxformError(
+                f"'{new.name}' is placed next to the unknown pass '{anchor}'{suggest(anchor, known)}"
+            )
+
+
 def stage_steps(config: Config, placed: Sequence[Placed] = ()) -> dict[str, list[Step]]:
     """The steps of each stage."""
     if not (config.target.is_nvidia or config.target.is_amd):
@@ -30,6 +39,7 @@ def stage_steps(config: Config, placed: Sequence[Placed] = ()) -> dict[str, list
         "ttir": ttir_steps(config),
         "ttgir": (amd_steps if config.target.is_amd else nvidia_steps)(config),
     }
+    check_anchors(placed)
     # Later ones first, so that those after one anchor keep their order.
     for new, anchor, after in [
         *(p for p in placed if not p.after),
@@ -37,9 +47,6 @@ def stage_steps(config: Config, placed: Sequence[Placed] = ()) -> dict[str, list
     ]:
         if anchor in stages:
             continue
-        if anchor not in pass_names():
-            hint = suggest(anchor, [*pass_names(), *STAGES])
-            raise TtxformError(f"'{new.name}' is placed next to the unknown pass '{anchor}'{hint}")
         steps = next((steps for steps in stages.values() if any(step.name == anchor for step in steps)), None)
         if steps is None:
             raise TtxformError(

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ttxform.errors import TtxformError
 
@@ -17,10 +17,12 @@ class Step(NamedTuple):
     """Run Triton's pass even if there is a native one."""
     optional: bool = False
     """It only makes the kernel faster, so it may be left out where Triton is not installed."""
+    built: Any = None
+    """The pass itself, where the user made it in Python and its options need not be text."""
 
     def __str__(self) -> str:
         """The flag that runs it."""
-        options = " ".join(f"{key}={value}" for key, value in self.options.items())
+        options = " ".join(f"{key}={shlex.quote(value)}" for key, value in self.options.items())
         return f"--{self.name}={options}" if options else f"--{self.name}"
 
 

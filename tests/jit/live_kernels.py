@@ -1,0 +1,66 @@
+"""Kernels that the tests compile through `triton.compile`, which needs no GPU."""
+
+import triton
+import triton.language as tl
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource
+from triton.experimental import gluon
+from triton.experimental.gluon import language as gl
+from triton.experimental.gluon._runtime import GluonASTSource
+
+HOPPER, CDNA3 = GPUTarget("cuda", 90, 32), GPUTarget("hip", "gfx942", 64)
+
+
+@triton.jit
+def double(x):
+    at = x + tl.arange(0, 128)
+    tl.store(at, tl.load(at) * 2.0)
+
+
+@triton.jit
+def subtract_sums(x, out, n):
+    tile = x + tl.arange(0, 16)[:, None] * 256 + tl.arange(0, 256)[None, :]
+    total = tl.zeros((16,), tl.float32)
+    for i in range(n):
+        total -= tl.sum(tl.load(tile + i * 4096), 1)
+    tl.store(out + tl.arange(0, 16), total)
+
+
+@triton.jit
+def product(a, b, out, k):
+    rows = tl.arange(0, 64)
+    tile = rows[:, None] * 64 + rows[None, :]
+    total = tl.zeros((64, 64), tl.float32)
+    for i in range(k):
+        total += tl.dot(tl.load(a + tile + i * 4096), tl.load(b + tile + i * 4096))
+    tl.store(out + tile, total)
+
+
+@triton.jit
+def copy_block(source, out):
+    rows = tl.arange(0, 64)
+    tl.store(out + rows[:, None] * 64 + rows[None, :], source.load([0, 0]))
+
+
+@gluon.jit
+def gluon_double(x):
+    at = x + gl.arange(0, 512, gl.BlockedLayout([2], [32], [4], [0]))
+    gl.store(at, gl.load(at) * 2.0)
+
+
+TYPES = {
+    "double": "*fp32",
+    "subtract_sums": "*fp32 *fp32 i32",
+    "product": "*fp16 *fp16 *fp32 i32",
+    "copy_block": "tensordesc<fp16[64,64]> *fp16",
+    "gluon_double": "*fp32",
+}
+
+
+def build(name="double", target=HOPPER, **options):
+    kernel, types = globals()[name], TYPES[name].split()
+    aligned = {(index,): [["tt.divisibility", 16]] for index, kind in enumerate(types) if kind[0] == "*"}
+    source = (GluonASTSource if name.startswith("gluon") else ASTSource)(
+        kernel, dict(zip(kernel.arg_names, types)), {}, aligned
+    )
+    return triton.compile(source, target=target, options=options)

@@ -1,0 +1,130 @@
+"""The functions of the public API. `ttxform/__init__.py` names all of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xdsl.passes import ModulePass
+
+from ttxform.bridge.delegate import TritonDelegate
+from ttxform.bridge.wheel import installed_release, prefer_installed_release
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.errors import Source
+from ttxform.pipeline.catalog import runs_in_triton
+from ttxform.pipeline.config import Config
+from ttxform.pipeline.plan import Plan
+from ttxform.pipeline.runner import Runner
+from ttxform.pipeline.steps import Step, parse_flag, parse_pipeline, step
+from ttxform.pipeline.user_passes import register
+from ttxform.releases import Release
+from ttxform.syntax.parse import load_source, parse_module
+from ttxform.syntax.writer import write_module
+from ttxform.targets import parse_target
+
+if TYPE_CHECKING:
+    from ttxform.jit.installation import Installation
+
+PassLike = str | ModulePass | type[ModulePass]
+
+
+def parse(ir: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
+    """Reads and verifies IR: a string is the text itself, and a `Path` names a file."""
+    source = Source("<string>", ir) if isinstance(ir, str) else load_source(Path(ir))
+    return parse_module(source, allow_unregistered=allow_unregistered)
+
+
+def to_text(
+    module: ModuleOp, *, generic: bool = False, locations: bool | None = None, release: str | None = None
+) -> str:
+    """The module as Triton writes it. By default it has locations if the input had, and the input's release."""
+    return write_module(
+        module, generic=generic, locations=locations, release=Release.parse(release) if release else None
+    )
+
+
+def _steps(passes: PassLike | Iterable[PassLike]) -> list[Step]:
+    steps: list[Step] = []
+    for given in [passes] if isinstance(passes, (str, type, ModulePass)) else passes:
+        if isinstance(given, str):
+            steps += [parse_flag(given)] if given.startswith("-") else parse_pipeline(given)
+        elif isinstance(given, type):
+            steps.append(Step(register(given)))
+        else:
+            options = {field.name: getattr(given, field.name) for field in fields(given)}
+            steps.append(step(register(type(given)), **options)._replace(built=given))
+    return steps
+
+
+def _run(module: ModuleOp, plan: Plan, target: str = "cuda:90", **options: Any) -> None:
+    def config() -> Config:
+        return Config(parse_target(target), release=installed_release() or module.release, **options)
+
+    steps = plan.steps(config, plan.load())
+    if any(map(runs_in_triton, steps)):
+        prefer_installed_release(module)
+    Runner(steps, TritonDelegate()).run(module)
+
+
+def run_passes(module: ModuleOp, passes: PassLike | Iterable[PassLike]) -> None:
+    """Runs passes in place: flags, pipeline text such as "canonicalize,cse", pass classes or instances."""
+    _run(module, Plan(_steps(passes)))
+
+
+def run_pipeline(
+    module: ModuleOp,
+    target: str,
+    *,
+    to: str = "ttgir",
+    num_warps: int = 4,
+    num_stages: int | None = None,
+    num_ctas: int = 1,
+    optimize: bool = False,
+    passes: PassLike | Iterable[PassLike] = (),
+    disable: Iterable[str] = (),
+) -> None:
+    """Takes front-end IR or TTIR to final "ttir" or "ttgir", in place. `passes` run in their places, or last."""
+    plan = Plan([to, *_steps(passes)], disabled=list(disable))
+    _run(
+        module, plan, target, num_warps=num_warps, num_stages=num_stages, num_ctas=num_ctas, optimize=optimize
+    )
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, (str, os.PathLike)) else list(given)
+
+
+def install(
+    *,
+    optimize: bool = False,
+    passes: PassLike | Iterable[PassLike] = (),
+    load: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
+    disable: str | Iterable[str] = (),
+    keep_triton: bool = False,
+    kernels: str | Iterable[str] = (),
+    dump_dir: str | os.PathLike[str] | None = None,
+    strict: bool = False,
+) -> Installation:
+    """From now on Triton compiles through ttxform, in this process and those that it starts.
+
+    The result is a context manager, and has `uninstall()`. See docs/in-triton.md for the options.
+    """
+    from ttxform.jit.installation import Installation
+    from ttxform.jit.settings import Settings
+
+    given = [passes] if isinstance(passes, (str, type, ModulePass)) else list(passes)
+    steps = _steps(given)
+    settings = Settings(
+        optimize=optimize,
+        passes=[str(step) for step in steps],
+        load=[str(Path(file).resolve()) for file in _listed(load)],
+        disable=_listed(disable),
+        keep_triton=keep_triton,
+        kernels=_listed(kernels),
+        strict=strict,
+        dump_dir=None if dump_dir is None else str(Path(dump_dir).resolve()),
+    )
+    return Installation(settings, steps, portable=all(isinstance(item, str) for item in given))

@@ -1,0 +1,1 @@
+"""ttxform inside a live compile: `install`, `exec` and what carries them into worker processes."""

@@ -1,0 +1,33 @@
+"""What `install` or `exec` was asked for, in a form that travels to child processes."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+ENVIRONMENT_VARIABLE = "TTXFORM_SETTINGS"
+
+
+@dataclass(frozen=True)
+class Settings:
+    optimize: bool = False
+    passes: list[str] = field(default_factory=list)
+    """Flags, such as `--my-pass=size=4`."""
+    load: list[str] = field(default_factory=list)
+    disable: list[str] = field(default_factory=list)
+    in_triton: list[str] = field(default_factory=list)
+    keep_triton: bool = False
+    kernels: list[str] = field(default_factory=list)
+    """Shell patterns for the names of the kernels to handle; none means all."""
+    strict: bool = False
+    config: dict[str, Any] = field(default_factory=dict)
+    """Fields of the pipeline's Config for which Triton has no option."""
+    dump_dir: str | None = None
+    log: str | None = None
+    """A file that gets a line for each kernel, for the summary of `exec`."""
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @staticmethod
+    def from_json(text: str) -> "Settings":
+        return Settings(**json.loads(text))
