@@ -24,6 +24,7 @@ NATIVE_PASSES: dict[str, str] = {
     #
     # Dots and shared memory
     "tritongpu-F32DotTC": "ttgir.f32_dot_tc:F32DotTC",
+    "tritongpu-optimize-dot-operands": "ttgir.optimize_dot_operands:OptimizeDotOperands",
     "tritongpu-reduce-data-duplication": "ttgir.reduce_data_duplication:ReduceDataDuplication",
     "tritongpu-reorder-instructions": "ttgir.reorder_instructions:ReorderInstructions",
     "tritongpu-combine-tensor-select-and-if": "ttgir.combine_select_and_if:CombineTensorSelectAndIf",

@@ -169,7 +169,7 @@ def _halved(layout: LinearLayout, axis: int) -> LinearLayout | None:
 @cache
 def fp4_to_fp_result(source: DistributedEncoding, shape: Shape, axis: int) -> DistributedEncoding:
     layout = _doubled(source.linear_layout(shape), axis)
-    return _repacked(source, layout, axis, grows=True)
+    return _repacked(source, shape, layout, axis)
 
 
 @cache
@@ -177,19 +177,15 @@ def fp4_to_fp_source(result: DistributedEncoding, shape: Shape, axis: int) -> Di
     layout = result.linear_layout(shape)
     if layout.register[:1] != (layout.stride(axis),) or (packed := _halved(layout, axis)) is None:
         return None
-    return _repacked(result, packed, axis, grows=False)
-
-
-def _fastest_dim(encoding: DistributedEncoding, shape: Shape) -> int:
-    return encoding.linear_layout(shape).register_order[0]
+    return _repacked(result, shape, packed, axis)
 
 
 def _repacked(
-    encoding: DistributedEncoding, layout: LinearLayout, axis: int, grows: bool
+    encoding: DistributedEncoding, shape: Shape, layout: LinearLayout, axis: int
 ) -> DistributedEncoding:
     """The named encoding with twice or half the elements per thread, if that gives `layout`."""
-    named = None
-    if isinstance(encoding, BlockedEncoding) and _fastest_dim(encoding, layout.shape) == axis:
+    named, grows = None, layout.shape[axis] > shape[axis]
+    if isinstance(encoding, BlockedEncoding) and encoding.linear_layout(shape).register_order[0] == axis:
         size = encoding.size_per_thread[axis]
         if size := size * 2 if grows else size // 2:
             named = encoding.replace(size_per_thread=_with(encoding.size_per_thread, axis, size))
