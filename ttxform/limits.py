@@ -8,6 +8,10 @@ MAX_ATTRIBUTE_PARTS = 100_000
 MAX_INTEGER_BITS = 1024
 # Triton's own limit.
 MAX_TENSOR_ELEMENTS = 1 << 20
+# Ops that inlining may copy in a module; calls of calls multiply.
+MAX_INLINED_OPS = 500_000
+# Not a reason to refuse: the location of an inlined op lists at most this many of its callers.
+MAX_CALL_FRAMES = 32
 # Ops that unrolling may add to a module; nested factors multiply.
 MAX_UNROLLED_OPS = 200_000
 # For one program of a launch. An op counts one step, and one more for each 1,024 elements that it yields.

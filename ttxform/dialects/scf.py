@@ -11,7 +11,7 @@ from xdsl.irdl import traits_def
 from ttxform.dialects.arith import constant_int
 from ttxform.ir.attribute_writer import AttributeWriter
 from ttxform.ir.constraints import I1, INDEX, INT, any_of
-from ttxform.ir.effects import MaybeSpeculatable, is_hoistable
+from ttxform.ir.effects import MaybeSpeculatable, MayPoll, is_hoistable
 from ttxform.ir.fields import operand_def, region_def, var_operand_def, var_result_def
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import unit_prop
@@ -174,6 +174,7 @@ class WhileOp(LoopOp):
     outputs = var_result_def()
     before = region_def()
     after = region_def()
+    traits = traits_def(MayPoll())
 
     @property
     def condition_op(self) -> ConditionOp:

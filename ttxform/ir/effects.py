@@ -8,6 +8,7 @@ from xdsl import traits
 from xdsl.ir import Operation
 
 from ttxform.ir.values import is_unused
+from ttxform.ir.walk import nested_ops
 
 
 class Effect:
@@ -64,6 +65,10 @@ class MaybeSpeculatable(traits.ConditionallySpeculatable):
         return op.speculatable()
 
 
+class MayPoll(traits.OpTrait):
+    """A loop with no bound. If it reads memory it may be waiting for a write, so it is never dead."""
+
+
 _FIXED_EFFECTS: dict[type, int] = {}
 
 
@@ -106,4 +111,8 @@ def is_hoistable(op: Operation) -> bool:
 
 
 def is_dead(op: Operation) -> bool:
-    return is_unused(op) and not effects_of(op) & Effect.WRITES and not op.has_trait(traits.IsTerminator)
+    if not is_unused(op) or op.has_trait(traits.IsTerminator) or effects_of(op) & Effect.WRITES:
+        return False
+    return not op.regions or not any(
+        inner.has_trait(MayPoll) and effects_of(inner) & Effect.READS for inner in (op, *nested_ops(op))
+    )

@@ -6,6 +6,8 @@ A pass of Triton's that has no row here runs in the installed Triton.
 NATIVE_PASSES: dict[str, str] = {
     # General. A row reads "cse": "common.cse:CSE".
     "canonicalize": "common.canonicalize:Canonicalize",
+    "inline": "common.inline:Inline",
+    "sccp": "common.sccp:SCCP",
     "cse": "common.cse:CSE",
     "symbol-dce": "common.symbol_dce:SymbolDCE",
     "loop-invariant-code-motion": "common.licm:LoopInvariantCodeMotion",

@@ -2,42 +2,14 @@
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.dialects import arith, scf
-from ttxform.ir.constants import to_unsigned
-from ttxform.ir.types import bit_width
-from ttxform.ir.values import producer
+from ttxform.dialects import scf
 from ttxform.ir.walk import is_defined_inside
-from ttxform.rewrite.loops import drop_carried, drop_if_results, drop_while_values
+from ttxform.rewrite.loops import drop_carried, drop_if_results, drop_while_values, known_trips
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import rule
 
 Handovers = dict[SSAValue, tuple[SSAValue, ...]]
 """For each result and block argument of an op, the values that control flow may give it."""
-
-
-def known_trips(loop: scf.ForOp) -> int | None:
-    """How often the body runs, if the bounds show it."""
-    lower, upper, step = loop.operands[:3]
-
-    def number(value: SSAValue) -> int | None:
-        raw = arith.constant_int(value)
-        return to_unsigned(raw, bit_width(value.type)) if raw and loop.unsignedCmp else raw
-
-    first, last, stride = number(lower), number(upper), number(step)
-    total = producer(upper, arith.AddIOp)
-    if lower is upper:
-        return 0
-    if first is not None and last is not None:
-        span = last - first
-    elif first == 0 and upper is step:
-        return 1
-    elif total and total.lhs is lower and ("nuw" if loop.unsignedCmp else "nsw") in total.overflowFlags.flags:
-        span = number(total.rhs)
-    else:
-        return None
-    if span is not None and span <= 0:
-        return 0
-    return None if span is None or stride is None or stride <= 0 else -(-span // stride)
 
 
 def _handovers(op: Operation) -> Handovers:

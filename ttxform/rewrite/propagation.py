@@ -1,0 +1,164 @@
+"""Finds the values that are constant, assuming the best: that a path never runs until it is shown to."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
+
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+
+from ttxform.analysis.symbols import symbols_named_by
+from ttxform.dialects import cf, scf, tt
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.constants import splat_raw
+from ttxform.ir.traits import ConstantLike
+from ttxform.ir.walk import block_ops, nested_ops
+from ttxform.rewrite.folding import Constant, constant_of, fold
+from ttxform.rewrite.loops import known_trips
+
+# Their results are what their first region yields.
+_YIELDING = ("scf.execute_region", "ttg.warp_specialize")
+
+
+class ConstantPropagation:
+    """`known` holds a constant, or None for a value that varies. A value that is never computed is absent.
+
+    A value changes at most twice, so the time is linear.
+    """
+
+    def __init__(self, module: ModuleOp) -> None:
+        self.known: dict[SSAValue, Constant] = {}
+        self._reached: set[Block] = set()
+        self._pending: dict[Operation, None] = {}
+        self._watchers: dict[SSAValue, dict[Operation, None]] = {}
+        self._functions = tt.functions_of(module)
+        self._callers: dict[Operation, dict[Operation, None]] = {}
+        escaping: set[str] = set()
+        if not all(function.is_public for function in self._functions.values()):
+            escaping.update(symbols_named_by(op for op in nested_ops(module) if type(op) is not tt.CallOp))
+        for name, function in self._functions.items():
+            if function.is_public or name in escaping:
+                self._enter(function.body)
+        while self._pending:
+            op = self._pending.popitem()[0]
+            if op.parent in self._reached:
+                self._visit(op)
+
+    def _merge(self, value: SSAValue, constant: Constant) -> None:
+        if value in self.known:
+            old = self.known[value]
+            if old is None or old is constant or old == constant:
+                return
+            constant = None
+        self.known[value] = constant
+        use = value.first_use
+        while use is not None:
+            self._pending[use._operation] = None
+            use = use._next_use
+        if value in self._watchers:
+            self._pending.update(self._watchers[value])
+
+    def _vary(self, values: Iterable[SSAValue]) -> None:
+        for value in values:
+            self._merge(value, None)
+
+    def _pass(self, sources: Iterable[SSAValue], targets: Iterable[SSAValue]) -> None:
+        for source, target in zip(sources, targets):
+            if source in self.known:
+                self._merge(target, self.known[source])
+
+    def _reach(self, block: Block | None, sources: Sequence[SSAValue] | None) -> None:
+        """`sources` feed the block's last arguments; None stands for anything."""
+        if block is None:
+            return
+        if block not in self._reached:
+            self._reached.add(block)
+            self._pending.update(dict.fromkeys(reversed(block_ops(block))))
+        fed = len(block.args) - len(sources or ())
+        self._vary(block.args[:fed])
+        self._pass(sources or (), block.args[fed:])
+
+    def _enter(self, region: Region, sources: Sequence[SSAValue] | None = None) -> None:
+        self._reach(region.first_block, sources)
+
+    def _outcomes(self, condition: SSAValue) -> tuple[int, ...]:
+        """0 if the condition may hold, and 1 if it may fail: the order of arms and successors."""
+        if condition not in self.known:
+            return ()
+        truth = splat_raw(self.known[condition])
+        return (0, 1) if truth is None else (0,) if truth else (1,)
+
+    def _visit(self, op: Operation) -> None:
+        if op.regions:
+            self._visit_holder(op)
+        elif type(op) is tt.CallOp:
+            self._visit_call(op)
+        elif op._next_op is None:
+            self._visit_terminator(op, cast(Operation, op.parent_op()))
+        elif op.results:
+            self._visit_computation(op)
+
+    def _visit_computation(self, op: Operation) -> None:
+        if op.has_trait(ConstantLike):
+            return self._merge(op.results[0], constant_of(op.results[0]))
+        try:
+            constants = [self.known[operand] for operand in op._operands]
+        except KeyError:
+            return  # The op is visited again when that operand is computed.
+        if (folded := fold(op, constants)) is None:
+            return self._vary(op.results)
+        for result, equal in zip(op.results, folded):
+            if isinstance(equal, Attribute):
+                self._merge(result, equal)
+            else:
+                # It may be no operand, as a in (a - b) + b.
+                self._watchers.setdefault(equal, {})[op] = None
+                self._pass([equal], [result])
+
+    def _visit_call(self, call: tt.CallOp) -> None:
+        callee = self._functions.get(call.callee)
+        if callee is None or callee.body.first_block is None:
+            return self._vary(call.results)
+        self._callers.setdefault(callee, {})[call] = None
+        self._enter(callee.body, call.operands)
+        for end in callee.returns():
+            if end.parent in self._reached:
+                self._pass(end.operands, call.results)
+
+    def _visit_holder(self, op: Operation) -> None:
+        if isinstance(op, scf.IfOp):
+            for arm in self._outcomes(op.condition):
+                self._enter(op.regions[arm])
+        elif isinstance(op, scf.ForOp):
+            trips = known_trips(op)
+            if trips != 0:
+                self._enter(op.region, op.initArgs)
+            if not trips:
+                self._pass(op.initArgs, op.results)
+        elif isinstance(op, scf.WhileOp):
+            self._enter(op.before, op.operands)
+        else:
+            captures = op.operands if op.name == "ttg.warp_specialize.partitions" else None
+            for region in op.regions:
+                self._enter(region, captures)
+            if op.name not in _YIELDING:
+                self._vary(op.results)
+
+    def _visit_terminator(self, op: Operation, holder: Any) -> None:
+        if isinstance(op, cf.BranchingOp):
+            for edge in self._outcomes(op.condition) if isinstance(op, cf.CondBranchOp) else (0,):
+                self._reach(*op.edges()[edge])
+        elif op._successors or op.results:
+            self._vary(op.results)
+            for block in op._successors:
+                self._reach(block, None)
+        elif isinstance(op, tt.ReturnOp):
+            for call in self._callers.get(holder, ()):
+                self._pass(op.operands, call.results)
+        elif isinstance(op, scf.ConditionOp):
+            for outcome in self._outcomes(op.condition):
+                self._pass(op.args, holder.results) if outcome else self._enter(holder.after, op.args)
+        elif isinstance(holder, scf.WhileOp):
+            self._enter(holder.before, op.operands)
+        elif isinstance(holder, (scf.ForOp, scf.IfOp)) or holder.name in _YIELDING:
+            self._pass(op.operands, holder.results)
+            if isinstance(holder, scf.ForOp) and known_trips(holder) != 1:
+                self._pass(op.operands, holder.iter_args)
