@@ -46,6 +46,16 @@ NATIVE_PASSES: dict[str, str] = {
     # Block memory hardware
     #
     # Beyond Triton
+    "ttx-correct-hints": "ttx.correct_hints:CorrectHints",
+    "ttx-simplify-indices": "ttx.simplify_indices:SimplifyIndices",
+    "ttx-version-divisions": "ttx.version_divisions:VersionDivisions",
+    "ttx-version-arguments": "ttx.version_arguments:VersionArguments",
+    "ttx-version-full-tiles": "ttx.version_full_tiles:VersionFullTiles",
+    "ttx-invariant-divisions": "ttx.invariant_divisions:InvariantDivisions",
+    "ttx-scalar-bases": "ttx.scalar_bases:ScalarBases",
+    "ttx-write-hints": "ttx.write_hints:WriteHints",
+    "ttx-batch-loads": "ttx.batch_loads:BatchLoads",
+    "ttx-prefetch-loads": "ttx.prefetch:PrefetchLoads",
     "ttx-defer-reductions": "ttx.defer_reductions:DeferReductions",
     #
 }

@@ -21,12 +21,24 @@ def ttir_steps(config: Config) -> list[Step]:
         step("symbol-dce"),
         step("triton-loop-unroll"),
         *when(config.optimize, *optimizing_steps(config)),
+        step("ttx-correct-hints"),
     ]
 
 
 def optimizing_steps(config: Config) -> list[Step]:
     """What `-O` runs on TTIR. Its passes on TTGIR stand in the vendors' tables."""
-    return []
+    sizes = {"num_warps": config.num_warps, "threads_per_warp": config.target.warp_size}
+    return [
+        step("ttx-simplify-indices"),
+        step("ttx-version-divisions", **sizes),
+        step("ttx-version-arguments", **sizes),
+        step("canonicalize"),
+        step("ttx-version-full-tiles", **sizes),
+        step("ttx-invariant-divisions", **sizes),
+        step("canonicalize"),
+        step("cse"),
+        step("ttx-write-hints", **sizes),
+    ]
 
 
 def conversion_step(config: Config) -> Step:

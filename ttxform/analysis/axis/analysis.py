@@ -29,7 +29,7 @@ from ttxform.analysis.ranges import RangeAnalysis, SignEvidence
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.encodings.tensors import layout_of
 from ttxform.ir.constants import int_attr
-from ttxform.ir.types import TensorType, bit_width, i64
+from ttxform.ir.types import TensorType, bit_width, i64, is_float
 from ttxform.ir.walk import find_all
 
 _SIGNED_DIVISIONS = {"arith.divsi", "arith.remsi"}
@@ -48,6 +48,33 @@ class Mode(Enum):
     """Also the rules of `sharper.py`. These take a dividend as non-negative only if that is proven."""
 
 
+class _RangeAnalyses:
+    """Few kernels have an op whose rule asks for them, so each runs on first use."""
+
+    def __init__(self, root: Operation) -> None:
+        self.root = root
+
+    @cached_property
+    def signs(self) -> SignEvidence:
+        return SignEvidence(self.root)
+
+    @cached_property
+    def ranges(self) -> RangeAnalysis:
+        return RangeAnalysis(self.root, trust_indices=True)
+
+
+def may_be_overclaimed(op: Operation) -> bool:
+    """A quick test for the ops that can end up in `AxisAnalysis.corrected`."""
+    if op.name not in _DOUBTFUL or not isinstance(op.results[0]._type, TensorType):
+        return False
+    if isinstance(op, tt.LoadOp):
+        return op.isVolatile
+    if isinstance(op, tt.ReshapeOp):
+        return op.allow_reorder and not is_float(op.result.type.element_type)
+    width = min(bit_width(op.operands[0].type), bit_width(op.results[0].type))
+    return width < 32 if op.name in _RESIZES else width > 1
+
+
 class AxisAnalysis(ForwardAnalysis[AxisInfo]):
     """`axes[value]` for every value under `root`, a module or a function.
 
@@ -55,10 +82,15 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
     """
 
     def __init__(
-        self, root: Operation, mode: Mode = Mode.SOUND, given: Mapping[SSAValue, AxisInfo] = {}
+        self,
+        root: Operation,
+        mode: Mode = Mode.SOUND,
+        given: Mapping[SSAValue, AxisInfo] = {},
+        range_analyses: _RangeAnalyses | None = None,
     ) -> None:
         super().__init__()
         self.root, self.mode, self._given = root, mode, given
+        self._range_analyses = range_analyses or _RangeAnalyses(root)
         self.corrected: dict[Operation, None] = {}
         """The ops about which Triton's rule claims too much."""
         self._passed: dict[str, dict[int, AxisInfo]] = {}
@@ -70,6 +102,10 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         if not self._functions:
             for region in root.regions:
                 self.run(region)
+
+    def assuming(self, given: Mapping[SSAValue, AxisInfo]) -> AxisAnalysis:
+        """The same analysis with some facts added. The IR must not have changed."""
+        return AxisAnalysis(self.root, self.mode, given, self._range_analyses)
 
     def _callers_first(self) -> list[tt.FuncOp]:
         if len(self._functions) < 2:
@@ -155,13 +191,9 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
                 found = best(found, hinted) if sharp else hinted
             self._merge(result, best(found, self._given[result]) if result in self._given else found)
 
-    @cached_property
-    def _signs(self) -> SignEvidence:
-        return SignEvidence(self.root)
-
-    @cached_property
+    @property
     def ranges(self) -> RangeAnalysis:
-        return RangeAnalysis(self.root, trust_indices=True)
+        return self._range_analyses.ranges
 
     def _sharpen(self, op: Operation, operands: list[AxisInfo]) -> AxisInfo | None:
         if op.name in _SIGNED_DIVISIONS and (
@@ -188,7 +220,11 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
             scattered = info_of([axis.cut(1) for axis in operands[0].axes], operands[0].value)
             careful = triton_rule(op, [scattered, operands[1]])
             doubtful = careful != claimed and operands[1].value != 1
-            return careful if doubtful and self._signs.can_be_negative(op.operands[0], op) else claimed
+            return (
+                careful
+                if doubtful and self._range_analyses.signs.can_be_negative(op.operands[0], op)
+                else claimed
+            )
         width = min(bit_width(op.operands[0].type), bit_width(op.results[0].type))
         if op.name in _RESIZES and width >= 32:
             return claimed

@@ -1,0 +1,28 @@
+"""Cheaper forms of integer division."""
+
+from xdsl.ir import SSAValue
+
+from ttxform.analysis.induction import unspread
+from ttxform.dialects import arith, tt
+from ttxform.ir.types import TensorType, bit_width, i32, with_element
+from ttxform.rewrite.rewriter import Rewriter
+
+SIGNED_DIVISIONS = (arith.DivSIOp, arith.RemSIOp)
+
+
+def truncated(rewriter: Rewriter, value: SSAValue) -> SSAValue:
+    """The low 32 bits. A splat stays a splat, so that it can still be seen to be uniform."""
+    if bit_width(value.type) == 32:
+        return value
+    narrow, source = with_element(value.type, i32), unspread(value)
+    if source is not value and not isinstance(source.type, TensorType):
+        return rewriter.add(tt.SplatOp(truncated(rewriter, source), type=narrow))
+    return rewriter.add(arith.TruncIOp(value, type=narrow))
+
+
+def divide_in_32_bits(op: arith.DivisionOp, rewriter: Rewriter) -> None:
+    """For operands from 0 to 2^31 - 1."""
+    kind = arith.RemUIOp if isinstance(op, (arith.RemSIOp, arith.RemUIOp)) else arith.DivUIOp
+    narrow = kind(truncated(rewriter, op.lhs), truncated(rewriter, op.rhs))
+    widen = [arith.ExtSIOp(narrow, type=op.result.type)] if bit_width(op.result.type) > 32 else []
+    rewriter.replace(op, [narrow, *widen])

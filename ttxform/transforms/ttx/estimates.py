@@ -1,0 +1,49 @@
+"""Rough counts of the instructions that a thread runs, to tell whether a rewrite pays."""
+
+from math import prod
+
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.analysis.axis import AxisAnalysis, pointee_bits
+from ttxform.cost.work import INSTRUCTION, LOOP_TRIPS, element_price
+from ttxform.dialects import scf, tt
+from ttxform.ir.types import TensorType, dims_of
+from ttxform.ir.walk import ancestors
+
+VECTOR_BITS = 128
+WIDENABLE = (tt.LoadOp, tt.StoreOp, tt.AtomicRMWOp)
+
+
+def repeats(op: Operation) -> int:
+    return LOOP_TRIPS ** sum(isinstance(parent, scf.LoopOp) for parent in ancestors(op))
+
+
+def per_thread(value: SSAValue, threads: int) -> int:
+    return max(1, prod(dims_of(value.type)) // threads)
+
+
+def instructions(ops: list[Operation], threads: int) -> int:
+    total = 0
+    for op in ops:
+        if (values := op.results or op.operands) and not op.regions:
+            price = 16 * INSTRUCTION if op.name.startswith("tt.dot") else element_price(op)
+            total += price * per_thread(values[0], threads) * repeats(op)
+    return total // INSTRUCTION
+
+
+def tensor_accesses(ops: list[Operation]) -> list[tt.PointerAccessOp]:
+    return [op for op in ops if isinstance(op, WIDENABLE) and isinstance(op.ptr.type, TensorType)]
+
+
+def widest(access: tt.PointerAccessOp, threads: int) -> int:
+    """The width that the access would have if nothing but its size limited it."""
+    return min(VECTOR_BITS // max(8, pointee_bits(access.ptr.type)), per_thread(access.ptr, threads))
+
+
+def width(axes: AxisAnalysis, access: tt.PointerAccessOp, threads: int, masked: bool = True) -> int:
+    return min(axes.vector_width(access.ptr, access.access_mask if masked else None), widest(access, threads))
+
+
+def requests(access: tt.PointerAccessOp, elements: int, threads: int) -> int:
+    """The instructions for an access that moves this many elements at a time."""
+    return per_thread(access.ptr, threads) // elements * repeats(access)

@@ -1,0 +1,68 @@
+"""Division of many elements by one scalar, as a multiplication.
+
+With `m = (2^32 - 1) / d`, the high half of `n * m` is `n / d` or one less, for all unsigned 32-bit `n`:
+`m` falls short of `2^32 / d` by at most 1, and so the product falls short by less than 1.
+"""
+
+from dataclasses import dataclass
+
+from xdsl.ir import SSAValue
+
+from ttxform.analysis.axis import AxisAnalysis, Mode, write_hints
+from ttxform.analysis.induction import unspread
+from ttxform.dialects import arith, tt
+from ttxform.ir.types import TensorType, i32
+from ttxform.ir.walk import find_all
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.ttx.estimates import per_thread, repeats
+from ttxform.transforms.ttx.versions import KernelPass, is_rare
+
+_MIN_DIVISIONS = 4
+"""For each thread. The reciprocal costs one real division."""
+
+
+def _multiply_instead(op: arith.DivUIOp | arith.RemUIOp, divisor: SSAValue) -> arith.SelectOp:
+    rewriter, tensor = Rewriter(op), op.result.type
+    # The reciprocal is taken where the divisor is defined, also if that is 0 and no division runs.
+    early = Rewriter(op).after_definition(divisor)
+    reciprocal = early.add(
+        arith.DivUIOp(early.constant(i32, -1), early.add(arith.MaxUIOp(divisor, early.constant(i32, 1))))
+    )
+    quotient = rewriter.add(tt.MulhiUIOp(op.lhs, rewriter.add(tt.SplatOp(reciprocal, type=tensor))))
+    remainder = rewriter.add(arith.SubIOp(op.lhs, rewriter.add(arith.MulIOp(quotient, op.rhs))))
+    short = rewriter.add(arith.CmpIOp(remainder, op.rhs, predicate="uge"))
+    if isinstance(op, arith.RemUIOp):
+        result = arith.SelectOp(short, rewriter.add(arith.SubIOp(remainder, op.rhs)), remainder)
+    else:
+        result = arith.SelectOp(
+            short, rewriter.add(arith.AddIOp(quotient, rewriter.constant(tensor, 1))), quotient
+        )
+    rewriter.replace(op, result)
+    return result
+
+
+@dataclass(frozen=True)
+class InvariantDivisions(KernelPass):
+    """Divides a tensor by a scalar with a multiplication."""
+
+    name = "ttx-invariant-divisions"
+
+    def rewrite(self, function: tt.FuncOp) -> bool:
+        found = [
+            op
+            for op in find_all(function, (arith.DivUIOp, arith.RemUIOp))
+            if isinstance(op.result.type, TensorType)
+            and unspread(op.rhs).type == i32
+            and per_thread(op.result, self.threads) * repeats(op) >= _MIN_DIVISIONS
+            and not is_rare(op)
+        ]
+        if not found:
+            return False
+        axes = AxisAnalysis(function, Mode.SHARP)
+        for op, info in [(op, axes[op.result]) for op in found]:
+            shared = max(info.contiguity + info.constancy)
+            if max(1, per_thread(op.result, self.threads) // shared) * repeats(op) >= _MIN_DIVISIONS:
+                result = _multiply_instead(op, unspread(op.rhs))
+                if shared > 1 or info.common_divisor > 1:
+                    write_hints(result, info)
+        return True

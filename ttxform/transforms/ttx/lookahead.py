@@ -1,0 +1,79 @@
+"""The operands that a load in a loop will have some iterations later."""
+
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.analysis.axis import AxisAnalysis, pointee_bits
+from ttxform.analysis.induction import pure_inputs, recurrence_of, slice_in
+from ttxform.dialects import arith, scf, tt
+from ttxform.dialects.encodings.tensors import layout_of
+from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.types import TensorType, i1, with_element
+from ttxform.ir.walk import block_ops, nested_ops
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.ttx.versions import is_rare
+
+
+def innermost_loops(root: Operation) -> list[scf.ForOp]:
+    return [
+        op
+        for op in nested_ops(root)
+        if isinstance(op, scf.ForOp)
+        and not op.unsignedCmp
+        and not is_rare(op)
+        and not any(isinstance(inner, scf.LoopOp) for inner in nested_ops(op))
+    ]
+
+
+def predictable_loads(loop: scf.ForOp) -> list[tt.LoadOp]:
+    """The loads of every iteration whose operands follow from the iteration's number alone."""
+
+    def is_cheap(value: SSAValue) -> bool:
+        if pure_inputs(value) is not None:
+            return getattr(value.owner, "name", "") != "ttg.convert_layout"
+        return value is loop.induction_var or recurrence_of(value) is not None
+
+    def moves(load: tt.LoadOp) -> bool:
+        return any(value in loop.body.args for value in slice_in(loop, [load.ptr]))
+
+    loads = [op for op in block_ops(loop.body) if isinstance(op, tt.LoadOp) and not op.isVolatile]
+    return [op for op in loads if moves(op) and all(map(is_cheap, slice_in(loop, op.operands)))]
+
+
+def held_elements(value: SSAValue) -> int:
+    tensor = value.type
+    return layout_of(tensor).distinct_registers if isinstance(tensor, TensorType) and tensor.encoding else 1
+
+
+def load_width(axes: AxisAnalysis, load: tt.LoadOp) -> int:
+    return min(axes.vector_width(load.ptr, load.mask), held_elements(load.ptr))
+
+
+def load_registers(axes: AxisAnalysis, load: tt.LoadOp) -> int:
+    """The registers that each thread needs while the load is in flight."""
+    width = load_width(axes, load)
+    return held_elements(load.ptr) // width * max(1, width * pointee_bits(load.ptr.type) // 32)
+
+
+def compute(rewriter: Rewriter, loop: scf.ForOp, roots: list[SSAValue], values: ValueMap) -> list[SSAValue]:
+    """Repeats the pure ops that lead from the loop's arguments, as `values` gives them, to `roots`."""
+    for part in slice_in(loop, roots):
+        if part not in values and isinstance(part.owner, Operation):
+            rewriter.insert(clone(part.owner, values))
+    return [values.get(root, root) for root in roots]
+
+
+def advanced(rewriter: Rewriter, loop: scf.ForOp, now: ValueMap) -> ValueMap:
+    """The induction variable and recurrences one iteration after `now`."""
+    counter = loop.induction_var
+    following: ValueMap = {counter: rewriter.add(arith.AddIOp(now[counter], loop.step))}
+    for argument in loop.iter_args:
+        if found := recurrence_of(argument):
+            following[argument] = compute(rewriter, loop, [found.update.result], now)[0]
+    return following
+
+
+def only_if(rewriter: Rewriter, condition: SSAValue, pointers: SSAValue, mask: SSAValue | None) -> SSAValue:
+    """A mask for `pointers` that also asks for a scalar condition."""
+    if isinstance(pointers.type, TensorType):
+        condition = rewriter.add(tt.SplatOp(condition, type=with_element(pointers.type, i1)))
+    return condition if mask is None else rewriter.add(arith.AndIOp(mask, condition))

@@ -1,0 +1,138 @@
+"""Index arithmetic that ranges show to be needless, or needlessly wide."""
+
+from dataclasses import dataclass
+
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.analysis.induction import inputs_first, unspread
+from ttxform.analysis.ranges import Interval, RangeAnalysis
+from ttxform.dialects import arith, tt
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.intrinsics import AssumeOp
+from ttxform.ir.effects import is_effect_free
+from ttxform.ir.types import IntegerType, bit_width, dims_of, element_type
+from ttxform.ir.walk import nested_ops
+from ttxform.rewrite.driver import apply_patterns
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.rules import RuleSet, rule
+from ttxform.transforms.base import Pass
+from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS, divide_in_32_bits, truncated
+from ttxform.transforms.ttx.versions import functions_with_bodies
+
+_NATURAL = Interval(0, 2**31 - 1)
+_REMAINDER_OF = {arith.DivSIOp: arith.RemSIOp, arith.DivUIOp: arith.RemUIOp}
+_MAX_TERMS = 8
+
+
+def _same(a: SSAValue, b: SSAValue) -> bool:
+    """For two values of one type."""
+    return a is b or (unspread(a) is unspread(b) and not dims_of(unspread(a).type))
+
+
+def _rounded_down(value: SSAValue) -> arith.DivSIOp | arith.DivUIOp | None:
+    """The division in `(i / n) * n`."""
+    if isinstance(product := value.owner, arith.MulIOp):
+        for quotient, factor in ((product.lhs, product.rhs), (product.rhs, product.lhs)):
+            op = quotient.owner
+            if isinstance(op, (arith.DivSIOp, arith.DivUIOp)) and _same(op.rhs, factor):
+                return op
+    return None
+
+
+@rule
+def recombine_quotient_and_remainder(op: arith.AddIOp, rewriter: Rewriter) -> None:
+    """(i / n) * n + i % n -> i, also among other terms of a sum"""
+    terms: list[SSAValue] = [op.lhs, op.rhs]
+    while len(terms) < _MAX_TERMS and (
+        inner := next((x for x in terms if isinstance(x.owner, arith.AddIOp) and x.has_one_use()), None)
+    ):
+        terms[terms.index(inner) : terms.index(inner) + 1] = inner.owner.operands  # pyright: ignore
+    for whole in terms:
+        if (division := _rounded_down(whole)) is None:
+            continue
+        for part in terms:
+            rest = part.owner
+            if type(rest) is _REMAINDER_OF[type(division)] and all(
+                map(_same, rest.operands, division.operands)
+            ):
+                terms.remove(whole)
+                terms.remove(part)
+                total = division.lhs
+                for term in terms:
+                    total = rewriter.add(arith.AddIOp(total, term))
+                rewriter.replace_with(op, total)
+                return
+
+
+@rule
+def recognize_remainder(op: arith.SubIOp, rewriter: Rewriter) -> None:
+    """i - (i / n) * n -> i % n, whose range and contiguity are known"""
+    if (division := _rounded_down(op.rhs)) is not None and division.lhs is op.lhs:
+        rewriter.replace(op, _REMAINDER_OF[type(division)](op.lhs, division.rhs))
+
+
+_PATTERNS = RuleSet([recombine_quotient_and_remainder, recognize_remainder])
+
+
+def _assumed(ops: list[Operation]) -> set[SSAValue]:
+    """The conditions of assumptions, which would prove themselves."""
+    roots = [op.cond for op in ops if isinstance(op, AssumeOp)]
+    return set(inputs_first(roots, lambda x: x.owner.operands if isinstance(x.owner, arith.AndIOp) else ()))
+
+
+def _simplify(op: Operation, ranges: RangeAnalysis) -> SSAValue | None:
+    """Replaces `op` if its ranges allow, and returns what stands for it."""
+    result, rewriter = op.results[0], Rewriter(op)
+    operands = [ranges.at(operand, op) for operand in op.operands]
+    if isinstance(op, arith.CmpIOp | arith.DivisionOp) and (number := ranges[result].constant) is not None:
+        return rewriter.constant(result.type, number)
+    width = bit_width(op.operands[0].type)
+    if (
+        isinstance(op, arith.RemSIOp | arith.RemUIOp)
+        and 0 <= operands[0].low <= operands[0].high < operands[1].low
+    ):
+        return None if op.attributes else op.lhs
+    if isinstance(op, arith.DivSIOp | arith.RemSIOp | arith.DivUIOp | arith.RemUIOp):
+        natural = all(operand.within(_NATURAL) for operand in operands)
+        if natural and (width == 64 or (width == 32 and isinstance(op, SIGNED_DIVISIONS))):
+            following = op.next_op
+            divide_in_32_bits(op, rewriter)
+            assert following and following.prev_op
+            ranges.facts[following.prev_op.results[0]] = ranges[result]
+            return None
+    if width != 64 or not all(operand.fits(32) for operand in operands):
+        return None
+    if isinstance(op, arith.CmpIOp):
+        narrow = [truncated(rewriter, operand) for operand in op.operands]
+        return rewriter.add(arith.CmpIOp(*narrow, predicate=op.predicate, attributes=op.attributes))
+    # The least i32 over -1 does not fit 32 bits.
+    if isinstance(op, SIGNED_DIVISIONS) and operands[0].low > -(2**31):
+        narrow = rewriter.add(type(op)(*[truncated(rewriter, operand) for operand in op.operands]))
+        return rewriter.add(arith.ExtSIOp(narrow, type=result.type, attributes=op.attributes))
+    return None
+
+
+def _simplify_by_ranges(function: tt.FuncOp) -> None:
+    ops = nested_ops(function)
+    ranges, assumed = RangeAnalysis(function, trust_indices=True), _assumed(ops)
+    for op in ops:
+        if not isinstance(op, arith.CmpIOp | arith.DivisionOp) or op.results[0] in assumed:
+            continue
+        if isinstance(element_type(op.operands[0].type), IntegerType) and is_effect_free(op):
+            if (simpler := _simplify(op, ranges)) is not None:
+                ranges.facts.setdefault(simpler, ranges[op.results[0]])
+                Rewriter(op).replace_with(op, simpler)
+
+
+@dataclass(frozen=True)
+class SimplifyIndices(Pass):
+    """Drops masks that always hold, narrows i64 divisions and comparisons, and recombines `i / n` and `i % n`."""
+
+    name = "ttx-simplify-indices"
+
+    def run(self, module: ModuleOp) -> None:
+        for function in functions_with_bodies(module):
+            if any(isinstance(op, arith.DivisionOp) for op in nested_ops(function)):
+                apply_patterns(function, _PATTERNS)
+            _simplify_by_ranges(function)
+            apply_patterns(function)

@@ -1,0 +1,52 @@
+"""The comparisons by which a mask cuts off the last tile."""
+
+from typing import NamedTuple
+
+from xdsl.ir import BlockArgument, SSAValue
+
+from ttxform.analysis.induction import SPREADING, inputs_first, pure_inputs
+from ttxform.dialects import arith, scf, tt
+from ttxform.ir.types import TensorType
+
+
+class Edge(NamedTuple):
+    """`comparison` says `below < above`, or with a `slack` of 1 `below <= above`."""
+
+    comparison: arith.CmpIOp
+    below: SSAValue
+    above: SSAValue
+    slack: int
+
+
+def _conjuncts(value: SSAValue) -> list[SSAValue]:
+    return list(value.owner.operands) if isinstance(value.owner, (*SPREADING, arith.AndIOp)) else []
+
+
+def edges(access: tt.PointerAccessOp) -> list[Edge]:
+    """The signed comparisons of tensors that must all hold for an element to be accessed."""
+    found: list[Edge] = []
+    for part in inputs_first([] if access.access_mask is None else [access.access_mask], _conjuncts):
+        op = part.owner
+        if isinstance(op, arith.CmpIOp) and op.predicate[0] == "s" and isinstance(part.type, TensorType):
+            below, above = (op.lhs, op.rhs) if op.predicate[1] == "l" else (op.rhs, op.lhs)
+            found.append(Edge(op, below, above, int(op.predicate[2] == "e")))
+    return found
+
+
+def is_moving(edge: Edge) -> bool:
+    """Whether the edge depends on the program or the iteration, so that most tiles lie well inside it."""
+
+    def inputs(value: SSAValue) -> list[SSAValue]:
+        op = value.owner
+        return list(op.operands if isinstance(op, arith.DivisionOp) else pure_inputs(value) or ())
+
+    return any(
+        isinstance(part.owner, tt.GetProgramIdOp)
+        or (isinstance(part, BlockArgument) and isinstance(part.block.parent_op(), scf.ForOp))
+        for part in inputs_first([edge.below, edge.above], inputs)
+    )
+
+
+def moving_edges(access: tt.PointerAccessOp) -> bool:
+    found = edges(access)
+    return bool(found) and all(map(is_moving, found))

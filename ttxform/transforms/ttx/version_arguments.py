@@ -1,0 +1,156 @@
+"""A fast path for the strides and sizes that launches usually have.
+
+Triton knows of an integer argument only whether it is a multiple of 16, and of some not even that.
+This pass asks the axis analysis which guesses would widen accesses, keeps those that are needed, and
+tests them at the top of the kernel. On the fast path a stride of 1 becomes a constant, and a multiple
+of 8 becomes `(x >> 3) << 3`, which every later analysis can see through.
+"""
+
+from dataclasses import dataclass
+from typing import cast
+
+from xdsl.ir import BlockArgument, Operation, SSAValue
+
+from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, Mode
+from ttxform.analysis.axis.info import constant_info
+from ttxform.analysis.flow import backward_slice
+from ttxform.analysis.induction import SPREADING, inputs_first, pure_inputs
+from ttxform.dialects import arith, scf, tt
+from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.types import bit_width, is_int
+from ttxform.ir.values import users
+from ttxform.ir.walk import nested_ops
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.ttx.estimates import requests, tensor_accesses, widest, width
+from ttxform.transforms.ttx.tiles import moving_edges
+from ttxform.transforms.ttx.versions import (
+    KernelPass,
+    add_fast_path,
+    all_of,
+    can_copy,
+    is_rare,
+    nest_early_returns,
+    usual_block,
+)
+
+Guesses = dict[SSAValue, int]
+"""A scalar is a multiple of this number; where the number is 1, it is 1."""
+
+_MAX_MULTIPLE = 8
+_MAX_CANDIDATES = 32
+_MIN_SHARE = 0.2
+"""Of the kernel's memory instructions that the fast path has to save."""
+
+
+def _slice(accesses: list[tt.PointerAccessOp], masks: bool = True) -> list[SSAValue]:
+    """What the addresses and masks are made from, loop steps included."""
+    roots = [x for op in accesses for x in (op.ptr, op.access_mask if masks else None) if x is not None]
+    found = backward_slice(roots, lambda op: not isinstance(op, tt.PointerAccessOp))
+    loops = [x.block.parent_op() for x in found if isinstance(x, BlockArgument) and x.index == 0]
+    steps = [x for loop in loops if isinstance(loop, scf.ForOp) for x in (loop.lowerBound, loop.step)]
+    return list(backward_slice([*found, *steps], lambda op: not isinstance(op, tt.PointerAccessOp)))
+
+
+def _launch_constants(function: tt.FuncOp) -> dict[SSAValue, None]:
+    """The integer arguments and their products."""
+    found: dict[SSAValue, None] = {
+        x: None for x in function.args if is_int(x.type) and bit_width(x.type) >= 32
+    }
+    for op in nested_ops(function):
+        if isinstance(op, arith.MulIOp) and op.lhs in found and op.rhs in found:
+            found[op.result] = None
+    return found
+
+
+def _scalar_behind(value: SSAValue) -> SSAValue:
+    while isinstance(value.owner, (*SPREADING, arith.ExtSIOp)):
+        value = value.owner.src
+    return value
+
+
+def _unit_stride(axes: AxisAnalysis, access: tt.PointerAccessOp, arguments: Guesses) -> SSAValue | None:
+    """The argument that multiplies the innermost range of an access that is contiguous nowhere."""
+    if max(axes[access.ptr].contiguity) > 1:
+        return None
+    inner = max((dim for dim, n in enumerate(access.ptr.type.dims) if n > 1), default=0)  # pyright: ignore
+    rank = len(axes[access.ptr].axes)
+    for value in _slice([access], masks=False):
+        if isinstance(op := value.owner, arith.MulIOp):
+            for index, stride in ((op.lhs, op.rhs), (op.rhs, op.lhs)):
+                runs = axes[index].contiguity
+                if runs[inner if len(runs) == rank else -1] > 1 and _scalar_behind(stride) in arguments:
+                    return _scalar_behind(stride)
+    return None
+
+
+@dataclass(frozen=True)
+class VersionArguments(KernelPass):
+    """Adds a path for strides of 1 and for multiples of 2, 4 or 8, where these widen accesses."""
+
+    name = "ttx-version-arguments"
+
+    def rewrite(self, function: tt.FuncOp) -> bool:
+        ops = [op for op in nested_ops(function) if not is_rare(op)]
+        accesses = tensor_accesses(ops)
+        if not accesses or not can_copy(ops) or not (guesses := self._choose(function, accesses)):
+            return False
+        if not nest_early_returns(function):
+            return False
+        start = cast(Operation, usual_block(function).first_op)
+        rewriter, early, tests, better = Rewriter(start), ValueMap(), [], ValueMap()
+        for value, multiple in guesses.items():
+            for part in inputs_first([value], lambda x: pure_inputs(x) or ()):
+                if isinstance(part.owner, Operation) and part not in early:
+                    rewriter.insert(clone(part.owner, early))
+            scalar = early.get(value, value)
+            if multiple == 1:
+                better[value] = rewriter.constant(value.type, 1)
+            else:
+                bits = rewriter.constant(value.type, multiple.bit_length() - 1)
+                better[value] = rewriter.add(arith.ShLIOp(rewriter.add(arith.ShRSIOp(scalar, bits)), bits))
+            tests.append(rewriter.add(arith.CmpIOp(scalar, better[value], predicate="eq")))
+        copies = dict(better)
+        add_fast_path(start, all_of(rewriter, tests), copies, rare=False)
+        for value, replacement in better.items():
+            rewriter.replace_all_uses_with(copies[value], replacement)
+        return True
+
+    def _choose(self, function: tt.FuncOp, accesses: list[tt.PointerAccessOp]) -> Guesses:
+        threads, axes = self.threads, AxisAnalysis(function, Mode.SHARP)
+        # Where only the last tile's mask is in the way, a path for full tiles serves every size.
+        narrow = [
+            op
+            for op in accesses
+            if width(axes, op, threads) < widest(op, threads)
+            and not (width(axes, op, threads, masked=False) == widest(op, threads) and moving_edges(op))
+        ]
+        if not narrow:
+            return {}
+
+        def cost(guesses: Guesses) -> int:
+            given = {
+                x: constant_info(1, (1,)) if n == 1 else AxisInfo((Axis(1, n, 1),))
+                for x, n in guesses.items()
+            }
+            guessed = axes.assuming(given)
+            return sum(requests(op, width(guessed, op, threads), threads) for op in narrow)
+
+        multiple = min(_MAX_MULTIPLE, max(widest(op, threads) for op in narrow))
+        constants, relevant = _launch_constants(function), set(_slice(narrow))
+        guesses = {x: multiple for x in constants if x in relevant and axes[x].common_divisor < multiple}
+        unaligned = {x: 1 for x in guesses if isinstance(x, BlockArgument) and axes[x].common_divisor == 1}
+        guesses |= {x: 1 for op in narrow if (x := _unit_stride(axes, op, unaligned)) is not None}
+        if not 0 < len(guesses) <= _MAX_CANDIDATES:
+            return {}
+        least = cost(guesses)
+        before = sum(requests(op, width(axes, op, threads), threads) for op in narrow)
+        if before - least < _MIN_SHARE * sum(
+            requests(op, width(axes, op, threads), threads) for op in accesses
+        ):
+            return {}
+        # Arguments come before their products, which are the weaker thing to ask for.
+        for value in list(guesses):
+            fewer = {x: n for x, n in guesses.items() if x is not value}
+            if not any(not is_rare(user) for user in users(value)) or cost(fewer) == least:
+                guesses = fewer
+        return guesses

@@ -1,0 +1,175 @@
+"""A path without masks for tiles that lie wholly inside their bounds.
+
+`offsets < n` can change between any two elements if nothing is known of `n`, so every access under it
+moves one element at a time. Yet only the last tile reaches `n`. A loop is split into the iterations
+with full tiles and the rest; straight code is copied under a test of the tile's last element.
+"""
+
+from dataclasses import dataclass
+from typing import cast
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.analysis.axis.info import constant_info, extents
+from ttxform.analysis.induction import slope_of
+from ttxform.analysis.ranges import Interval, RangeAnalysis
+from ttxform.dialects import arith, scf, tt
+from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.constants import UNIT
+from ttxform.ir.types import i64
+from ttxform.ir.walk import ancestors, block_ops, enclosing, nested_ops
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.ttx.bounds import Bounds, Term, UnboundedError
+from ttxform.transforms.ttx.estimates import requests, tensor_accesses, width
+from ttxform.transforms.ttx.tiles import Edge, edges, is_moving
+from ttxform.transforms.ttx.versions import (
+    RARE,
+    KernelPass,
+    add_fast_path,
+    all_of,
+    can_copy,
+    is_rare,
+    ops_under,
+)
+
+_MIN_SHARE = 0.2
+"""Of the copied code's memory instructions that the copy has to save."""
+_MAX_COPIES = 8
+
+
+def _room(bounds: Bounds, edge: Edge) -> Term:
+    """Positive if the comparison holds for all elements."""
+    below, above = bounds.of(edge.below), bounds.of(edge.above)
+    gap = bounds.combine(arith.SubIOp, above.low, below.high)
+    room = bounds.combine(arith.AddIOp, gap, bounds.constant(edge.slack))
+    return room._replace(needs=room.needs + below.needs + above.needs)
+
+
+def _closing_speed(edge: Edge, loop: scf.ForOp) -> int | None:
+    """By how much each iteration shrinks the room."""
+    below, above = slope_of(edge.below, loop), slope_of(edge.above, loop)
+    if below is None or above is None or below.amount is None or above.amount is None:
+        return None
+    return below.amount - above.amount
+
+
+def _drop_edges(found: list[Edge], copies: ValueMap, scope: Operation) -> None:
+    """Within `scope`, takes each comparison or its copy as true."""
+    for edge in found:
+        mask = copies.get(edge.comparison.result, edge.comparison.result)
+        for use in list(mask.uses):
+            if scope.regions[0].is_ancestor(use.operation):
+                use.operation.operands[use.index] = Rewriter(use.operation).constant(mask.type, 1)
+
+
+@dataclass(frozen=True)
+class VersionFullTiles(KernelPass):
+    """Runs full tiles without their masks, where that widens accesses; splits off a loop's ragged end."""
+
+    name = "ttx-version-full-tiles"
+
+    def rewrite(self, function: tt.FuncOp) -> bool:
+        tried: set[Block] = set()
+        for _ in range(_MAX_COPIES):
+            accesses = [
+                op for op in tensor_accesses(nested_ops(function)) if op.access_mask and not is_rare(op)
+            ]
+            axes = AxisAnalysis(function, Mode.SHARP) if accesses else None
+            held_back = (
+                op
+                for op in accesses
+                if axes and width(axes, op, self.threads) < width(axes, op, self.threads, False)
+            )
+            access = next((op for op in held_back if self._scope(op) not in tried), None)
+            if access is None or axes is None:
+                break
+            tried.add(block := self._scope(access))
+            loop = block.parent_op()
+            ops = [op for op in ops_under(block) if not is_rare(op)]
+            if can_copy(ops) and (found := self._worthwhile(axes, tensor_accesses(ops))):
+                if not (isinstance(loop, scf.ForOp) and self._split_loop(loop, found, axes.ranges, tried)):
+                    self._copy_tail(block, found, axes.ranges, tried)
+        return bool(tried)
+
+    @staticmethod
+    def _scope(access: Operation) -> Block:
+        loop = enclosing(access, scf.ForOp)
+        return loop.body if loop else cast(Block, access.parent)
+
+    def _worthwhile(self, axes: AxisAnalysis, accesses: list[tt.PointerAccessOp]) -> list[Edge]:
+        """The moving edges that hold accesses back, if dropping them saves enough."""
+        threads = self.threads
+        found = {
+            edge.comparison.result: edge
+            for op in accesses
+            if width(axes, op, threads) < width(axes, op, threads, masked=False)
+            for edge in edges(op)
+            if is_moving(edge)
+        }
+
+        def cost(masks: list[SSAValue]) -> int:
+            guessed = axes.assuming({mask: constant_info(-1, extents(mask.type)) for mask in masks})
+            return sum(requests(op, width(guessed, op, threads), threads) for op in accesses)
+
+        least = cost(list(found))
+        if least > (1 - _MIN_SHARE) * cost([]):
+            return []
+        for mask in list(found) if len(found) > 1 else ():
+            if cost([other for other in found if other is not mask]) == least:
+                del found[mask]
+        return list(found.values())
+
+    def _split_loop(
+        self, loop: scf.ForOp, found: list[Edge], ranges: RangeAnalysis, tried: set[Block]
+    ) -> bool:
+        step, speeds = arith.constant_int(loop.step), [_closing_speed(edge, loop) for edge in found]
+        if not step or step < 0 or loop.unsignedCmp or any(speed is None or speed < 0 for speed in speeds):
+            return False
+        bounds = Bounds(loop, ranges, {loop: 0})
+        rewriter, combine, constant = bounds.rewriter, bounds.combine, bounds.constant
+        try:
+            length = combine(arith.SubIOp, bounds.of(loop.upperBound).low, bounds.of(loop.lowerBound).low)
+            # Rounding down keeps the split point below the upper bound, where it cannot overflow.
+            full = combine(arith.DivSIOp, length, constant(step))
+            for edge, speed in zip(found, speeds):
+                room = _room(bounds, edge)
+                if speed:
+                    room = combine(
+                        arith.DivSIOp, combine(arith.AddIOp, room, constant(speed - 1)), constant(speed)
+                    )
+                    full = combine(arith.MinSIOp, full, room)
+                else:
+                    full = full._replace(needs=full.needs + bounds.compare("sgt", room, constant(0)))
+            full = bounds.confine(full, Interval(1, 2**63 - 1))
+        except UnboundedError:
+            return False
+        count = rewriter.add(arith.SelectOp(all_of(rewriter, full.needs), full.value, constant(0).value))
+        if loop.step.type != i64:
+            count = rewriter.add(arith.TruncIOp(count, type=loop.step.type))
+        split = rewriter.add(arith.AddIOp(loop.lowerBound, rewriter.add(arith.MulIOp(count, loop.step))))
+        copies: ValueMap = {}
+        main = rewriter.insert(clone(loop, copies))
+        main.operands[1] = split
+        loop.operands = [split, *loop.operands[1:3], *main.results]
+        loop.attributes[RARE] = UNIT
+        _drop_edges(found, copies, main)
+        tried.add(main.body)
+        return True
+
+    def _copy_tail(self, block: Block, found: list[Edge], ranges: RangeAnalysis, tried: set[Block]) -> None:
+        masks = {edge.comparison for edge in found}
+        masked = [op for op in tensor_accesses(ops_under(block)) if masks & {e.comparison for e in edges(op)}]
+        outermost = {outer for op in masked for outer in (op, *ancestors(op))}
+        start = next(op for op in block_ops(block) if op in outermost)
+        bounds = Bounds(start, ranges)
+        try:
+            tests = [
+                test for e in found for test in bounds.compare("sgt", _room(bounds, e), bounds.constant(0))
+            ]
+        except UnboundedError:
+            return
+        copies: ValueMap = {}
+        branch = add_fast_path(start, all_of(bounds.rewriter, tests), copies, rare=True)
+        _drop_edges(found, copies, branch)
+        tried.add(branch.thenRegion.block)

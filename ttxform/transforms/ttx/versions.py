@@ -1,0 +1,163 @@
+"""Keeping two copies of some code, with one uniform test that picks between them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from ttxform.dialects import arith, cf, scf, tt
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.constants import UNIT
+from ttxform.ir.effects import is_hoistable
+from ttxform.ir.traits import ConstantLike
+from ttxform.ir.types import TensorType, i1
+from ttxform.ir.values import types_of, users
+from ttxform.ir.walk import ancestors, block_ops, nested_ops
+from ttxform.rewrite.driver import apply_patterns
+from ttxform.rewrite.loops import new_if
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.base import Pass
+
+RARE = "ttx.rare"
+"""On `scf.if`: the else arm seldom runs. On a loop: the loop does. Such code is not worth more copies."""
+
+MAX_COPIED_OPS = 600
+"""Compile time grows with each copy, and kernels this long gain little from cheaper accesses."""
+
+
+def is_rare(op: Operation) -> bool:
+    inner = op
+    for parent in ancestors(op):
+        if RARE in parent.attributes and inner.parent_region() is parent.regions[-1]:
+            return True
+        inner = parent
+    return RARE in op.attributes
+
+
+def usual_block(function: tt.FuncOp) -> Block:
+    """The function's body or, if that already has a rare copy, the usual one."""
+    block = cast(Block, function.body.first_block)
+    last = block.last_op and block.last_op.prev_op
+    return last.thenRegion.block if isinstance(last, scf.IfOp) and RARE in last.attributes else block
+
+
+def ops_under(block: Block) -> list[Operation]:
+    return [inner for op in block_ops(block) for inner in (op, *nested_ops(op))]
+
+
+def can_copy(ops: Sequence[Operation]) -> bool:
+    """Triton specializes warps, and counts descriptors, for one copy of the code only."""
+    return len(ops) <= MAX_COPIED_OPS and not any(
+        "tt.warp_specialize" in op.attributes
+        or "descriptor" in op.name
+        or op.name.startswith(("ttg.", "ttng."))
+        for op in ops
+    )
+
+
+def nest_early_returns(function: tt.FuncOp) -> bool:
+    """Turns branches that never meet again into `scf.if`. Tells whether the body is then one block."""
+    entry, *others = function.body.blocks
+    if not others:
+        return True
+    if function.function_type.outputs or not all(
+        isinstance(block.last_op, (tt.ReturnOp, cf.CondBranchOp))
+        and (block is entry or (not block.args and (block.has_one_use() or _only_returns(block))))
+        for block in function.body.blocks
+    ):
+        return False
+    finish, pending = tt.ReturnOp.create(location=function.location), [entry]
+    while pending:
+        block = pending.pop()
+        end = cast(Operation, block.last_op)
+        rewriter = Rewriter(end)
+        if isinstance(end, cf.CondBranchOp):
+            branch = rewriter.insert(new_if(end.condition))
+            for arm, target in zip(branch.regions, list(end.successors)):
+                if not _only_returns(target):
+                    rewriter.erase(arm.block.last_op)
+                    for op in block_ops(target):
+                        arm.block.add_op(target.detach_op(op))
+                    pending.append(arm.block)
+        rewriter.before(end).insert(finish if block is entry else scf.YieldOp([]))
+        rewriter.erase(end)
+    for block in others:
+        function.body.erase_block(block)
+    return True
+
+
+def _only_returns(block: Block) -> bool:
+    return block.first_op is block.last_op and isinstance(block.last_op, tt.ReturnOp)
+
+
+def all_of(rewriter: Rewriter, conditions: Sequence[SSAValue]) -> SSAValue:
+    first, *others = list(dict.fromkeys(conditions)) or [rewriter.constant(i1, 1)]
+    for other in others:
+        first = rewriter.add(arith.AndIOp(first, other))
+    return first
+
+
+def add_fast_path(start: Operation, guard: SSAValue, values: ValueMap, rare: bool) -> scf.IfOp:
+    """Runs a copy of the ops from `start` to the end of its block if `guard` holds, and else the originals.
+
+    The copy uses what `values` gives in place of outside values. `values` gains all that it defines.
+    """
+    block = cast(Block, start.parent)
+    *ops, end = block_ops(block)
+    moved = dict.fromkeys(ops[ops.index(start) :])
+    # Each arm gets its own index tensors, so that it can pick its own layouts for them.
+    for op in reversed(ops[: ops.index(start)]):
+        sinks = op.results and isinstance(op.results[0].type, TensorType) and not op.has_trait(ConstantLike)
+        if (
+            sinks
+            and is_hoistable(op)
+            and all(_top(user, block) in moved for r in op.results for user in users(r))
+        ):
+            moved[op] = None
+    rewriter = Rewriter(end)
+    rewriter.location = start.location
+    branch = rewriter.insert(new_if(guard, types_of(end.operands)))
+    if rare:
+        branch.attributes[RARE] = UNIT
+    fast_end, slow_end = branch.yields
+    for op in ops:
+        if op in moved:
+            rewriter.before(fast_end).insert(clone(op, values))
+            rewriter.move_before(op, slow_end)
+    fast_end.operands = [values.get(value, value) for value in end.operands]
+    slow_end.operands = list(end.operands)
+    end.operands = list(branch.results)
+    return branch
+
+
+def _top(op: Operation, block: Block) -> Operation | None:
+    return next((outer for outer in (op, *ancestors(op)) if outer.parent is block), None)
+
+
+@dataclass(frozen=True)
+class KernelPass(Pass):
+    """A pass on TTIR that weighs its rewrites by what each thread will have to do."""
+
+    num_warps: int = 4
+    threads_per_warp: int = 32
+
+    @property
+    def threads(self) -> int:
+        return max(1, self.num_warps * self.threads_per_warp)
+
+    def rewrite(self, function: tt.FuncOp) -> bool:
+        """Tells whether the function changed."""
+        raise NotImplementedError
+
+    def run(self, module: ModuleOp) -> None:
+        for function in functions_with_bodies(module):
+            if self.rewrite(function):
+                apply_patterns(function)
+
+
+def functions_with_bodies(module: ModuleOp) -> Iterator[tt.FuncOp]:
+    return (function for function in tt.functions_of(module).values() if function.body.first_block)
