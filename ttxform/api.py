@@ -40,7 +40,7 @@ def parse(ir: str | os.PathLike[str], *, allow_unregistered: bool = False) -> Mo
 def to_text(
     module: ModuleOp, *, generic: bool = False, locations: bool | None = None, release: str | None = None
 ) -> str:
-    """The module as Triton writes it. By default it has locations if the input had, and the input's release."""
+    """The module as Triton writes it. Locations and release are the input's unless given."""
     return write_module(
         module, generic=generic, locations=locations, release=Release.parse(release) if release else None
     )
@@ -86,7 +86,7 @@ def run_pipeline(
     passes: PassLike | Iterable[PassLike] = (),
     disable: Iterable[str] = (),
 ) -> None:
-    """Takes front-end IR or TTIR to final "ttir" or "ttgir", in place. `passes` run in their places, or last."""
+    """Takes the module to final "ttir" or "ttgir". `passes` run in their places, or last."""
     plan = Plan([to, *_steps(passes)], disabled=list(disable))
     _run(
         module, plan, target, num_warps=num_warps, num_stages=num_stages, num_ctas=num_ctas, optimize=optimize

@@ -56,7 +56,7 @@ def test_install_reaches_workers_and_inductors_cache_key(tmp_path, marking_pass)
 
 def test_status_arguments_and_sitecustomize_pass_through(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("FOUND = 'mine'")
-    code = "import sitecustomize, sys; print(sitecustomize.FOUND, sys.argv[1:], 'xdsl' in sys.modules); sys.exit(7)"
+    code = "import sitecustomize as s, sys; print(s.FOUND, sys.argv[1:], 'xdsl' in sys.modules); sys.exit(7)"
     done = run(*EXEC, sys.executable, "-c", code, "-O", "--cse")
     assert (done.returncode, done.stdout) == (7, "mine ['-O', '--cse'] False\n")
     assert done.stderr == "ttxform: handled 0 kernels\n"

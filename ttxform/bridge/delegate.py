@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ttxform.bridge.relevance import Census, may_change
-from ttxform.bridge.wheel import INSTALL_HINT, installed_release, require_triton
+from ttxform.bridge.wheel import INSTALL_HINT, installed_release, require_triton, why_no_triton
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Source, TtxformError, TtxformWarning
 from ttxform.pipeline.catalog import convert_option, match_options
@@ -26,7 +26,8 @@ def _call(step: Step) -> tuple[str, list[Any]]:
 
 
 class TritonDelegate:
-    def __init__(self) -> None:
+    def __init__(self, save_reproducers: bool = True) -> None:
+        self._save_reproducers = save_reproducers
         self._warned = False
 
     def check(self, step: Step) -> None:
@@ -44,27 +45,31 @@ class TritonDelegate:
         release = require_triton(f"the pass '{needed.name}' is not native, and")
         # What the first useful pass makes may give the later ones work.
         batch = list(steps[list(steps).index(useful[0]) :])
-        output = _run_in_triton(write_module(module, locations=True, release=release), batch)
+        output = _run_in_triton(
+            write_module(module, locations=True, release=release), batch, self._save_reproducers
+        )
         module.take_contents(Reader(Source(f"<after {batch[-1].name}>", output)).module())
         return batch
 
     def _warn_once(self) -> None:
         if not self._warned:
-            message = f"Triton is not installed, so loops are not pipelined; to get that, {INSTALL_HINT}"
+            message = (
+                f"scheduling passes such as pipelining are left out, as {why_no_triton()}; {INSTALL_HINT}"
+            )
             warnings.warn(message, TtxformWarning, stacklevel=2)
         self._warned = True
 
 
-def _run_in_triton(text: str, steps: list[Step]) -> str:
+def _run_in_triton(text: str, steps: list[Step], save: bool) -> str:
     from ttxform.bridge.process import TritonFailure, call_triton
 
     try:
         return call_triton("run_passes", text, [_call(step) for step in steps])
     except TritonFailure as failure:
-        raise _blame(text, steps, failure) from None
+        raise _blame(text, steps, failure, save) from None
 
 
-def _blame(text: str, steps: list[Step], failure: Exception) -> TtxformError:
+def _blame(text: str, steps: list[Step], failure: Exception, save: bool) -> TtxformError:
     """Runs ever more of the steps, to find the first that fails."""
     from ttxform.bridge.process import TritonFailure, call_triton
     from ttxform.pipeline.reproducer import save_reproducer
@@ -83,4 +88,4 @@ def _blame(text: str, steps: list[Step], failure: Exception) -> TtxformError:
         return TtxformError(f"Triton {release} has no pass '{name}'")
     else:
         message = f"Triton's pass '{name}' failed: {failure}"
-    return PassCrash(message, notes=[save_reproducer(text, steps[: count or 1])])
+    return PassCrash(message, notes=[save_reproducer(text, steps[: count or 1])] if save else [])

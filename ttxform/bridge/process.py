@@ -37,6 +37,7 @@ class _Worker:
             self.process.stdin.flush()
             answer = pickle.load(self.process.stdout)
         except (EOFError, BrokenPipeError):
+            self.process.wait()
             answer = None
         if answer is None:
             self.log.seek(0)
@@ -64,8 +65,11 @@ def call_triton(name: str, *arguments: Any) -> Any:
         worker = _idle.pop() if _idle else _Worker()
     try:
         answer = worker.call(name, arguments)
-    except BaseException:
-        worker.stop()
+    except BaseException as failure:
+        if isinstance(failure, TritonFailure) and worker.process.poll() is None:
+            _idle.append(worker)
+        else:
+            worker.stop()
         raise
     _idle.append(worker)
     return answer

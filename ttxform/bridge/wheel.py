@@ -9,7 +9,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError
 from ttxform.releases import NEWEST, OLDEST, Release
 
-INSTALL_HINT = f"install it with: pip install 'triton>={OLDEST},<={NEWEST}.99' (it needs no GPU)"
+INSTALL_HINT = f"`pip install 'triton=={NEWEST}.*'` installs it, and needs no GPU"
 
 
 @cache
@@ -25,15 +25,24 @@ def installed_version() -> str | None:
 
 
 def installed_release() -> Release | None:
-    """None if there is no Triton. One of an unsupported release is an error."""
+    """None if there is no Triton, or one of a release that is not supported."""
+    try:
+        return Release.parse(installed_version() or "")
+    except TtxformError:
+        return None
+
+
+def why_no_triton() -> str:
     version = installed_version()
-    return None if version is None else Release.parse(version)
+    if version is None:
+        return "Triton is not installed"
+    return f"the installed Triton {version} is not supported: ttxform knows {OLDEST} to {NEWEST}"
 
 
 def require_triton(purpose: str) -> Release:
     release = installed_release()
     if release is None:
-        raise TtxformError(f"{purpose} needs Triton, which is not installed", notes=[INSTALL_HINT])
+        raise TtxformError(f"{purpose} needs Triton, but {why_no_triton()}", notes=[INSTALL_HINT])
     return release
 
 

@@ -62,7 +62,8 @@ class Recipe:
             if place.step.name in USER_PASSES
         ]
         deciding = replace(settings, load=[], dump_dir=None, log=None).to_json()
-        self.key = f"ttxform-{VERSION}-{hashlib.sha256(repr((_own_digest(), deciding, sources)).encode()).hexdigest()}"
+        digest = hashlib.sha256(repr((_own_digest(), deciding, sources)).encode())
+        self.key = f"ttxform-{VERSION}-{digest.hexdigest()}"
 
     @property
     def runs_stock_stages(self) -> bool:

@@ -1,0 +1,113 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytest.importorskip("triton")
+
+# Triton's sum-of-products rule makes invalid IR of this.
+HALF_PRODUCTS = """tt.func public @f(%a: tensor<16x16x1xf16>, %b: tensor<1x16x16xf16>) -> tensor<16x16xf16> {
+  %x = tt.broadcast %a : tensor<16x16x1xf16> -> tensor<16x16x16xf16>
+  %y = tt.broadcast %b : tensor<1x16x16xf16> -> tensor<16x16x16xf16>
+  %p = arith.mulf %x, %y : tensor<16x16x16xf16>
+  %s = "tt.reduce"(%p) <{axis = 1 : i32}> ({
+  ^bb0(%l: f16, %r: f16):
+    %t = arith.addf %l, %r : f16
+    tt.reduce.return %t : f16
+  }) : (tensor<16x16x16xf16>) -> tensor<16x16xf16>
+  tt.return %s : tensor<16x16xf16>
+}
+"""
+
+
+def ttgir(cli, source, target="cuda:90", *flags):
+    return cli("opt", source, "--pipeline", "ttgir", "--target", target, *flags)
+
+
+@pytest.mark.parametrize(
+    ("target", "binary"), [("cuda:80", "cubin"), ("cuda:100", "cubin"), ("hip:gfx942", "hsaco")]
+)
+def test_compile_from_source(cli, examples, target, binary):
+    assert cli("compile", examples / "matmul.source", "--target", target, "-o", "out").status == 0
+    assert Path(f"out/matmul.{binary}").read_bytes().startswith(b"\x7fELF")
+    assert json.loads(Path("out/matmul.json").read_text())["shared"] > 0
+
+
+def test_compile_takes_the_target_from_ttgir(cli, examples):
+    ttgir(cli, examples / "softmax.source", "cuda:80", "--num-warps=2", "-o", "k.ttgir")
+    assert cli("compile", "k.ttgir").status == 0
+    assert ".target sm_80" in Path("softmax.ptx").read_text()
+    assert json.loads(Path("softmax.json").read_text())["num_warps"] == 2
+    assert "has layouts for cuda:80" in cli("compile", "k.ttgir", "--target", "cuda:90").err
+
+
+def test_hand_overs_are_batched_or_skipped(cli, examples):
+    def hand_overs(name):
+        return [
+            line
+            for line in ttgir(cli, examples / name, "cuda:90", "--timing").err.splitlines()
+            if "Triton" in line
+        ]
+
+    assert hand_overs("softmax.source") == []
+    (line,) = hand_overs("matmul.source")
+    assert line.endswith("tritongpu-assign-latencies, tritongpu-schedule-loops, tritongpu-pipeline")
+
+
+def test_a_failure_in_triton_names_the_pass_and_replays(cli):
+    Path("k.mlir").write_text(HALF_PRODUCTS)
+    status, _, err = cli("opt", "k.mlir", "--cse", "--triton-combine", "--symbol-dce", "--in-triton", "all")
+    assert status == 1 and err.startswith("error: Triton's pass 'triton-combine' failed")
+    (reproducer,) = Path("reproducers").iterdir()
+    assert reproducer.name in err
+    assert "'triton-combine' failed" in cli("opt", reproducer, "--run-reproducer", "--in-triton", "all").err
+    assert cli("opt", reproducer, "--run-reproducer").status == 0
+
+
+def test_without_triton_scheduling_is_left_out(cli, examples, triton_version):
+    triton_version(None)
+    status, out, err = ttgir(cli, examples / "matmul.source")
+    assert status == 0 and "ttng.warp_group_dot" in out and "async_copy" not in out
+    assert err.count("Triton is not installed") == 1
+    assert ttgir(cli, examples / "softmax.source").err == ""
+    Path("k.ttgir").write_text(out)
+    triton_version("3.9.0")
+    assert cli("compile", "k.ttgir").status == 0
+
+
+def test_without_triton_needed_passes_refuse(cli, examples, triton_version):
+    triton_version(None)
+    status, out, err = ttgir(cli, examples / "matmul.source", "cuda:100")
+    assert (status, out) == (1, "") and "'triton-nvidia-gpu-remove-tmem-tokens' is not native" in err
+    assert "pip install" in cli("compile", examples / "softmax.source", "--target", "cuda:90").err
+
+
+def test_another_release_is_named(cli, examples, triton_version):
+    triton_version("3.2.0")
+    assert (
+        "Triton 3.2.0 is not supported"
+        in cli("compile", examples / "softmax.source", "--target", "cuda:90").err
+    )
+    assert cli("opt", examples / "softmax.source", "--pipeline", "ttir").status == 0
+
+
+@pytest.mark.parametrize("target", ["cuda:90", "hip:gfx950"])
+def test_output_does_not_depend_on_hashing(examples, target):
+    command = [
+        sys.executable,
+        "-m",
+        "ttxform",
+        "opt",
+        examples / "attention.source",
+        "--pipeline=ttgir",
+        "--target",
+        target,
+        "-O",
+    ]
+    first, second = (
+        subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"
+    )
+    assert first == second
