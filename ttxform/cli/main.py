@@ -23,6 +23,7 @@ COMMANDS = {
     "run": "Interpret a kernel on the CPU.",
     "check": "Tell whether two versions of a kernel compute the same.",
     "layout": "Show which thread, register or bank holds each element.",
+    "tma": "Plan a padded tensor for NVIDIA's TMA, or check the strides of one.",
     #
 }
 

@@ -17,6 +17,8 @@ NATIVE_PASSES: dict[str, str] = {
     "triton-loop-unroll": "ttir.loop_unroll:LoopUnroll",
     "triton-combine": "ttir.combine:Combine",
     "triton-rewrite-tensor-descriptor-to-pointer": "ttir.descriptor_to_pointer:DescriptorToPointer",
+    "triton-reorder-broadcast": "ttir.reorder_broadcast:ReorderBroadcast",
+    "triton-loop-aware-cse": "ttir.loop_aware_cse:LoopAwareCSE",
     #
     # Layouts
     "convert-triton-to-tritongpu": "ttgir.convert_to_tritongpu:ConvertTritonToTritonGPU",
@@ -44,6 +46,8 @@ NATIVE_PASSES: dict[str, str] = {
     # AMD
     #
     # Block memory hardware
+    "ttx-verify-tma": "ttx.verify_tma:VerifyTMA",
+    "ttx-legalize-tma": "ttx.legalize_tma:LegalizeTMA",
     #
     # Beyond Triton
     "ttx-correct-hints": "ttx.correct_hints:CorrectHints",

@@ -19,6 +19,9 @@ def ttir_steps(config: Config) -> list[Step]:
         step("cse"),
         *when(target.is_amd, step("triton-licm")),
         step("symbol-dce"),
+        *when(
+            target.capability >= 90, *when(config.optimize, step("ttx-legalize-tma")), step("ttx-verify-tma")
+        ),
         step("triton-loop-unroll"),
         *when(config.optimize, *optimizing_steps(config)),
         step("ttx-correct-hints"),

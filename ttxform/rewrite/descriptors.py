@@ -72,13 +72,14 @@ def _widen(rewriter: Rewriter, scalar: SSAValue) -> SSAValue:
 
 
 def _lower_access(op: tt.DescriptorAccessOp, descriptor: _Descriptor) -> None:
+    if (obstacle := _obstacle(op)) is not None:
+        raise error_at(op, obstacle)
     rewriter, data = Rewriter(op), op.data.type
     addresses = BlockAddresses(rewriter, data)
     if isinstance(op, tt.DescriptorRowsOp):
         rows = addresses.widen(addresses.put_on_axis(op.x_offsets, 0))
         coordinates = again = [rows, addresses.coordinate(_widen(rewriter, op.y_offset), 1)]
     else:
-        _check_block_shape(op)
         corner = [_widen(rewriter, index) for index in op.operand_groups()[-1]]
         # The second copy leaves the same IR as Triton's pass, whose clean-up is a later pass too.
         coordinates, again = addresses.coordinates(corner), addresses.coordinates(corner)
@@ -101,15 +102,24 @@ def _lower_access(op: tt.DescriptorAccessOp, descriptor: _Descriptor) -> None:
         rewriter.replace_with(op, loaded)
 
 
-def _check_block_shape(op: tt.DescriptorAccessOp) -> None:
-    block, data, indices = op.desc.type.dims, op.data.type.dims, op.operand_groups()[-1]
-    if len(indices) != len(block):
-        raise error_at(op, f"the access has {len(indices)} indices for a block of rank {len(block)}")
-    if not data or block[-len(data) :] != data:
-        raise error_at(op, f"cannot move {list(data)} elements through pointers to a block of {list(block)}")
+def has_pointer_form(op: tt.DescriptorAccessOp) -> bool:
+    return _obstacle(op) is None
 
 
-def _atomic_kind(op: tt.DescriptorReduceOp) -> str:
+def _obstacle(op: tt.DescriptorAccessOp) -> str | None:
+    if isinstance(op, tt.DescriptorRowsOp):
+        return None
+    block, data, indices = op.desc.type, op.data.type.dims, op.operand_groups()[-1]
+    if len(indices) != len(block.dims):
+        return f"the access has {len(indices)} indices for a block of rank {len(block.dims)}"
+    if not data or block.dims[-len(data) :] != data:
+        return f"cannot move {list(data)} elements through pointers to a block of {list(block.dims)}"
+    if isinstance(op, tt.DescriptorReduceOp) and _atomic_kind(op) is None:
+        return f"no atomic on pointers does the descriptor reduction '{op.kind}' on {block.element_type}"
+    return None
+
+
+def _atomic_kind(op: tt.DescriptorReduceOp) -> str | None:
     scalar = op.desc.type.element_type
     if op.kind == "add":
         return "fadd" if is_float(scalar) else "add"
@@ -117,7 +127,7 @@ def _atomic_kind(op: tt.DescriptorReduceOp) -> str:
         return op.kind
     if is_int(scalar) and op.kind in ("min", "max") and scalar.signedness.data is not Signedness.SIGNLESS:
         return op.kind if scalar.signedness.data is Signedness.SIGNED else f"u{op.kind}"
-    raise error_at(op, f"no atomic on pointers does the descriptor reduction '{op.kind}' on {scalar}")
+    return None
 
 
 def _fill(rewriter: Rewriter, data: TensorType, pads_with_nan: SSAValue) -> SSAValue:

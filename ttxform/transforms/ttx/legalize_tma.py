@@ -1,0 +1,64 @@
+from dataclasses import dataclass
+
+from xdsl.ir import SSAValue
+
+from ttxform.analysis.tma import Condition, Finding, Multiple, Rule, Verdict, check_tma
+from ttxform.dialects import arith, tt
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.types import i64
+from ttxform.rewrite.descriptors import lower_descriptors
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.tma_fallback import UNMENDABLE, rewritable_families
+from ttxform.transforms.base import Pass
+
+# Hardly any kernel proves that its sizes are positive, so doubt about those moves no descriptor.
+_ALIGNMENT_RULES = (
+    Rule.BASE_ALIGNMENT,
+    Rule.INNER_STRIDE,
+    Rule.STRIDE_ALIGNMENT,
+    Rule.OFFSET_ALIGNMENT,
+    Rule.STORE_OVERRUN,
+)
+
+
+@dataclass(frozen=True)
+class LegalizeTMA(Pass):
+    """Rewrites the kernel's own descriptors that break a TMA rule to masked pointer accesses."""
+
+    name = "ttx-legalize-tma"
+
+    rewrite_unknown: bool = False
+    """Also rewrite those whose alignment is not proven."""
+    assert_unknown: bool = False
+    """Make the kernel assert what is unknown about the descriptors that stay."""
+
+    def run(self, module: ModuleOp) -> None:
+        findings = check_tma(module)
+        at_fault = [finding.descriptor for finding in findings if self._needs_pointers(finding)]
+        families = rewritable_families(module) if at_fault else {}
+        leaving = dict.fromkeys(value for descriptor in at_fault for value in families.get(descriptor, ()))
+        if self.assert_unknown:
+            for finding in findings:
+                if finding.condition is not None and finding.descriptor not in leaving:
+                    rewriter = Rewriter(finding.op)
+                    holds = _evaluate(finding.condition, rewriter)
+                    rewriter.insert(tt.AssertOp(holds, message=f"TMA: {finding.message}"))
+        lower_descriptors(leaving)
+
+    def _needs_pointers(self, finding: Finding) -> bool:
+        if finding.verdict is Verdict.UNKNOWN:
+            return self.rewrite_unknown and finding.rule in _ALIGNMENT_RULES
+        return finding.verdict is Verdict.VIOLATED and finding.rule not in UNMENDABLE
+
+
+def _evaluate(condition: Condition, rewriter: Rewriter) -> SSAValue:
+    add, value = rewriter.add, condition.value
+    if tt.is_pointer(value.type):
+        value = add(tt.PtrToIntOp(value, type=i64))
+
+    def compare(number: SSAValue, predicate: str, bound: int) -> SSAValue:
+        return add(arith.CmpIOp(number, rewriter.constant(value.type, bound), predicate=predicate))
+
+    if isinstance(condition, Multiple):
+        return compare(add(arith.AndIOp(value, rewriter.constant(value.type, condition.unit - 1))), "eq", 0)
+    return add(arith.AndIOp(compare(value, "sge", condition.low), compare(value, "sle", condition.high)))
