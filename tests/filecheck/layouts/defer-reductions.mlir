@@ -398,3 +398,153 @@ module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.targ
     tt.return
   }
 }
+
+// -----
+
+// A sum that decays as the maximum grows: each partial sum is rescaled.
+// CHECK-LABEL: @online_softmax
+// CHECK: :2 = scf.for
+// CHECK: tt.broadcast {{.*}} -> tensor<16x8xf32
+// CHECK-NEXT: arith.mulf
+// CHECK: scf.yield
+// CHECK: tt.reduce
+#tile = #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [4, 8], warpsPerCTA = [4, 1], order = [1, 0]}>
+#flat = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+#line = #ttg.slice<{dim = 1, parent = #tile}>
+module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"} {
+  tt.func public @online_softmax(%src: !tt.ptr<f32>, %dst: !tt.ptr<f32>) {
+    %c0 = arith.constant 0 : i32
+    %c1 = arith.constant 1 : i32
+    %c3 = arith.constant 3 : i32
+    %start = arith.constant dense<0.0> : tensor<16xf32, #line>
+    %lowest = arith.constant dense<0xFF800000> : tensor<16xf32, #line>
+    %flat = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #flat>
+    %at = tt.reshape %flat : tensor<512xi32, #flat> -> tensor<16x32xi32, #tile>
+    %result:2 = scf.for %i = %c0 to %c3 step %c1 iter_args(%old = %lowest, %acc = %start) -> (tensor<16xf32, #line>, tensor<16xf32, #line>) : i32 {
+      %first = tt.addptr %src, %i : !tt.ptr<f32>, i32
+      %base = tt.splat %first : !tt.ptr<f32> -> tensor<16x32x!tt.ptr<f32>, #tile>
+      %from = tt.addptr %base, %at : tensor<16x32x!tt.ptr<f32>, #tile>, tensor<16x32xi32, #tile>
+      %x = tt.load %from : tensor<16x32x!tt.ptr<f32>, #tile>
+      %top = "tt.reduce"(%x) <{axis = 1 : i32}> ({
+      ^bb0(%a: f32, %b: f32):
+        %c = arith.maxnumf %a, %b : f32
+        tt.reduce.return %c : f32
+      }) : (tensor<16x32xf32, #tile>) -> tensor<16xf32, #line>
+      %new = arith.maxnumf %old, %top : tensor<16xf32, #line>
+      %drop = arith.subf %old, %new : tensor<16xf32, #line>
+      %factor = math.exp %drop : tensor<16xf32, #line>
+      %part = "tt.reduce"(%x) <{axis = 1 : i32}> ({
+      ^bb0(%a: f32, %b: f32):
+        %c = arith.addf %a, %b : f32
+        tt.reduce.return %c : f32
+      }) : (tensor<16x32xf32, #tile>) -> tensor<16xf32, #line>
+      %scaled = arith.mulf %acc, %factor : tensor<16xf32, #line>
+      %next = arith.addf %scaled, %part : tensor<16xf32, #line>
+      scf.yield %new, %next : tensor<16xf32, #line>, tensor<16xf32, #line>
+    }
+    %index = tt.make_range {start = 0 : i32, end = 16 : i32} : tensor<16xi32, #line>
+    %out = tt.splat %dst : !tt.ptr<f32> -> tensor<16x!tt.ptr<f32>, #line>
+    %to = tt.addptr %out, %index : tensor<16x!tt.ptr<f32>, #line>, tensor<16xi32, #line>
+    tt.store %to, %result#1 : tensor<16x!tt.ptr<f32>, #line>
+    tt.return
+  }
+}
+
+// -----
+
+// A start value other than 0 decays in a slot of its own. The maximum is guarded against -inf.
+// CHECK-LABEL: @decaying_start
+// CHECK: :3 = scf.for
+// CHECK: scf.yield
+// CHECK: tt.reduce
+#tile = #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [4, 8], warpsPerCTA = [4, 1], order = [1, 0]}>
+#flat = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+#line = #ttg.slice<{dim = 1, parent = #tile}>
+module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"} {
+  tt.func public @decaying_start(%src: !tt.ptr<f32>, %dst: !tt.ptr<f32>) {
+    %c0 = arith.constant 0 : i32
+    %c1 = arith.constant 1 : i32
+    %c3 = arith.constant 3 : i32
+    %start = arith.constant dense<1.0> : tensor<16xf32, #line>
+    %lowest = arith.constant dense<0xFF800000> : tensor<16xf32, #line>
+    %flat = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #flat>
+    %at = tt.reshape %flat : tensor<512xi32, #flat> -> tensor<16x32xi32, #tile>
+    %result:2 = scf.for %i = %c0 to %c3 step %c1 iter_args(%old = %start, %acc = %start) -> (tensor<16xf32, #line>, tensor<16xf32, #line>) : i32 {
+      %first = tt.addptr %src, %i : !tt.ptr<f32>, i32
+      %base = tt.splat %first : !tt.ptr<f32> -> tensor<16x32x!tt.ptr<f32>, #tile>
+      %from = tt.addptr %base, %at : tensor<16x32x!tt.ptr<f32>, #tile>, tensor<16x32xi32, #tile>
+      %x = tt.load %from : tensor<16x32x!tt.ptr<f32>, #tile>
+      %top = "tt.reduce"(%x) <{axis = 1 : i32}> ({
+      ^bb0(%a: f32, %b: f32):
+        %c = arith.maxnumf %a, %b : f32
+        tt.reduce.return %c : f32
+      }) : (tensor<16x32xf32, #tile>) -> tensor<16xf32, #line>
+      %new = arith.maxnumf %old, %top : tensor<16xf32, #line>
+      %finite = arith.cmpf ogt, %new, %lowest : tensor<16xf32, #line>
+      %safe = arith.select %finite, %new, %start : tensor<16xi1, #line>, tensor<16xf32, #line>
+      %drop = arith.subf %old, %safe : tensor<16xf32, #line>
+      %factor = math.exp %drop : tensor<16xf32, #line>
+      %part = "tt.reduce"(%x) <{axis = 1 : i32}> ({
+      ^bb0(%a: f32, %b: f32):
+        %c = arith.addf %a, %b : f32
+        tt.reduce.return %c : f32
+      }) : (tensor<16x32xf32, #tile>) -> tensor<16xf32, #line>
+      %scaled = arith.mulf %acc, %factor : tensor<16xf32, #line>
+      %next = arith.addf %scaled, %part : tensor<16xf32, #line>
+      scf.yield %new, %next : tensor<16xf32, #line>, tensor<16xf32, #line>
+    }
+    %index = tt.make_range {start = 0 : i32, end = 16 : i32} : tensor<16xi32, #line>
+    %out = tt.splat %dst : !tt.ptr<f32> -> tensor<16x!tt.ptr<f32>, #line>
+    %to = tt.addptr %out, %index : tensor<16x!tt.ptr<f32>, #line>, tensor<16xi32, #line>
+    tt.store %to, %result#1 : tensor<16x!tt.ptr<f32>, #line>
+    tt.return
+  }
+}
+
+// -----
+
+// This factor can be infinite, which would make NaN of a partial sum of 0.
+// CHECK-LABEL: @growing_factor
+// CHECK: scf.yield
+// CHECK-NOT: tt.reduce
+// CHECK: tt.return
+#tile = #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [4, 8], warpsPerCTA = [4, 1], order = [1, 0]}>
+#flat = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+#line = #ttg.slice<{dim = 1, parent = #tile}>
+module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"} {
+  tt.func public @growing_factor(%src: !tt.ptr<f32>, %dst: !tt.ptr<f32>) {
+    %c0 = arith.constant 0 : i32
+    %c1 = arith.constant 1 : i32
+    %c3 = arith.constant 3 : i32
+    %start = arith.constant dense<0.0> : tensor<16xf32, #line>
+    %flat = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #flat>
+    %at = tt.reshape %flat : tensor<512xi32, #flat> -> tensor<16x32xi32, #tile>
+    %result:2 = scf.for %i = %c0 to %c3 step %c1 iter_args(%old = %start, %acc = %start) -> (tensor<16xf32, #line>, tensor<16xf32, #line>) : i32 {
+      %first = tt.addptr %src, %i : !tt.ptr<f32>, i32
+      %base = tt.splat %first : !tt.ptr<f32> -> tensor<16x32x!tt.ptr<f32>, #tile>
+      %from = tt.addptr %base, %at : tensor<16x32x!tt.ptr<f32>, #tile>, tensor<16x32xi32, #tile>
+      %x = tt.load %from : tensor<16x32x!tt.ptr<f32>, #tile>
+      %top = "tt.reduce"(%x) <{axis = 1 : i32}> ({
+      ^bb0(%a: f32, %b: f32):
+        %c = arith.maxnumf %a, %b : f32
+        tt.reduce.return %c : f32
+      }) : (tensor<16x32xf32, #tile>) -> tensor<16xf32, #line>
+      %new = arith.maxnumf %old, %top : tensor<16xf32, #line>
+      %drop = arith.subf %new, %old : tensor<16xf32, #line>
+      %factor = math.exp %drop : tensor<16xf32, #line>
+      %part = "tt.reduce"(%x) <{axis = 1 : i32}> ({
+      ^bb0(%a: f32, %b: f32):
+        %c = arith.addf %a, %b : f32
+        tt.reduce.return %c : f32
+      }) : (tensor<16x32xf32, #tile>) -> tensor<16xf32, #line>
+      %scaled = arith.mulf %acc, %factor : tensor<16xf32, #line>
+      %next = arith.addf %scaled, %part : tensor<16xf32, #line>
+      scf.yield %new, %next : tensor<16xf32, #line>, tensor<16xf32, #line>
+    }
+    %index = tt.make_range {start = 0 : i32, end = 16 : i32} : tensor<16xi32, #line>
+    %out = tt.splat %dst : !tt.ptr<f32> -> tensor<16x!tt.ptr<f32>, #line>
+    %to = tt.addptr %out, %index : tensor<16x!tt.ptr<f32>, #line>, tensor<16xi32, #line>
+    tt.store %to, %result#1 : tensor<16x!tt.ptr<f32>, #line>
+    tt.return
+  }
+}

@@ -19,14 +19,8 @@ from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import rule
 from ttxform.transforms.base import Pass
-from ttxform.transforms.ttgir.partial_reduction import (
-    Accumulation,
-    Run,
-    accumulations,
-    defer,
-    reduced,
-    regrouped,
-)
+from ttxform.transforms.ttgir.accumulation import Accumulation, accumulations
+from ttxform.transforms.ttgir.partial_reduction import Run, defer, reduced, regrouped
 from ttxform.transforms.ttgir.relayout import convert_operand, convert_result, converted
 
 
@@ -91,7 +85,8 @@ def _defer_innermost(found: Accumulation) -> None:
         return
     loaded = isinstance(found.source.owner, tt.LoadOp) and is_float(source.element_type)
     held = layout_of(source).counts("register")[axis]
-    if not loaded or held == 1 or found.conversions or not isinstance(found.start.owner, arith.ConstantOp):
+    direct = not found.conversions and not found.rescale
+    if not loaded or held == 1 or not direct or not isinstance(found.start.owner, arith.ConstantOp):
         return
     adjacent = min(encoding.size_per_thread[axis], held)
     runs = Run(held // adjacent, True), Run(source.dims[axis] // held, False), Run(adjacent, True)

@@ -11,46 +11,24 @@ result is right for any cut; the cut that follows the layout is the one that mov
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, OpResult, SSAValue
 
-from ttxform.dialects import arith, scf, tt, ttg
-from ttxform.dialects.encodings import layout_of
+from ttxform.dialects import arith, tt
+from ttxform.dialects.encodings import SliceEncoding, distributed_encoding, layout_of
 from ttxform.ir.clone import OpT, clone
 from ttxform.ir.traits import ConstantLike
-from ttxform.ir.types import TensorType, bf16, bit_width, encoding_of, f16, f32, f64, is_int
-from ttxform.ir.values import set_type, users
-from ttxform.ir.walk import block_ops, find_all, nested_ops
+from ttxform.ir.types import TensorType, encoding_of
+from ttxform.ir.values import set_type
+from ttxform.ir.walk import nested_ops
 from ttxform.linear import bits_of
+from ttxform.rewrite.loops import add_carried
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.ttgir.accumulation import Accumulation
 from ttxform.transforms.ttgir.relayout import converted
-
-# The associative and commutative ops. For integers, the identity at each width.
-_FLOAT_IDENTITIES = {
-    arith.AddFOp: -0.0,
-    arith.MulFOp: 1.0,
-    arith.MaximumFOp: -math.inf,
-    arith.MinimumFOp: math.inf,
-    arith.MaxNumFOp: math.nan,
-    arith.MinNumFOp: math.nan,
-}
-_INT_IDENTITIES = {
-    arith.AddIOp: lambda bits: 0,
-    arith.MulIOp: lambda bits: 1,
-    arith.AndIOp: lambda bits: -1,
-    arith.OrIOp: lambda bits: 0,
-    arith.XOrIOp: lambda bits: 0,
-    arith.MaxUIOp: lambda bits: 0,
-    arith.MinUIOp: lambda bits: -1,
-    arith.MaxSIOp: lambda bits: -(1 << bits - 1),
-    arith.MinSIOp: lambda bits: (1 << bits - 1) - 1,
-}
-# Triton's start values. They serve as well unless the accumulator starts from the true identity.
-_PLAIN_IDENTITIES = {arith.AddFOp: 0.0, arith.MaxNumFOp: -math.inf, arith.MinNumFOp: math.inf}
 
 
 class Run(NamedTuple):
@@ -58,65 +36,6 @@ class Run(NamedTuple):
 
     size: int
     in_registers: bool
-
-
-@dataclass(frozen=True)
-class Accumulation:
-    """`acc = update(acc, reduce(x))` in a loop, where nothing else sees any of the three values."""
-
-    loop: scf.ForOp
-    slot: int
-    reduce: tt.ReduceOp
-    update: Operation
-    conversions: tuple[Operation, ...]
-    """Those on the way between them."""
-
-    @property
-    def source(self) -> SSAValue[TensorType]:
-        return self.reduce.srcs[0]
-
-    @property
-    def start(self) -> SSAValue:
-        return self.loop.initArgs[self.slot]
-
-
-def accumulations(root: Operation) -> Iterator[Accumulation]:
-    """Inner loops first, and lazily: deferring one may leave the pattern in the loop around it."""
-    for loop in reversed(find_all(root, scf.ForOp)):
-        if any(isinstance(op, tt.ReduceOp) for op in block_ops(loop.body)):
-            for slot in range(len(loop.results)):
-                if found := _accumulation(loop, slot):
-                    yield found
-
-
-def _accumulation(loop: scf.ForOp, slot: int) -> Accumulation | None:
-    conversions: list[Operation] = []
-
-    def origin(value: SSAValue) -> SSAValue | None:
-        """Looks through conversions; None if anything else sees a value on the way."""
-        while len(users(value)) == 1:
-            if not isinstance(value.owner, ttg.ConvertLayoutOp):
-                return value
-            conversions.append(value.owner)
-            value = value.owner.operands[0]
-        return None
-
-    yielded = origin(loop.yield_op.operands[slot])
-    update = yielded.owner if yielded else None
-    if not isinstance(update, Operation) or type(update) not in _FLOAT_IDENTITIES | _INT_IDENTITIES:
-        return None
-    operands = [origin(operand) for operand in update.operands]
-    if loop.iter_args[slot] not in operands or None in operands:
-        return None
-    reduce = cast(SSAValue, operands[operands[0] is loop.iter_args[slot]]).owner
-    if not isinstance(reduce, tt.ReduceOp) or reduce.parent is not loop.body:
-        return None
-    element = reduce.srcs[0].type.element_type
-    if type(reduce.single_combiner()) is not type(update) or not (
-        is_int(element) or element in (f16, bf16, f32, f64)
-    ):
-        return None
-    return Accumulation(loop, slot, reduce, update, tuple(conversions))
 
 
 def runs_of(source: TensorType, axis: int) -> list[Run]:
@@ -150,7 +69,7 @@ def regrouped(
     return reshape(cut, (*before, source.type.dims[axis] // per_thread, *after, per_thread), last=True)
 
 
-def reduced(rewriter: Rewriter, like: tt.ReduceOp, source: SSAValue, axis: int) -> SSAValue:
+def reduced(rewriter: Rewriter, like: tt.ReduceOp, source: SSAValue, axis: int) -> OpResult[Any]:
     """A reduction with the combiner of `like`."""
     reduce = _regroupable_copy(like, [source])
     reduce.axis = axis
@@ -158,50 +77,56 @@ def reduced(rewriter: Rewriter, like: tt.ReduceOp, source: SSAValue, axis: int) 
     return rewriter.add(reduce)
 
 
-def defer(found: Accumulation, local: SSAValue) -> None:
+def defer(found: Accumulation, local: SSAValue[TensorType]) -> None:
     """Accumulates `local`, which is the source with its axis only partly reduced."""
-    loop, slot, start = found.loop, found.slot, found.start
-    argument, result = loop.iter_args[slot], loop.results[slot]
+    loop, slot, start, axis = found.loop, found.slot, found.start, found.reduce.axis
+    partial, result, identity = loop.iter_args[slot], loop.results[slot], found.identity
+    old_type, uses = result.type, list(result.uses)
+    set_type(partial, local.type)
+    set_type(result, local.type)
     rewriter = Rewriter(found.update)
 
-    def update(a: SSAValue, b: SSAValue) -> SSAValue:
-        op = _regroupable_copy(found.update, [a, b])
-        set_type(op.results[0], a.type)
-        return rewriter.add(op)
+    def like(op: Operation, a: SSAValue, b: SSAValue) -> SSAValue:
+        copy = _regroupable_copy(op, [a, b])
+        set_type(copy.results[0], a.type)
+        return rewriter.add(copy)
 
-    old_type, uses = result.type, list(result.uses)
-    set_type(argument, local.type)
-    set_type(result, local.type)
-    loop.yield_op.operands[slot] = update(argument, local)
+    if isinstance(start.owner, Operation) and start.owner.has_trait(ConstantLike):
+        rewriter.after(start.owner)
+    else:
+        rewriter.before(loop)
+    loop.operands[3 + slot] = rewriter.constant(local.type, identity)
 
-    constant = (
-        start.owner if isinstance(start.owner, Operation) and start.owner.has_trait(ConstantLike) else None
-    )
-    rewriter.after(constant) if constant else rewriter.before(loop)
-    loop.operands[3 + slot] = rewriter.constant(local.type, _identity(type(found.update), start))
+    rewriter.before(found.update)
+    if found.rescale and (factor := found.factor):
+        partial = like(found.rescale, partial, _repeated(rewriter, factor, local.type, axis))
+        if arith.constant_float(start) != 0:
+            # The start value decays too, so it is carried beside the partial sums.
+            decaying, start = add_carried(loop, start)
+            loop.yield_op.operands[-1] = like(found.rescale, decaying, factor)
+    loop.yield_op.operands[slot] = like(found.update, partial, local)
 
     rewriter.after(loop)
-    total = reduced(rewriter, found.reduce, result, found.reduce.axis)
+    total = reduced(rewriter, found.reduce, result, axis)
     if isinstance(old_type, TensorType):
         total = converted(rewriter, total, encoding_of(old_type))
-    total = update(start, total)
+    total = like(found.update, start, total)
     for use in uses:
         use.operation.operands[use.index] = total
 
-    old = [found.update, found.reduce, *found.conversions]
+    old = [found.update, found.reduce, *found.conversions, *filter(None, [found.rescale])]
     for op in old:
         op.operands = []
     for op in old:
         rewriter.erase(op)
 
 
-def _identity(kind: type[Operation], start: SSAValue) -> float:
-    if kind in _INT_IDENTITIES:
-        return _INT_IDENTITIES[kind](bit_width(start.type))
-    exact, known = _FLOAT_IDENTITIES[kind], arith.constant_float(start)
-    if known is None or repr(known) == repr(exact):
-        return exact
-    return _PLAIN_IDENTITIES.get(kind, exact)
+def _repeated(rewriter: Rewriter, value: SSAValue, full: TensorType, axis: int) -> SSAValue:
+    """`value`, which lacks the axis, once for each position along it."""
+    if not isinstance(value.type, TensorType):
+        return rewriter.add(tt.SplatOp(value, type=full))
+    line = converted(rewriter, value, SliceEncoding(axis, distributed_encoding(full)))
+    return rewriter.add(tt.BroadcastOp(rewriter.add(tt.ExpandDimsOp(line, axis=axis)), type=full))
 
 
 def _regroupable_copy(op: OpT, operands: list[SSAValue]) -> OpT:

@@ -10,7 +10,8 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DistributedEncoding
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
-from ttxform.transforms.ttgir.partial_reduction import accumulations, defer, reduced, regrouped, runs_of
+from ttxform.transforms.ttgir.accumulation import accumulations
+from ttxform.transforms.ttgir.partial_reduction import defer, reduced, regrouped, runs_of
 
 
 def _runs_at_most_once(loop: scf.ForOp) -> bool:
@@ -28,6 +29,9 @@ class DeferReductions(Pass):
         for found in accumulations(module):
             source, axis = found.source, found.reduce.axis
             if not isinstance(source.type.encoding, DistributedEncoding) or _runs_at_most_once(found.loop):
+                continue
+            if found.rescale and found.conversions:
+                # The factor would have to cross threads on every iteration.
                 continue
             runs = runs_of(source.type, axis)
             if all(run.in_registers for run in runs):
