@@ -7,7 +7,8 @@ import numpy as np
 from ttxform.interp.claims import check_claims
 from ttxform.interp.machine import Machine
 from ttxform.interp.memory import Memory
-from ttxform.interp.numbers import DType, Value, dtype_of, full, unsigned
+from ttxform.interp.numbers import DType, Value, dtype_of, from_python, full, unsigned
+from ttxform.interp.rules.block_pointers import BlockPointer
 from ttxform.interp.stops import Unsupported
 from ttxform.interp.table import Function, rule
 
@@ -73,12 +74,17 @@ def swap_if_equal(old: Value, expected: Value, new: Value) -> Value:
 
 @rule("tt.load", "tt.atomic_load")
 def load(machine: Machine, op: Any, addresses: Value, mask: Value, other: Value = None) -> Value:
+    if isinstance(addresses, BlockPointer):
+        addresses, mask = addresses.elements(op.ptr.type, op.boundaryCheck)
+        other = from_python(np.nan, dtype_of(op.result.type)) if op.padding == "nan" else None
     check_claims(machine, op.ptr, op.mask, addresses, mask)
     return read(machine.memory, addresses, dtype_of(op.result.type), mask, other)
 
 
 @rule("tt.store", "tt.atomic_store")
 def store(machine: Machine, op: Any, addresses: Value, values: Value, mask: Value) -> None:
+    if isinstance(addresses, BlockPointer):
+        addresses, mask = addresses.elements(op.ptr.type, op.boundaryCheck)
     check_claims(machine, op.ptr, op.mask, addresses, mask)
     write(machine.memory, addresses, values, mask)
 

@@ -1,0 +1,55 @@
+"""Whole kernels with their launches. The same seed always gives the same one."""
+
+from typing import Any, NamedTuple
+
+from ttxform.fuzz import data, indices, statements
+from ttxform.fuzz.draft import BITS, Draft, is_float
+
+
+class Kernel(NamedTuple):
+    text: str
+    launches: list[dict[str, Any]]
+    """In the form of `launch.json`."""
+
+
+def generate(seed: int) -> Kernel:
+    draft = Draft(seed)
+    statements.store(draft, data.value(draft, draft.pick(*data.INTEGERS, *data.FLOATS, "f32"), draft.shape()))
+    while draft.fuel > 0:
+        statements.statement(draft)
+    aligned = {name: draft.chance(0.85) for name in draft.buffers}
+    parameters = []
+    for name, scalar in draft.buffers.items():
+        marks = ["tt.divisibility = 16 : i32"] * aligned[name] + [
+            "tt.pointer_range = 32 : i32"
+        ] * draft.never_backwards
+        parameters.append(f"%{name}: !tt.ptr<{scalar}>" + f" {{{', '.join(marks)}}}" * bool(marks))
+    parameters += ["%n: i32", "%m: i32 {tt.divisibility = 16 : i32}", "%k: i32"]
+    lines = [
+        f"tt.func public @kernel({', '.join(parameters)}) {{",
+        *draft.lines,
+        "  tt.return",
+        "}",
+        *draft.functions,
+    ]
+    scalars = [
+        (draft.random.randint(9, 70), draft.pick(16, 32, 48, 64), draft.pick(3, 4)),
+        (draft.random.randint(0, 9), draft.pick(0, 16, 32), draft.pick(0, 0, 1, 2)),
+    ]
+    return Kernel("\n".join(lines) + "\n", [_launch(draft, aligned, values) for values in scalars])
+
+
+def _launch(draft: Draft, aligned: dict[str, bool], scalars: tuple[int, ...]) -> dict[str, Any]:
+    arguments, buffers = [], {}
+    for name, scalar in draft.buffers.items():
+        limit = data.INPUT_BOUND if is_float(scalar) else min(1 << BITS[scalar] - 1, 3000) - 1
+        dtype = scalar.replace("f", "fp") if scalar[0] == "f" else scalar
+        buffers[name] = {
+            "dtype": dtype,
+            "numel": 2 * indices.INPUT_REACH,
+            "fill": {"randint": [-limit, limit + 1]},
+        }
+        origin = 0 if draft.never_backwards else indices.INPUT_REACH
+        arguments.append({"name": name, "buffer": name, "offset": origin + (16 if aligned[name] else 1)})
+    arguments += [{"name": name, "value": number} for name, number in zip(indices.SCALARS, scalars)]
+    return {"grid": [indices.PROGRAMS], "args": arguments, "buffers": buffers}
