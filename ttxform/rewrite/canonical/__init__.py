@@ -19,6 +19,7 @@ _DIALECT_FILES = {
     "tt": ("views", "memory"),
     "ttg": ("layouts", "warps"),
     "ttng": ("nvidia",),
+    "amdg": ("amd",),
 }
 
 
