@@ -178,7 +178,8 @@ def _usable_strides(
         if strides[dim] % unit and shape[dim] != 1:
             raise TtxformError(
                 f"dimension {dim} has the stride {strides[dim]} ({strides[dim] * bits / 8:.15g} bytes), but needs "
-                f"a multiple of {unit} elements ({tma.ALIGNMENT} bytes), such as {strides[dim] + -strides[dim] % unit}"
+                f"a multiple of {unit} elements ({tma.ALIGNMENT} bytes), "
+                f"such as {strides[dim] + -strides[dim] % unit}"
             )
         usable[dim] = dense[dim] if strides[dim] % unit else strides[dim]
     notes += [

@@ -49,19 +49,23 @@ class Origins:
                 return [(parent.operands or (parent.parent_op() or parent).operands)[index]]
         return sources(value)
 
-    def of(self, value: SSAValue) -> list[SSAValue]:
-        """The values that `value` may be, followed back as far as they go. Poison is left out."""
-        found, seen, pending = [], {value}, [value]
-        while pending:
-            current = pending.pop()
-            earlier = self.incoming(current)
-            if is_kernel_argument(current) or not (earlier or isinstance(current.owner, PoisonOp)):
-                found.append(current)
-            for source in reversed(earlier):
+    def history(self, value: SSAValue) -> list[SSAValue]:
+        """`value`, and all that it may be a copy of."""
+        found, seen = [value], {value}
+        for current in found:
+            for source in self.incoming(current):
                 if source not in seen:
                     seen.add(source)
-                    pending.append(source)
+                    found.append(source)
         return found
+
+    def of(self, value: SSAValue) -> list[SSAValue]:
+        """The values at which the history of `value` starts. Poison is left out."""
+        return [
+            start
+            for start in self.history(value)
+            if is_kernel_argument(start) or not (self.incoming(start) or isinstance(start.owner, PoisonOp))
+        ]
 
     def families(self, values: Iterable[SSAValue]) -> list[list[SSAValue]]:
         """Groups values so that each is with all that it may be a copy of."""
@@ -80,6 +84,13 @@ class Origins:
             if family:
                 families.append(family)
         return families
+
+
+class AdvancingOrigins(Origins):
+    """Also follows a block pointer back through each `tt.advance`."""
+
+    def incoming(self, value: SSAValue) -> list[SSAValue]:
+        return [value.owner.ptr] if isinstance(value.owner, tt.AdvanceOp) else super().incoming(value)
 
 
 def is_kernel_argument(value: SSAValue) -> bool:

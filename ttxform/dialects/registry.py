@@ -26,6 +26,8 @@ DIALECT_MODULES: dict[str, tuple[str, ...]] = {
     "gluon": ("encodings", "gluon"),
     "amdg": ("amdg",),
     "rocdl": ("rocdl",),
+    "ttig": ("ttig",),
+    "triton_intel_gpu": ("ttig",),
 }
 # Only a few ops of these are defined; the others pass through like those of an unknown dialect.
 _PARTIAL_DIALECTS = ("builtin", "gpu", "llvm", "rocdl")

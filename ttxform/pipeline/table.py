@@ -19,6 +19,7 @@ NATIVE_PASSES: dict[str, str] = {
     "triton-rewrite-tensor-descriptor-to-pointer": "ttir.descriptor_to_pointer:DescriptorToPointer",
     "triton-reorder-broadcast": "ttir.reorder_broadcast:ReorderBroadcast",
     "triton-loop-aware-cse": "ttir.loop_aware_cse:LoopAwareCSE",
+    "triton-rewrite-tensor-pointer": "ttir.rewrite_tensor_pointer:RewriteTensorPointer",
     #
     # Layouts
     "convert-triton-to-tritongpu": "ttgir.convert_to_tritongpu:ConvertTritonToTritonGPU",
@@ -48,6 +49,7 @@ NATIVE_PASSES: dict[str, str] = {
     # Block memory hardware
     "ttx-verify-tma": "ttx.verify_tma:VerifyTMA",
     "ttx-legalize-tma": "ttx.legalize_tma:LegalizeTMA",
+    "tritonintelgpu-materialize-block-pointer": "intel.materialize_block_pointer:MaterializeBlockPointer",
     #
     # Beyond Triton
     "ttx-correct-hints": "ttx.correct_hints:CorrectHints",

@@ -59,6 +59,11 @@ def verify_tensor_encoding(tensor: TensorType, warps: int, lanes: int = 32, ctas
     except LayoutError as error:
         raise VerifyException(error.message) from None
     require(warps, "Could not determine the number of warps per CTA: the module needs 'ttg.num-warps'.")
+    root: object = encoding
+    while parent := getattr(root, "parent", None):
+        root = parent
+    if getattr(root, "describes_one_warp", False):
+        warps = 1
     for name, unit, wanted in (
         ("lane", "threads per warp", lanes),
         ("warp", "warps per CTA", warps),
