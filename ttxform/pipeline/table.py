@@ -54,6 +54,7 @@ NATIVE_PASSES: dict[str, str] = {
     # Beyond Triton
     "ttx-correct-hints": "ttx.correct_hints:CorrectHints",
     "ttx-simplify-indices": "ttx.simplify_indices:SimplifyIndices",
+    "ttx-shrink-tiles": "ttx.shrink_tiles:ShrinkTiles",
     "ttx-version-divisions": "ttx.version_divisions:VersionDivisions",
     "ttx-version-arguments": "ttx.version_arguments:VersionArguments",
     "ttx-version-full-tiles": "ttx.version_full_tiles:VersionFullTiles",

@@ -32,6 +32,7 @@ def optimizing_steps(config: Config) -> list[Step]:
     """What `-O` runs on TTIR. Its passes on TTGIR stand in the vendors' tables."""
     sizes = {"num_warps": config.num_warps, "threads_per_warp": config.target.warp_size}
     return [
+        step("ttx-shrink-tiles"),
         step("ttx-simplify-indices"),
         step("ttx-version-divisions", **sizes),
         step("ttx-version-arguments", **sizes),

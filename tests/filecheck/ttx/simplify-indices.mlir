@@ -1,0 +1,84 @@
+// RUN: ttxform opt %s --split-input-file --ttx-simplify-indices --check-each | filecheck %s
+
+// CHECK-LABEL: @recombined
+// CHECK-NEXT: arith.addi %arg0, %arg2
+// CHECK-NEXT: tt.return
+tt.func public @recombined(%arg0: i32, %n: i32, %arg2: i32) -> i32 {
+  %row = arith.divsi %arg0, %n : i32
+  %column = arith.remsi %arg0, %n : i32
+  %skip = arith.muli %n, %row : i32
+  %moved = arith.addi %skip, %arg2 : i32
+  %index = arith.addi %column, %moved : i32
+  tt.return %index : i32
+}
+
+// -----
+
+// CHECK-LABEL: @mixed_signs
+// CHECK: arith.divsi
+// CHECK: arith.remui
+tt.func public @mixed_signs(%i: i32, %n: i32) -> i32 {
+  %row = arith.divsi %i, %n : i32
+  %column = arith.remui %i, %n : i32
+  %skip = arith.muli %row, %n : i32
+  %index = arith.addi %skip, %column : i32
+  tt.return %index : i32
+}
+
+// -----
+
+// CHECK-LABEL: @remainder
+// CHECK-NEXT: arith.remsi
+// CHECK-NEXT: tt.return
+tt.func public @remainder(%i: i32, %n: i32) -> i32 {
+  %row = arith.divsi %i, %n : i32
+  %skip = arith.muli %row, %n : i32
+  %column = arith.subi %i, %skip : i32
+  tt.return %column : i32
+}
+
+// -----
+
+// CHECK-LABEL: @masks
+// CHECK: arith.cmpi sge
+// CHECK-NEXT: llvm.intr.assume
+// CHECK-NOT: arith.cmpi
+tt.func public @masks(%n: i32) -> tensor<16xi1> {
+  %least = arith.constant 16 : i32
+  %large = arith.cmpi sge, %n, %least : i32
+  llvm.intr.assume %large : i1
+  %lane = tt.make_range {start = 0 : i32, end = 16 : i32} : tensor<16xi32>
+  %ns = tt.splat %n : i32 -> tensor<16xi32>
+  %inside = arith.cmpi slt, %lane, %ns : tensor<16xi32>
+  tt.return %inside : tensor<16xi1>
+}
+
+// -----
+
+// A product that is no index may wrap.
+// CHECK-LABEL: @hash
+// CHECK: arith.cmpi slt
+tt.func public @hash() -> i1 {
+  %zero = arith.constant 0 : i32
+  %odd = arith.constant 1640531527 : i32
+  %pid = tt.get_program_id x : i32
+  %hash = arith.muli %pid, %odd : i32
+  %coin = arith.cmpi slt, %hash, %zero : i32
+  tt.return %coin : i1
+}
+
+// -----
+
+// The least i32 over -1 needs 33 bits.
+// CHECK-LABEL: @narrowed
+// CHECK: arith.divsi {{.*}} : i32
+// CHECK: arith.divsi {{.*}} : i64
+tt.func public @narrowed(%i: i32, %n: i32) -> (i64, i64) {
+  %pid = tt.get_program_id x : i32
+  %program = arith.extsi %pid : i32 to i64
+  %any = arith.extsi %i : i32 to i64
+  %divisor = arith.extsi %n : i32 to i64
+  %fits = arith.divsi %program, %divisor : i64
+  %may_not = arith.divsi %any, %divisor : i64
+  tt.return %fits, %may_not : i64, i64
+}

@@ -1,0 +1,120 @@
+// RUN: ttxform opt %s --split-input-file --ttx-version-full-tiles --check-each | filecheck %s
+
+// CHECK-LABEL: @flat
+// CHECK: scf.if
+// CHECK-NOT: arith.cmpi
+// CHECK: else
+// CHECK: arith.cmpi slt
+// CHECK: ttx.rare
+tt.func public @flat(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %size = arith.constant 512 : i32
+  %pid = tt.get_program_id x : i32
+  %first = arith.muli %pid, %size : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %firsts = tt.splat %first : i32 -> tensor<512xi32>
+  %index = arith.addi %firsts, %lane : tensor<512xi32>
+  %ns = tt.splat %n : i32 -> tensor<512xi32>
+  %inside = arith.cmpi slt, %index, %ns : tensor<512xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %value = tt.load %from, %inside : tensor<512x!tt.ptr<f32>>
+  tt.store %to, %value, %inside : tensor<512x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
+// CHECK-LABEL: @sum
+// CHECK: %[[FULL:.*]] = scf.for %{{.*}} = %{{.*}} to %[[SPLIT:.*]] step
+// CHECK-NOT: arith.cmpi
+// CHECK: scf.for %{{.*}} = %[[SPLIT]] to {{.*}} = %[[FULL]])
+// CHECK: arith.cmpi slt
+tt.func public @sum(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %end: i32, %n: i32) {
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 512 : i32
+  %zeros = arith.constant dense<0.0> : tensor<512xf32>
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %total = scf.for %start = %zero to %end step %size iter_args(%sum = %zeros) -> (tensor<512xf32>) : i32 {
+    %starts = tt.splat %start : i32 -> tensor<512xi32>
+    %index = arith.addi %starts, %lane : tensor<512xi32>
+    %ns = tt.splat %n : i32 -> tensor<512xi32>
+    %inside = arith.cmpi slt, %index, %ns : tensor<512xi32>
+    %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+    %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+    %value = tt.load %from, %inside, %zeros : tensor<512x!tt.ptr<f32>>
+    %next = arith.addf %sum, %value : tensor<512xf32>
+    scf.yield %next : tensor<512xf32>
+  }
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %lane : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  tt.store %to, %total : tensor<512x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
+// The bound comes closer instead, as in a matrix product.
+// CHECK-LABEL: @countdown
+// CHECK-COUNT-2: scf.for
+tt.func public @countdown(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %end: i32, %n: i32) {
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 512 : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  scf.for %start = %zero to %end step %size : i32 {
+    %left = arith.subi %n, %start : i32
+    %lefts = tt.splat %left : i32 -> tensor<512xi32>
+    %inside = arith.cmpi sge, %lefts, %lane : tensor<512xi32>
+    %starts = tt.splat %start : i32 -> tensor<512xi32>
+    %index = arith.addi %starts, %lane : tensor<512xi32>
+    %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+    %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+    %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+    %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+    %value = tt.load %from, %inside : tensor<512x!tt.ptr<f32>>
+    tt.store %to, %value, %inside : tensor<512x!tt.ptr<f32>>
+  }
+  tt.return
+}
+
+// -----
+
+// A multiple of 16 holds nothing back.
+// CHECK-LABEL: @aligned
+// CHECK-NOT: scf.if
+tt.func public @aligned(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32 {tt.divisibility = 16 : i32}) {
+  %size = arith.constant 512 : i32
+  %pid = tt.get_program_id x : i32
+  %first = arith.muli %pid, %size : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %firsts = tt.splat %first : i32 -> tensor<512xi32>
+  %index = arith.addi %firsts, %lane : tensor<512xi32>
+  %ns = tt.splat %n : i32 -> tensor<512xi32>
+  %inside = arith.cmpi slt, %index, %ns : tensor<512xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %value = tt.load %from, %inside : tensor<512x!tt.ptr<f32>>
+  tt.store %to, %value, %inside : tensor<512x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
+// The one tile is as ragged in every program.
+// CHECK-LABEL: @one_tile
+// CHECK-NOT: scf.if
+tt.func public @one_tile(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %ns = tt.splat %n : i32 -> tensor<512xi32>
+  %inside = arith.cmpi slt, %lane, %ns : tensor<512xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %lane : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %lane : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %value = tt.load %from, %inside : tensor<512x!tt.ptr<f32>>
+  tt.store %to, %value, %inside : tensor<512x!tt.ptr<f32>>
+  tt.return
+}

@@ -1,0 +1,84 @@
+"""Runs the kernels of the FileCheck tests on both sides of each guard, before and after `-O`."""
+
+import itertools
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ttxform.interp import run_kernel
+from ttxform.pipeline.catalog import build_pass
+from ttxform.pipeline.config import Config
+from ttxform.pipeline.steps import parse_pipeline
+from ttxform.pipeline.ttir import optimizing_steps
+from ttxform.syntax.parse import parse_module
+from ttxform.syntax.verify import verify
+from ttxform.targets import parse_target
+
+FOLDER = Path(__file__).parents[1] / "filecheck" / "ttx"
+MAX = 2**31 - 1
+SIZES = [0, 1, 7, 510, 511, 512, 513, 1000, 1024, 1535, -1, -8, MAX, -MAX - 1]
+
+
+@cache
+def versions(file, name, passes=None):
+    chunks = (FOLDER / f"{file}.mlir").read_text().split("// -----")
+    text = next(chunk for chunk in chunks if f"public @{name}(" in chunk)
+    after = parse_module(text)
+    for step in parse_pipeline(passes) if passes else optimizing_steps(Config(parse_target("cuda:90"))):
+        build_pass(step).run(after)
+    verify(after)
+    return parse_module(text), after
+
+
+def assert_same_stores(modules, *scalars, grid=(3,), aliased=False):
+    outcomes = []
+    for module in modules:
+        x, y = np.arange(1 << 14, dtype=np.float32), np.full(1 << 14, -1, np.float32)
+        run_kernel(module, x, x if aliased else y, *scalars, grid=grid)
+        outcomes.append([x, y])
+    np.testing.assert_array_equal(*outcomes, err_msg=f"with {scalars}")
+
+
+def assert_same_returns(modules, *arguments):
+    np.testing.assert_array_equal(*[run_kernel(module, *arguments) for module in modules], str(arguments))
+
+
+@pytest.mark.parametrize("name", ["rows", "strided"])
+def test_guessed_arguments(name):
+    for stride, n in itertools.product([0, 1, 2, 4, 7, 8], SIZES):
+        assert_same_stores(versions("version-arguments", name), stride, n)
+
+
+def test_full_tiles():
+    for n in SIZES:
+        assert_same_stores(versions("version-full-tiles", "flat"), n)
+
+
+@pytest.mark.parametrize("name", ["sum", "countdown"])
+def test_split_loops(name):
+    for end, n in itertools.product([-5, 0, 1, 512, 1025, 2048], SIZES[:-1]):
+        assert_same_stores(versions("version-full-tiles", name), end, n, grid=(1,))
+
+
+def test_narrowed_divisions():
+    edges = [0, 1, 510, 511, -3, MAX - 511, MAX - 510, MAX]
+    divisors = [1, 2, 3, 100, -7, MAX]
+    for start, divisor in itertools.product([*edges, 2**32 + 5, 2**63 - 9], [*divisors, MAX + 1, 2**32 + 3]):
+        assert_same_returns(versions("version-divisions", "split"), start, divisor)
+    for start, divisor in itertools.product([*edges, -MAX], divisors):
+        assert_same_returns(versions("version-divisions", "wrapping"), start, divisor)
+
+
+def test_division_by_a_reciprocal():
+    values = np.random.default_rng(0).integers(0, 2**32, 512).astype(np.uint32)
+    for divisor in [1, 2, 3, 7, 641, 65536, 65537, MAX, MAX + 1, MAX + 2, 2**32 - 1]:
+        multiple = (2**32 - 1) // divisor * divisor
+        values[:6] = [0, divisor - 1, divisor, multiple - 1, multiple, 2**32 - 1]
+        assert_same_returns(versions("invariant-divisions", "by_scalar"), values.view(np.int32), divisor)
+
+
+def test_scalar_bases():
+    for n in [-1, 0, 1, 5]:
+        assert_same_stores(versions("scalar-bases", "together", "ttx-scalar-bases"), n)
