@@ -100,6 +100,16 @@ def linear(rng):
     return enc.LinearEncoding(layout), rng.choice([shape, random_shape(rng, len(shape))])
 
 
+def generic_linear(rng):
+    """Warp bases that also move along another warp's or a register's bit."""
+    layout = linear(rng)[0].layout
+    others = [*layout.register, *layout.warp[:1], 0]
+    mixed = layout.with_columns(
+        warp=[*layout.warp[:1], *(basis ^ rng.choice(others) for basis in layout.warp[1:])]
+    )
+    return enc.GenericLinearEncoding(mixed), rng.choice([layout.shape, random_shape(rng, layout.rank)])
+
+
 def sliced(rng):
     parent, shape = distributed(rng)
     if parent.rank == 1:

@@ -84,8 +84,8 @@ def reshape_question(rng):
     return ["infer", "create_reshape", type_text(encoding, shape), new, False], type_text(result, new)
 
 
-def trans_question(rng):
-    encoding, shape = gen.distributed(rng)
+def trans_question(rng, family=gen.distributed):
+    encoding, shape = family(rng)
     order = gen.permutation(rng, len(shape))
     result, new = inference.trans_result(encoding, shape, order), tuple(shape[d] for d in order)
     assert enc.equivalent(inference.trans_source(result, new, order), encoding, shape)
@@ -173,6 +173,7 @@ EXACT = {family.__name__: bases_question(family) for family in WITH_BASES} | {
     "text": reprint_question,
     "reshape": reshape_question,
     "trans": trans_question,
+    "generic_linear": lambda rng: trans_question(rng, gen.generic_linear),
     "join": join_question,
     "split": split_question,
     "fp4_to_fp": fp4_question,

@@ -32,7 +32,11 @@ class Connectivity:
             for operand in op.operands:
                 owner = operand.owner
                 source = owner if isinstance(owner, Operation) else owner.parent_op()
-                if source in leaders and (source is owner or not source.has_trait(IsolatedFromAbove)):
+                if (
+                    source
+                    and source in leaders
+                    and (source is owner or not source.has_trait(IsolatedFromAbove))
+                ):
                     leaders[leader(op)] = leader(source)
         return {op: leader(op) for op in leaders}
 
@@ -40,7 +44,7 @@ class Connectivity:
     def _nested(self) -> dict[Operation, set[Operation]]:
         nested: dict[Operation, set[Operation]] = {}
         for op, leader in self._leaders.items():
-            if (parent := op.parent_op()) in self._leaders:
+            if (parent := op.parent_op()) and parent in self._leaders:
                 nested.setdefault(self._leaders[parent], set()).add(leader)
         return nested
 

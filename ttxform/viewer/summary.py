@@ -11,6 +11,8 @@ from ttxform.viewer.placement import Placement
 
 Facts = dict[str, Any]
 
+_MOST_PLACES = 1 << 22
+
 
 def describe(placement: Placement) -> Facts:
     layout = placement.layout
@@ -36,6 +38,8 @@ def describe(placement: Placement) -> Facts:
 
 def elements(placement: Placement) -> list[list[dict[str, int]]]:
     """The places of every element, in row-major order."""
+    if (count := prod(placement.layout.shape) * placement.copies) > _MOST_PLACES:
+        raise TtxformError(f"this layout has {count:,} places; JSON lists at most {_MOST_PLACES:,}")
     places = [placement.holders(index) for index in range(prod(placement.layout.shape))]
     if placement.kind != "shared":
         return places

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ttxform.dialects.encodings.base import NO_SWIZZLE, MmaEncoding, Swizzle, k_dim, non_k_dim
+from ttxform.dialects.encodings.base import NO_SWIZZLE, MmaEncoding, Swizzle, computed, k_dim, non_k_dim
 from ttxform.dialects.encodings.cga import CGA
 from ttxform.dialects.encodings.checks import require, require_cga
 from ttxform.dialects.encodings.fields import Fields, Printed
@@ -59,7 +59,7 @@ class AMDMfmaEncoding(MmaEncoding):
         require(len(self.tiles) == self.rank, "tilesPerWarp and warpsPerCTA must have the same rank")
         require_cga(self.cga, self.rank)
 
-    @property
+    @computed
     def rank(self) -> int:
         return len(self.warps_per_cta)
 

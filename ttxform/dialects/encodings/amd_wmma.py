@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ttxform.dialects.encodings.base import NO_SWIZZLE, MmaEncoding, Swizzle, k_dim, non_k_dim
+from ttxform.dialects.encodings.base import NO_SWIZZLE, MmaEncoding, Swizzle, computed, k_dim, non_k_dim
 from ttxform.dialects.encodings.cga import CGA, cga_replicated_along
 from ttxform.dialects.encodings.checks import require, require_cga, require_powers_of_two, smallest_layout
 from ttxform.dialects.encodings.fields import Fields, Printed
@@ -82,7 +82,7 @@ class AMDWmmaEncoding(MmaEncoding):
         require(self.rank >= 2, "amd_wmma needs rank 2 or more")
         require_cga(self.cga, self.rank)
 
-    @property
+    @computed
     def rank(self) -> int:
         return self.cta_layout.rank
 

@@ -6,9 +6,9 @@ Inference, conversion costs and the layout viewer then work on it through its li
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from xdsl.utils.exceptions import VerifyException
 
@@ -23,9 +23,16 @@ if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
     from ttxform.syntax.attribute_reader import AttributeReader
 
+T = TypeVar("T")
+
 Swizzle = tuple[int, int, int]
 """vec, perPhase and maxPhase."""
 NO_SWIZZLE: Swizzle = (1, 1, 1)
+
+
+def computed(method: Callable[[Any], T]) -> T:
+    """A cached property that a subclass may replace by a field, and the other way round."""
+    return cast(T, cached_property(method))
 
 
 def k_dim(op_idx: int, rank: int) -> int:
@@ -40,12 +47,11 @@ def non_k_dim(op_idx: int, rank: int) -> int:
 class Encoding(Interned):
     """Says where each element of a tensor or buffer is kept."""
 
-    # Cached properties, unlike plain ones, give way to a subclass's field of the same name.
-    @cached_property
+    @computed
     def rank(self) -> int:
         raise NotImplementedError
 
-    @cached_property
+    @computed
     def cga(self) -> CGA:
         return ()
 
@@ -156,17 +162,17 @@ class SharedEncoding(MemoryEncoding):
 
     alias = "shared"
 
-    @cached_property
+    @computed
     def order(self) -> tuple[int, ...]:
         """The dimensions from contiguous to slowest."""
         raise NotImplementedError
 
-    @cached_property
+    @computed
     def alignment(self) -> int:
         """In bytes."""
         return 16
 
-    @cached_property
+    @computed
     def padding(self) -> Padding:
         return ()
 

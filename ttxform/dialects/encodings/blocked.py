@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from ttxform.dialects.encodings.base import DotParent, k_dim
+from ttxform.dialects.encodings.base import DotParent, computed, k_dim
 from ttxform.dialects.encodings.cga import CGA, cga_replicated_along, cga_splits, default_cga
 from ttxform.dialects.encodings.checks import require, require_cga, require_permutation, require_powers_of_two
 from ttxform.dialects.encodings.fields import Fields, Printed
@@ -51,7 +51,7 @@ class BlockedEncoding(DotParent):
         require_permutation(self.order)
         require_cga(self.cga, self.rank)
 
-    @property
+    @computed
     def rank(self) -> int:
         return len(self.order)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ttxform.dialects.encodings.base import DistributedEncoding, DotParent, k_dim
+from ttxform.dialects.encodings.base import DistributedEncoding, DotParent, computed, k_dim
 from ttxform.dialects.encodings.cga import CGA, cga_replicated_along, cga_without_dim
 from ttxform.dialects.encodings.checks import require
 from ttxform.dialects.encodings.fields import Fields, Printed
@@ -32,11 +32,11 @@ class SliceEncoding(DistributedEncoding):
         require(rank >= 2, "parent layout must have at least rank >= 2")
         require(self.dim < rank, f"slice dim={self.dim} must be less than the parent rank={rank}")
 
-    @property
+    @computed
     def rank(self) -> int:
         return self.parent.rank - 1
 
-    @property
+    @computed
     def cga(self) -> CGA:
         return cga_without_dim(self.parent.cga, self.dim)
 
@@ -74,7 +74,7 @@ class DotOperandEncoding(DistributedEncoding):
         self.parent.verify_operand(self.op_idx, self.k_width)
         require(self.rank >= 2, "ttg.dot_op needs a parent of rank 2 or more")
 
-    @property
+    @computed
     def rank(self) -> int:
         return self.parent.rank
 
@@ -82,7 +82,7 @@ class DotOperandEncoding(DistributedEncoding):
     def k_dim(self) -> int:
         return k_dim(self.op_idx, self.rank)
 
-    @property
+    @computed
     def cga(self) -> CGA:
         return cga_replicated_along(self.parent.cga, self.k_dim)
 

@@ -105,9 +105,9 @@ def relabel_compatible(a: LinearLayout, b: LinearLayout) -> bool:
 def join_result(source: DistributedEncoding, shape: Shape) -> DistributedEncoding:
     """Also the source of a split."""
     rank = len(shape)
-    is_slice = isinstance(source, SliceEncoding) and source.dim == rank
-    if is_slice and splits_into(source.parent.linear_layout((*shape, 2)), source.linear_layout(shape)):
-        return source.parent
+    parent = expand_dims_result(source, rank)
+    if parent and splits_into(parent.linear_layout((*shape, 2)), source.linear_layout(shape)):
+        return parent
     if isinstance(source, BlockedEncoding):
         return BlockedEncoding(
             (*source.size_per_thread, 2),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Self
 
-from ttxform.dialects.encodings.base import DistributedEncoding
+from ttxform.dialects.encodings.base import DistributedEncoding, computed
 from ttxform.dialects.encodings.cga import CGA, cga_of_layout
 from ttxform.dialects.encodings.checks import require, smallest_layout
 from ttxform.dialects.encodings.fields import Fields, Printed
@@ -22,11 +22,11 @@ class ExplicitEncoding(DistributedEncoding):
     def printed(self, release: Release) -> Printed:
         return {name: self.layout.bases(name) for name in DISTRIBUTED_INPUTS}
 
-    @property
+    @computed
     def rank(self) -> int:
         return self.layout.rank
 
-    @property
+    @computed
     def cga(self) -> CGA:
         return cga_of_layout(self.layout)
 
@@ -34,7 +34,9 @@ class ExplicitEncoding(DistributedEncoding):
         own = self.layout
         if shape == own.shape:
             return own
-        fitted = own.map(shape, tuple)
+        fitted = own.map(
+            shape, lambda basis: [value * (value < extent) for value, extent in zip(basis, shape)]
+        )
         kept = [new for old, new in zip(own.register, fitted.register) if new or not old]
         for dim in own.register_order:
             kept += [bit * fitted.stride(dim) for bit in bits_of(shape[dim]) if bit >= own.shape[dim]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ttxform.dialects.encodings.base import MmaEncoding, Swizzle, k_dim, non_k_dim
+from ttxform.dialects.encodings.base import MmaEncoding, Swizzle, computed, k_dim, non_k_dim
 from ttxform.dialects.encodings.cga import CGA, cga_replicated_along
 from ttxform.dialects.encodings.checks import require, require_cga
 from ttxform.dialects.encodings.fields import Fields, Printed
@@ -43,7 +43,7 @@ class NvidiaMmaEncoding(MmaEncoding):
         )
         require_cga(self.cga, self.rank)
 
-    @property
+    @computed
     def rank(self) -> int:
         return len(self.warps_per_cta)
 

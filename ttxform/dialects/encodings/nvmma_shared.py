@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from ttxform.dialects.encodings.base import SharedEncoding
+from ttxform.dialects.encodings.base import SharedEncoding, computed
 from ttxform.dialects.encodings.cga import CGA
 from ttxform.dialects.encodings.checks import require, require_cga
 from ttxform.dialects.encodings.fields import Fields, Printed
@@ -62,7 +62,7 @@ class NVMMASharedEncoding(SharedEncoding):
         require(0 < self.rank <= 64, f"rank {self.rank} is out of range")
         require_cga(self.cga, self.rank)
 
-    @property
+    @computed
     def alignment(self) -> int:
         return 128 * self.max_phase
 
@@ -78,7 +78,7 @@ class NVMMASharedEncoding(SharedEncoding):
     def max_phase(self) -> int:
         return max(self.swizzling_byte_width // 16, 1)
 
-    @property
+    @computed
     def order(self) -> tuple[int, ...]:
         order = row_major(self.rank)
         return (0, *order[:-1]) if self.transposed else order

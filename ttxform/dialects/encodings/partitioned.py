@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ttxform.dialects.encodings.base import SharedEncoding
+from ttxform.dialects.encodings.base import SharedEncoding, computed
 from ttxform.dialects.encodings.cga import CGA
 from ttxform.dialects.encodings.checks import require
 from ttxform.dialects.encodings.fields import Fields, Printed
@@ -48,19 +48,19 @@ class PartitionedSharedEncoding(SharedEncoding):
             not isinstance(self.partition_layout, PartitionedSharedEncoding), "partitions cannot be nested"
         )
 
-    @property
+    @computed
     def rank(self) -> int:
         return self.partition_layout.rank
 
-    @property
+    @computed
     def cga(self) -> CGA:
         return self.partition_layout.cga
 
-    @property
+    @computed
     def order(self) -> tuple[int, ...]:
         return self.partition_layout.order
 
-    @property
+    @computed
     def padding(self) -> Padding:
         return self.partition_layout.padding
 

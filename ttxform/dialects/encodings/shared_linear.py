@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import TYPE_CHECKING
 
-from ttxform.dialects.encodings.base import SharedEncoding
+from ttxform.dialects.encodings.base import SharedEncoding, computed
 from ttxform.dialects.encodings.cga import CGA, cga_of_layout
 from ttxform.dialects.encodings.checks import (
     require,
@@ -28,15 +28,15 @@ class ExplicitSharedEncoding(SharedEncoding):
 
     layout: LinearLayout
 
-    @property
+    @computed
     def rank(self) -> int:
         return self.layout.rank
 
-    @property
+    @computed
     def cga(self) -> CGA:
         return cga_of_layout(self.layout)
 
-    @property
+    @computed
     def order(self) -> tuple[int, ...]:
         return self.layout.order("offset", row_major(self.rank))
 

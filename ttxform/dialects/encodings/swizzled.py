@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Self
 
-from ttxform.dialects.encodings.base import SharedEncoding
+from ttxform.dialects.encodings.base import SharedEncoding, computed
 from ttxform.dialects.encodings.cga import CGA
 from ttxform.dialects.encodings.checks import require_cga, require_permutation
 from ttxform.dialects.encodings.derived import DotOperandEncoding
@@ -25,10 +25,10 @@ class PhasedEncoding(SharedEncoding):
 
     @classmethod
     def from_fields(cls, fields: Fields) -> Self:
-        swizzle = [fields.integer(key, 0) for key in ("vec", "perPhase", "maxPhase")]
+        vec, per_phase, max_phase = (fields.integer(key, 0) for key in ("vec", "perPhase", "maxPhase"))
         order, cga = fields.integers("order"), fields.cga()
         fields.reject_others()
-        return cls(*swizzle, order, cga)
+        return cls(vec, per_phase, max_phase, order, cga)
 
     def printed(self, release: Release) -> Printed:
         swizzle: Printed = {"vec": self.vec, "perPhase": self.per_phase, "maxPhase": self.max_phase}
@@ -38,7 +38,7 @@ class PhasedEncoding(SharedEncoding):
         require_permutation(self.order)
         require_cga(self.cga, self.rank)
 
-    @property
+    @computed
     def rank(self) -> int:
         return len(self.order)
 

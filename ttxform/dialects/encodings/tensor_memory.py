@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ttxform.dialects.encodings.base import Encoding, MemoryEncoding
+from ttxform.dialects.encodings.base import Encoding, MemoryEncoding, computed
 from ttxform.dialects.encodings.cga import CGA, cga_splits, split_cga
 from ttxform.dialects.encodings.checks import require, require_cga, require_powers_of_two
 from ttxform.dialects.encodings.fields import Fields, Printed, write_fields
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class TensorMemoryLayout(MemoryEncoding):
     """Inputs: row, col (in elements) and block."""
 
-    @property
+    @computed
     def rank(self) -> int:
         return 2
 

@@ -7,7 +7,7 @@ in conversions, which later passes remove.
 from dataclasses import dataclass
 from functools import singledispatch
 
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation, OpResult
 
 from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
@@ -104,7 +104,7 @@ def _set_default_encodings(op: Operation, threads: Threads) -> None:
         op.function_type = FunctionType(tuple(map(encoded, old.inputs)), tuple(map(encoded, old.outputs)))
 
 
-def _give(result: SSAValue, given: Attribute) -> None:
+def _give(result: OpResult, given: Attribute) -> None:
     """Retypes a result. Each use converts it back, right after the definition."""
     default = result.type
     if given is default:
