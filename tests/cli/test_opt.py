@@ -105,7 +105,7 @@ def test_watching_the_passes(cli, twice):
         "01-cse.mlir",
         "02-symbol-dce.mlir",
     ]
-    assert "\n-    %1 = arith.muli" in err and "// symbol-dce: no change" in err
+    assert "\n-    %2 = arith.addi %0, %1" in err and "// symbol-dce: no change" in err
     assert "native  cse" in err
     assert cli("opt", twice, "--cse", "--mlir-print-ir-after-all").err.startswith(
         "// -----// IR Dump After cse"

@@ -51,7 +51,7 @@ def run(cli):
 
 def test_an_xdsl_pattern_keeps_location_and_hints(run):
     out = run(XDSL_PATTERN, "--my-pass").out
-    assert "arith.shli %arg0, %c1_i32 {tt.divisibility = 2 : i32} : i32 loc(#loc1)" in out
+    assert "arith.shli %a, %c1_i32 {tt.divisibility = 2 : i32} : i32 loc(#loc1)" in out
     assert '#loc1 = loc("k.py":3:4)' in out
 
 

@@ -8,9 +8,10 @@ from ttxform.bridge.relevance import Census, may_change
 from ttxform.bridge.wheel import INSTALL_HINT, installed_release, require_triton, why_no_triton
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Source, TtxformError, TtxformWarning
-from ttxform.pipeline.catalog import convert_option, match_options
+from ttxform.pipeline.catalog import convert_option, match_options, option_fields, option_key, pass_class
 from ttxform.pipeline.runner import PassCrash
 from ttxform.pipeline.steps import Step
+from ttxform.pipeline.table import NATIVE_PASSES
 from ttxform.pipeline.triton_passes import TRITON_PASSES
 from ttxform.syntax.reader import Reader
 from ttxform.syntax.writer import write_module
@@ -18,6 +19,18 @@ from ttxform.syntax.writer import write_module
 
 def _call(step: Step) -> tuple[str, list[Any]]:
     binding = TRITON_PASSES[step.name]
+    if step.name in NATIVE_PASSES and step.options:
+        # Reproducers spell out every option, also those that the binding leaves at their defaults.
+        defaults = {
+            option_key(key): str(f.default).lower() for key, f in option_fields(pass_class(step.name)).items()
+        }
+        settable = set(map(option_key, binding.options))
+        options = step.options.items()
+        step = step._replace(
+            options={
+                k: v for k, v in options if option_key(k) in settable or defaults.get(option_key(k)) != v
+            }
+        )
     given = match_options(step, list(binding.options))
     return binding.path, [
         convert_option(step, given[name], type(default).__name__) if name in given else default

@@ -18,12 +18,13 @@ def command(before: str, after: str, launch: str | None, function: str | None) -
 
     The exit status is 0 for same, 1 for different, 2 for bad input and 3 for cannot tell.
     """
+    from ttxform.inputs.files import load_input
     from ttxform.interp import Baseline
     from ttxform.interp.launch_file import read_launch
-    from ttxform.syntax.parse import load_source, parse_module
+    from ttxform.syntax.parse import parse_module
 
     try:
-        old, new = (parse_module(load_source(path), allow_unregistered=True) for path in (before, after))
+        old, new = (parse_module(load_input(path), allow_unregistered=True) for path in (before, after))
         finding = Baseline(old, read_launch(launch) if launch else None, function).compare(new)
     except TtxformError as failure:
         report(failure)

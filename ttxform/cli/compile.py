@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
 from ttxform.cli.output import write_file
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, target_options
@@ -13,36 +14,46 @@ from ttxform.pipeline.steps import Step
 
 
 @click.command(cls=PassFlagsCommand, options_metavar="[OPTIONS] [--PASS[=OPTIONS]]...")
-@click.argument("file")
+@click.argument("files", nargs=-1, required=True, metavar="FILE|DIR...")
 @click.option("-o", "--output", type=Path, default=".", metavar="DIR", help="The folder for the files.")
+@jobs_option
+@stage_option
 @target_options
 @pass_options
-def command(file: str, output: Path, passes: list[Step | str], **flags: Any) -> None:
-    """Compile FILE to a cubin or hsaco. Triton must be installed; a GPU need not be.
+def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **flags: Any) -> int | None:
+    """Compile each FILE to a cubin or hsaco. Triton must be installed; a GPU need not be.
 
     Front-end IR and TTIR go through the ttgir pipeline first. TTGIR is lowered as it is.
     """
     from ttxform.bridge.delegate import TritonDelegate
     from ttxform.bridge.lowering import lower
     from ttxform.bridge.wheel import require_triton
+    from ttxform.dialects.threads import NUM_WARPS, target_of
+    from ttxform.inputs.files import Input, find_inputs
     from ttxform.pipeline.runner import Runner
-    from ttxform.syntax.parse import load_source, parse_module
+    from ttxform.syntax.parse import parse_module
 
     require_triton("compiling")
-    module = parse_module(load_source(file))
-    has_layouts = "ttg.num-warps" in module.attributes
-    own_target = getattr(module.attributes.get("ttg.target"), "data", None)
-    config = config_from(flags, {"target": own_target})
-    if has_layouts and own_target not in (None, str(config.target)):
-        raise TtxformError(
-            f"{file} has layouts for {own_target}, so it cannot be compiled for {config.target}"
-        )
-    plan = plan_from(passes if has_layouts else ["ttgir", *passes], flags)
-    loaded = plan.load()
+    loaded = plan_from(["ttgir", *passes], flags).load()
     reject_unknown_flags(passes)
-    Runner(plan.steps(lambda: config, loaded), TritonDelegate()).run(module)
-    files = lower(module, config.target, {"num_stages": config.stages})
-    output.mkdir(parents=True, exist_ok=True)
-    for name, data in files.items():
-        write_file(output / Path(name).name, data)
-        click.echo(output / Path(name).name, err=True)
+
+    def compile_one(given: Input, folder: Path) -> None:
+        module = parse_module(given.load())
+        has_layouts, own_target = NUM_WARPS in module.attributes, target_of(module)
+        config = config_from(flags, given.settings() | ({"target": str(own_target)} if own_target else {}))
+        if has_layouts and own_target not in (None, config.target):
+            raise TtxformError(f"{given.name} has layouts for {own_target}, not for {config.target}")
+        plan = plan_from(passes if has_layouts else ["ttgir", *passes], flags)
+        Runner(plan.steps(lambda: config, loaded), TritonDelegate()).run(module)
+        made = lower(module, config.target, {"num_stages": config.stages})
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in made.items():
+            write_file(folder / Path(name).name, data)
+        click.echo(f"wrote {', '.join(str(folder / Path(name).name) for name in made)}", err=True)
+
+    inputs = find_inputs(files, flags["stage"] or "earliest")
+    if is_batch(files):
+        return run_batch(
+            inputs, lambda given: compile_one(given, output / given.label.with_suffix("")), flags["jobs"]
+        )
+    return compile_one(inputs[0], output)

@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
@@ -23,6 +24,8 @@ COMMANDS = {
     "run": "Interpret a kernel on the CPU.",
     "check": "Tell whether two versions of a kernel compute the same.",
     "layout": "Show which thread, register or bank holds each element.",
+    "reduce": "Shrink IR while it still shows a fault.",
+    "dumps": "List the dumps in an MLIR_ENABLE_DUMP log.",
     "tma": "Plan a padded tensor for NVIDIA's TMA, or check the strides of one.",
     #
 }
@@ -64,33 +67,40 @@ def _show_warning(message: Any, category: type[Warning], *_: Any, **__: Any) -> 
     click.echo(text if "warning: " in text else f"warning: {text}", err=True)
 
 
+def guarded(work: Callable[[], int | None]) -> int:
+    """The exit status of `work`, with whatever stopped it reported in one message."""
+    try:
+        status = work()
+        sys.stdout.flush()
+        return status or 0
+    except TtxformError as failure:
+        report(failure)
+    except click.ClickException as failure:
+        failure.show()
+        return failure.exit_code
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except (click.Abort, KeyboardInterrupt):
+        return 130
+    except BrokenPipeError:
+        return 141
+    except MemoryError:
+        report(TtxformError("out of memory"))
+    except OSError as failure:
+        report(TtxformError(f"{failure.filename or 'output'}: {failure.strerror or failure}"))
+    except Exception as failure:
+        crash = TtxformError(f"ttxform crashed: {failure!r}", notes=["TTXFORM_TRACEBACK=1 shows where"])
+        crash.__cause__ = failure
+        report(crash)
+    return 1
+
+
 def invoke(arguments: list[str] | None = None) -> int:
-    """Runs a command line and returns its exit status. A command may return its own, or raise SystemExit."""
+    """Runs a command line and returns its exit status."""
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning
         warnings.simplefilter("default", TtxformWarning)
-        try:
-            status = main.main(arguments, "ttxform", standalone_mode=False)
-            sys.stdout.flush()
-            return status or 0
-        except TtxformError as failure:
-            report(failure)
-            return 1
-        except click.ClickException as failure:
-            failure.show()
-            return failure.exit_code
-        except SystemExit as stop:
-            return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
-        except (click.Abort, KeyboardInterrupt):
-            return 130
-        except BrokenPipeError:
-            return 141
-        except MemoryError:
-            report(TtxformError("out of memory"))
-            return 1
-        except OSError as failure:
-            report(TtxformError(f"{failure.filename or 'output'}: {failure.strerror or failure}"))
-            return 1
+        return guarded(lambda: main.main(arguments, "ttxform", standalone_mode=False))
 
 
 def run() -> None:

@@ -15,6 +15,7 @@ from ttxform.syntax.writer import write_module
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 # Numbered names shift whenever an op comes or goes, which would make every later line differ.
+_EXACT_DIFF_LINES = 30
 _NUMBERING = re.compile(r"(?<=%)(?:arg)?\d+|(?<=\w)_\d+\b")
 
 
@@ -45,7 +46,7 @@ class PrintChanges(Observer):
         self.start(module)
         keys = [[_NUMBERING.sub("", line) for line in lines] for lines in (old, self.lines)]
         click.secho(f"// {step.name}{': no change' * (old == self.lines)}", bold=True, err=True)
-        if keys[0] == keys[1]:
+        if keys[0] == keys[1] or len(old) < _EXACT_DIFF_LINES:
             keys = [old, self.lines]
         for hunk in difflib.SequenceMatcher(None, *keys).get_grouped_opcodes(2):
             shown = [f"@@ line {hunk[0][3] + 1}"]

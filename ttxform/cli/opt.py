@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
 from ttxform.cli.output import write_ir
 from ttxform.cli.pass_flags import PassFlagsCommand
 from ttxform.cli.pipeline_flags import pass_options, target_options
@@ -12,8 +13,10 @@ from ttxform.pipeline.steps import Step
 
 
 @click.command(cls=PassFlagsCommand, options_metavar="[OPTIONS] [--PASS[=OPTIONS]]...")
-@click.argument("file", default="-")
-@click.option("-o", "--output", type=Path, help="Write here instead of to standard output.")
+@click.argument("files", nargs=-1, metavar="[FILE|DIR]...")
+@click.option("-o", "--output", type=Path, help="The file to write; for many inputs, a folder.")
+@jobs_option
+@stage_option
 @click.option(
     "--pipeline", multiple=True, expose_value=False, metavar="ttir|ttgir", help="Run a standard pipeline."
 )
@@ -37,16 +40,31 @@ from ttxform.pipeline.steps import Step
 @click.option("--print-changes", is_flag=True, help="Show what each pass changes, as a diff.")
 @click.option("--dump-dir", type=Path, metavar="DIR", help="Write the IR after each pass into this folder.")
 @click.option("--timing", is_flag=True, help="Show what ran where, and for how long.")
-def command(file: str, output: Path | None, passes: list[Step | str], **flags: Any) -> int:
-    """Read FILE, run the passes in the order of their flags, and write the IR.
+def command(files: tuple[str, ...], output: Path | None, passes: list[Step | str], **flags: Any) -> int:
+    """Read each FILE, run the passes in the order of their flags, and write the IR.
 
-    `ttxform passes` lists the passes.
+    `ttxform passes` lists the passes. Without a FILE, standard input is read.
     """
     from ttxform.cli.opt_job import OptJob
-    from ttxform.syntax.parse import load_source
+    from ttxform.inputs.files import Input, find_inputs
 
-    job = OptJob(passes, flags)
-    text, succeeded = job.run(load_source(file))
+    job, files = OptJob(passes, flags), files or ("-",)
+    pipelines = [item for item in passes if isinstance(item, str)]
+    inputs = find_inputs(files, flags["stage"] or ("earliest" if pipelines else "all"))
+
+    def one_of_many(given: Input) -> int:
+        text, succeeded = job.run(given, given.label)
+        if succeeded and output is None:
+            click.echo(f"// from {given.name!r}\n{text}// -----")
+        elif succeeded and output:
+            path = output / (given.label.with_suffix(f".{pipelines[-1]}") if pipelines else given.label)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_ir(text, path)
+        return 0 if succeeded else 1
+
+    if is_batch(files):
+        return run_batch(inputs, one_of_many, flags["jobs"])
+    text, succeeded = job.run(inputs[0])
     if succeeded or (flags["split_input_file"] and output is None):
         write_ir(text, output)
     return 0 if succeeded else 1

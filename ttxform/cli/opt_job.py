@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ttxform.bridge.delegate import TritonDelegate
@@ -11,6 +12,7 @@ from ttxform.cli.main import report
 from ttxform.cli.pass_flags import reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, plan_from
 from ttxform.errors import Source, TtxformError
+from ttxform.inputs.files import Input
 from ttxform.pipeline.catalog import runs_in_triton
 from ttxform.pipeline.runner import Observer, Runner
 from ttxform.pipeline.steps import Step
@@ -19,15 +21,14 @@ from ttxform.syntax.parse import parse_module, split_source
 from ttxform.syntax.writer import write_module
 
 
-def _observers(flags: Mapping[str, Any]) -> list[Observer]:
+def _observers(flags: Mapping[str, Any], label: Path) -> list[Observer]:
     observers: list[Observer] = []
     if flags["mlir_print_ir_after_all"] or flags["print_changes"] or flags["dump_dir"]:
         from ttxform.cli.observers import DumpToFolder, PrintAfterAll, PrintChanges
 
-        observers += [PrintAfterAll()] * flags["mlir_print_ir_after_all"] + [PrintChanges()] * flags[
-            "print_changes"
-        ]
-        observers += [DumpToFolder(flags["dump_dir"])] if flags["dump_dir"] else []
+        observers += [PrintAfterAll()] if flags["mlir_print_ir_after_all"] else []
+        observers += [PrintChanges()] if flags["print_changes"] else []
+        observers += [DumpToFolder(flags["dump_dir"] / label)] if flags["dump_dir"] else []
     if flags["check_each"] or flags["check_strict"]:
         from ttxform.interp.launch_file import read_launch
         from ttxform.pipeline.check_each import CheckEach
@@ -47,20 +48,24 @@ class OptJob:
         self.loaded = plan_from(passes, flags).load()
         self.delegate = TritonDelegate()
         reject_unknown_flags(passes)
-        self.runner = self._runner(passes)
+        # Mistakes in the flags are reported before any input is read.
+        self.runner = self._runner([item for item in passes if isinstance(item, Step)], {}, Path())
 
-    def _runner(self, passes: list[Step | str]) -> Runner:
+    def _runner(self, passes: list[Step | str], settings: dict[str, Any], label: Path) -> Runner:
         # TTIR differs little between targets, so its pipeline needs none named.
-        defaults = {} if "ttgir" in passes else {"target": "cuda:90"}
+        defaults = ({} if "ttgir" in passes else {"target": "cuda:90"}) | settings
         steps = plan_from(passes, self.flags).steps(lambda: config_from(self.flags, defaults), self.loaded)
-        return Runner(steps, self.delegate, _observers(self.flags), self.flags["verify_each"])
+        return Runner(steps, self.delegate, _observers(self.flags, label), self.flags["verify_each"])
 
-    def run(self, source: Source) -> tuple[str, bool]:
-        """The output, and whether all went well. Errors have been reported."""
+    def run(self, given: Input, label: Path = Path()) -> tuple[str, bool]:
+        """The output, and whether all went well. Errors have been reported. Dumps go below `label`."""
+        source, passes = given.load(), self.passes
         if self.flags["run_reproducer"]:
             from ttxform.pipeline.reproducer import reproducer_steps
 
-            self.runner = self._runner([*reproducer_steps(source), *self.passes])
+            passes = [*reproducer_steps(source), *passes]
+        has_pipeline = any(isinstance(item, str) for item in passes)
+        self.runner = self._runner(passes, given.settings() if has_pipeline else {}, label)
         outputs, succeeded = list[str](), True
         for chunk in split_source(source) if self.flags["split_input_file"] else [source]:
             text, errors = (

@@ -42,17 +42,18 @@ def command(
     ARGUMENTS are .npy files and numbers, one for each parameter. With neither those nor
     --launch, sizes and buffers are made up.
     """
+    from ttxform.inputs.files import load_input
     from ttxform.interp.arrays import find_kernel, launch_from_arrays
     from ttxform.interp.execute import execute
     from ttxform.interp.files import npy_files, read_arguments, summarize
     from ttxform.interp.invent import invent_launches
     from ttxform.interp.launch_file import read_launch
     from ttxform.interp.machine import Options
-    from ttxform.syntax.parse import load_source, parse_module
+    from ttxform.syntax.parse import parse_module
 
     if launch_file and (arguments or grid):
         raise click.UsageError("--launch already gives the arguments and the grid")
-    kernel = find_kernel(parse_module(load_source(file), allow_unregistered=True), function)
+    kernel = find_kernel(parse_module(load_input(file), allow_unregistered=True), function)
     given = read_arguments(kernel, arguments)
     if launch_file:
         launch = read_launch(launch_file)

@@ -8,6 +8,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Position, Source, TtxformError
 from ttxform.limits import MAX_FILE_BYTES
 from ttxform.syntax.reader import Reader
+from ttxform.syntax.snippets import restore_thread_counts
 from ttxform.syntax.verify import verify
 
 _CHUNK_SEPARATOR = re.compile(r"^// -----[ \t]*$", re.MULTILINE)
@@ -45,5 +46,7 @@ def parse_module(
     """Reads and verifies. With `locate_all`, ops that lack a location get their place in the text."""
     source = Source("<string>", source) if isinstance(source, str) else source
     module = Reader(source, allow_unregistered, locate_all).module()
+    if module.text_offset is None:
+        restore_thread_counts(module)
     verify(module)
     return module

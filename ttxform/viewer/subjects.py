@@ -16,10 +16,10 @@ from ttxform.dialects.encodings import (
 )
 from ttxform.dialects.threads import target_of
 from ttxform.errors import Source, TtxformError, suggest
+from ttxform.inputs.files import load_input
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.limits import MAX_TENSOR_ELEMENTS
 from ttxform.syntax.attribute_reader import AttributeReader
-from ttxform.syntax.parse import load_source
 from ttxform.syntax.reader import Reader
 from ttxform.syntax.verify import verify
 from ttxform.targets import Target, parse_target
@@ -119,7 +119,7 @@ def resolve(
     """The layout that the command's words name, and the two ends of a move to price, if any."""
     names_value = second is not None and second.startswith("%")
     path = first if names_value else path
-    file = NamedValues(load_source(path)) if path else None
+    file = NamedValues(load_input(path)) if path else None
     target = parse_target(target_name) if target_name else file and target_of(file.root)
     origin = encoding = None
     if file and second and names_value:

@@ -1,0 +1,1 @@
+"""Shrinks IR while it still shows a fault."""
