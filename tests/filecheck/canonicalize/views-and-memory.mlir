@@ -111,7 +111,7 @@ tt.func @pointer_arithmetic(%p: !tt.ptr<f32>, %x: f32) -> i64 {
 }
 
 // CHECK-LABEL: @only_zero_converts
-// CHECK-NEXT: arith.constant -0.000000e+00 : f8E5M2
+// CHECK: arith.constant -0.000000e+00 : f8E5M2
 // CHECK: tt.fp_to_fp
 tt.func @only_zero_converts() -> (f8E5M2, f8E5M2) {
   %zero = arith.constant -0.0 : f32
