@@ -37,6 +37,9 @@ class ExplicitEncoding(DistributedEncoding):
         fitted = own.map(
             shape, lambda basis: [value * (value < extent) for value, extent in zip(basis, shape)]
         )
+        if fitted.span.rank < (wrapped := own.map(shape, tuple)).span.rank:
+            # Dropping a whole coordinate of a mixed basis lost an element that no other basis reaches.
+            fitted = wrapped
         kept = [new for old, new in zip(own.register, fitted.register) if new or not old]
         for dim in own.register_order:
             kept += [bit * fitted.stride(dim) for bit in bits_of(shape[dim]) if bit >= own.shape[dim]]
