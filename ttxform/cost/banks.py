@@ -118,6 +118,13 @@ def offsets_of(registers: LinearLayout, memory: LinearLayout) -> LinearLayout:
     return LinearLayout((memory.size("offset"),), columns)
 
 
+def consecutive_registers(offsets: LinearLayout) -> int:
+    """How many of a thread's first registers land on consecutive offsets, in every thread."""
+    run = offsets.run("register", 0)
+    others = (*offsets.register[run.bit_length() - 1 :], *offsets.lane, *offsets.warp, *offsets.block)
+    return min([run, *(basis & -basis for basis in others if basis)])
+
+
 def lanes_served_together(
     target: Target, vector_bytes: int, is_store: bool = False, transposing: bool = False
 ) -> tuple[int, Sequence[int]]:

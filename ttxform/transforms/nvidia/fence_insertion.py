@@ -13,14 +13,17 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 
 
-def _writes_from_registers(ops: list[Operation]) -> dict[SSAValue, list[Operation]]:
-    """For each origin of a buffer, the ops by which threads write to it."""
+def _writes_by_threads(ops: list[Operation]) -> dict[SSAValue, list[Operation]]:
+    """For each origin of a buffer, the ops by which threads write to it. `cp.async` is one; TMA is not."""
     writes: dict[SSAValue, list[Operation]] = {}
     for op in ops:
         if isinstance(op, ttg.LocalAllocOp) and op.src is not None:
             writes.setdefault(op.result, []).append(op)
         elif isinstance(op, (ttg.LocalStoreOp, ttg.ScatteringOp)):
             for origin in origins(op.dst):
+                writes.setdefault(origin, []).append(op)
+        elif isinstance(op, ttg.AsyncCopyGlobalToLocalOp):
+            for origin in origins(op.result):
                 writes.setdefault(origin, []).append(op)
     return writes
 
@@ -52,7 +55,7 @@ def _fence_before(dot: Operation, writers: list[Operation]) -> None:
 
 @dataclass(frozen=True)
 class FenceInsertion(Pass):
-    """Puts a proxy fence before each dot that reads a buffer written from registers."""
+    """Puts a proxy fence before each dot that reads a buffer which threads wrote."""
 
     name = "triton-nvidia-gpu-fence-insertion"
 
@@ -61,7 +64,7 @@ class FenceInsertion(Pass):
     def run(self, module: ModuleOp) -> None:
         ops = nested_ops(module) if self.compute_capability >= 90 else []
         dots = [op for op in ops if op.has_trait(SharedMemoryDot)]
-        writes = _writes_from_registers(ops) if dots else {}
+        writes = _writes_by_threads(ops) if dots else {}
         for dot in dots:
             if writers := _writers(dot, writes):
                 _fence_before(dot, writers)

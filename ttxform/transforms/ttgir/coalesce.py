@@ -39,7 +39,7 @@ def _is_laid_out(value: SSAValue) -> bool:
     return isinstance(encoding_of(value.type), DistributedEncoding)
 
 
-def _atomic_width_limit(op: Operation, pointers: TensorType) -> int:
+def atomic_width_limit(op: Operation, pointers: TensorType) -> int:
     """Most atomics have no vector form."""
     bits = pointee_bits(pointers)
     if isinstance(op, tt.AtomicCASOp):
@@ -64,7 +64,7 @@ def _access(op: Operation, axes: AxisAnalysis) -> _Access:
         axes.alignment(pointers, order[0]),
         layout_of(tensor).shape_per_cta[order[0]],
         max(1, WIDEST_ACCESS_BITS // pointee_bits(tensor)),
-        _atomic_width_limit(op, tensor),
+        atomic_width_limit(op, tensor),
     )
     return _Access(op, tensor, order, width)
 

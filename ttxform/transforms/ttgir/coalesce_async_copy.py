@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.axis.analysis import thread_run
-from ttxform.cost.banks import offsets_of
+from ttxform.cost.banks import consecutive_registers, offsets_of
 from ttxform.dialects import ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import (
@@ -17,19 +17,11 @@ from ttxform.dialects.encodings import (
 from ttxform.dialects.threads import threads_of
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import find_all
-from ttxform.linear import LinearLayout
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 
 Copy = ttg.AsyncCopyGlobalToLocalOp
-
-
-def _consecutive_registers(offsets: LinearLayout) -> int:
-    """How many of a thread's first registers land on consecutive offsets, in every thread."""
-    run = offsets.run("register", 0)
-    others = (*offsets.register[run.bit_length() - 1 :], *offsets.lane, *offsets.warp, *offsets.block)
-    return min([run, *(basis & -basis for basis in others if basis)])
 
 
 def _is_small(copy: Copy) -> bool:
@@ -50,7 +42,7 @@ def _clipped(copy: Copy) -> BlockedEncoding | None:
     if not isinstance(blocked, BlockedEncoding) or not isinstance(shared, SwizzledSharedEncoding):
         return None
     layout, fastest = layout_of(tensor), blocked.order[0]
-    together = _consecutive_registers(
+    together = consecutive_registers(
         offsets_of(layout, shared.linear_layout(buffer.alloc_shape[-shared.rank :]))
     )
     sizes = list(layout.contiguity_per_thread)
@@ -60,15 +52,15 @@ def _clipped(copy: Copy) -> BlockedEncoding | None:
     return spread(tensor.dims, sizes, blocked.order, threads.warps, threads.lanes, blocked.cga)
 
 
-def _contiguity(copy: Copy, axes: AxisAnalysis) -> int:
-    dim, held = thread_run(copy.src.type)
+def _contiguity(copy: Copy, encoding: BlockedEncoding, axes: AxisAnalysis) -> int:
+    dim, held = thread_run(copy.src.type.with_encoding(encoding))
     width = min(axes.alignment(copy.src, dim), held)
-    return width if copy.mask is None else min(width, axes.mask_alignment(copy.mask))
+    return width if copy.mask is None else min(width, axes.mask_alignment(copy.mask, dim))
 
 
 def _relayout(copy: Copy, encoding: BlockedEncoding, axes: AxisAnalysis) -> None:
     # The conversions may hide from later analyses what is known now.
-    copy.contiguity = _contiguity(copy, axes)
+    copy.contiguity = _contiguity(copy, encoding, axes)
     rewriter = Rewriter(copy)
     for index, value in enumerate(copy.operands):
         if isinstance(value.type, TensorType):
