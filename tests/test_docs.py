@@ -58,3 +58,9 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_pages_are_up_to_date(tmp_path):
+    subprocess.run([sys.executable, shutil.copy(ROOT / "docs/generate.py", tmp_path)], check=True)
+    for name in ("passes.md", "dialects.md"):
+        assert (tmp_path / name).read_text() == (ROOT / "docs" / name).read_text(), "run docs/generate.py"

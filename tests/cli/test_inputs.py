@@ -23,7 +23,7 @@ LOG = f"""starting up
   warn(something)
 // -----// IR Dump Before CSEPass: cse ('tt.func' operation: @k) //----- //
 {module(2)}
-// -----// SoftwarePipeliner internal IR Dump After: LowerLoops //----- //
+// -----// SoftwarePipeliner internal IR Dump After: LowerLoops
 {module(3)}
 // -----// IR Dump Before CanonicalizerPass: canonicalize{{top-down=true  a=b}} ('builtin.module' operation) //----- //
 {module("wrong")}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ttxform.errors import Source, TtxformError, suggest
 
-_HEADER = re.compile(r"// -----// (.*?)IR Dump (Before|After):? (.*?) ?//-----.*\n?")
+_HEADER = re.compile(r"// -----// (.*?)IR Dump (Before|After):? (.*)\n?")
 # `Canonicalizer (canonicalize)` up to Triton 3.7, `CanonicalizerPass: canonicalize{...}` after it.
 _PASS_FLAG = re.compile(r"\w+ \(([\w-]+)\)|\w+: ([\w-]+)|([\w-]+)")
 _FUNCTION = re.compile(r"operation: (@\S+)\)")
