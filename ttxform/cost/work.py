@@ -64,5 +64,6 @@ def combining_price(source: LinearLayout, axis: int, keeps_axis: bool) -> int:
     warp_steps = sum(1 for basis in source.warp if basis & along)
     in_thread = source.run("register", axis) if keeps_axis else source.counts("register")[axis]
     partial_results = max(1, registers // in_thread)
-    steps = lane_steps + (2 + warp_steps if warp_steps else 0)
-    return INSTRUCTION * (registers + partial_results * steps + (8 if warp_steps else 0))
+    # A step is a shuffle and the op that waits for it. Across warps there is a barrier as well.
+    steps = lane_steps + (1 + warp_steps if warp_steps else 0)
+    return INSTRUCTION * (registers + 3 * partial_results * steps + (8 if warp_steps else 0))

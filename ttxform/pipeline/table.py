@@ -63,6 +63,7 @@ NATIVE_PASSES: dict[str, str] = {
     "ttx-write-hints": "ttx.write_hints:WriteHints",
     "ttx-batch-loads": "ttx.batch_loads:BatchLoads",
     "ttx-prefetch-loads": "ttx.prefetch:PrefetchLoads",
+    "ttx-assign-layouts": "ttx.assign_layouts:AssignLayouts",
     "ttx-defer-reductions": "ttx.defer_reductions:DeferReductions",
     #
 }

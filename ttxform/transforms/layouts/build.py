@@ -18,8 +18,8 @@ from ttxform.transforms.layouts import legality, pricing
 from ttxform.transforms.layouts.problem import Node, Problem, Table, Value, need, placement
 
 _TOP_WEIGHT = 64
-_MOST_FREE_WORK = 32 * INSTRUCTION
-"""For each element. Up to here, recomputing a value is cheaper than any conversion that moves data."""
+_MOST_FREE_WORK = 16 * INSTRUCTION
+"""For each element. Up to here, recomputing a value costs under half of any conversion that moves data."""
 
 Site = tuple[Operation, int]
 AccessPrices = Callable[[Operation], Table | None]

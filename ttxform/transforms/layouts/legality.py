@@ -101,6 +101,13 @@ def _from_result(rule: Rule, result: Layout) -> Placement | None:
     return None if source is None else rule.between(source, result)
 
 
+class Source(Rule):
+    """Makes a tensor of no other, in any layout at all."""
+
+    def allows(self, layout: Layout) -> bool:
+        return True
+
+
 class Carried(Rule):
     takes_generic = False
 
@@ -190,10 +197,30 @@ class Join(Rule):
     def source(self, result: Layout) -> Layout | None:
         return inference.split_result(result, (*self.half, 2))
 
+    def backward(self, layout: Layout, current: Placement) -> Placement | None:
+        """The new dimension may lie at any register, so the operands can often stay as they are."""
+        half = current.needs[0].layout
+        if inference.splits_into(layout.linear_layout((*self.half, 2)), half.linear_layout(self.half)):
+            return self.between(half, layout)
+        return super().backward(layout, current)
 
-class Split(Join):
+
+@dataclass(frozen=True, eq=False)
+class Split(Rule):
+    half: Shape
     fit = Fit.EQUIVALENT
-    result, source = Join.source, Join.result  # pyright: ignore[reportAssignmentType]
+
+    def result(self, source: Layout) -> Layout | None:
+        return inference.split_result(source, (*self.half, 2))
+
+    def source(self, result: Layout) -> Layout | None:
+        return inference.join_result(result, self.half)
+
+    def forward(self, port: int, layout: Layout, current: Placement) -> Placement | None:
+        half = current.gives[0]
+        if inference.splits_into(layout.linear_layout((*self.half, 2)), half.linear_layout(self.half)):
+            return self.between(layout, half)
+        return super().forward(port, layout, current)
 
 
 @dataclass(frozen=True, eq=False)
@@ -275,11 +302,11 @@ def rule_of(op: Operation, inputs: int, outputs: int, threads: int) -> Rule | No
 
 # For each op, the class of its rule followed by that rule's own fields.
 _KINDS: dict[type[Operation], Callable[[Any], tuple[Any, ...] | None]] = {
-    arith.ConstantOp: lambda op: (Rule,) if splat_raw(op.value) is not None else None,
-    PoisonOp: lambda op: (Rule,),
-    tt.SplatOp: lambda op: (Rule,),
-    tt.MakeRangeOp: lambda op: (Rule,),
-    ttg.LocalLoadOp: lambda op: (Rule,),
+    arith.ConstantOp: lambda op: (Source,) if splat_raw(op.value) is not None else None,
+    PoisonOp: lambda op: (Source,),
+    tt.SplatOp: lambda op: (Source,),
+    tt.MakeRangeOp: lambda op: (Source,),
+    ttg.LocalLoadOp: lambda op: (Source,),
     ttg.LocalAllocOp: lambda op: (Sink,),
     ttg.LocalStoreOp: lambda op: (Sink,),
     tt.AssertOp: lambda op: (Sink,),

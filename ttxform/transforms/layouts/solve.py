@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ttxform.transforms.layouts.exact import solve_exactly
 from ttxform.transforms.layouts.expansion import Expansion, spread
 from ttxform.transforms.layouts.problem import (
     Answer,
@@ -18,6 +19,10 @@ from ttxform.transforms.layouts.start import propagated
 
 _STEPS_PER_NODE = 200
 _LEAST_STEPS = 20_000
+# On real kernels the exact search finishes within these limits for three parts in four. It ran out of
+# steps on most larger ones, at as much time as the rest of the pass.
+_LARGEST_EXACT_PART = 32
+_EXACT_STEPS = 600
 
 
 def solve(problem: Problem) -> Answer:
@@ -30,6 +35,8 @@ def solve(problem: Problem) -> Answer:
         if cost(nodes, values, guess) < cost(nodes, values, answer):
             answer.update({node: guess[node] for node in nodes})
         improve(values, answer, _LEAST_STEPS + _STEPS_PER_NODE * len(nodes))
+        if len(nodes) <= _LARGEST_EXACT_PART and next(_seeds(values, answer), None):
+            solve_exactly(nodes, answer, _EXACT_STEPS)
     return answer
 
 

@@ -6,8 +6,10 @@ from typing import NamedTuple, cast
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.axis import AxisAnalysis, pointee_bits
+from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.connectivity import Connectivity
+from ttxform.cost.conversion import WIDEST_ACCESS_BITS
+from ttxform.cost.transactions import widest_access
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import (
@@ -17,14 +19,12 @@ from ttxform.dialects.encodings import (
     layout_of,
     spread,
 )
-from ttxform.dialects.threads import target_of, threads_of
-from ttxform.ir.types import TensorType, bit_width, element_type, encoding_of, f16, is_float
+from ttxform.dialects.threads import threads_of
+from ttxform.ir.types import TensorType, bit_width, encoding_of
 from ttxform.ir.walk import find_all
 from ttxform.linear import row_major
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttgir.relayout import convert_operand, convert_result
-
-WIDEST_ACCESS_BITS = 128
 
 
 class _Access(NamedTuple):
@@ -39,23 +39,6 @@ def _is_laid_out(value: SSAValue) -> bool:
     return isinstance(encoding_of(value.type), DistributedEncoding)
 
 
-def atomic_width_limit(op: Operation, pointers: TensorType) -> int:
-    """Most atomics have no vector form."""
-    bits = pointee_bits(pointers)
-    if isinstance(op, tt.AtomicCASOp):
-        return 1
-    if not isinstance(op, tt.AtomicRMWOp):
-        return WIDEST_ACCESS_BITS
-    element, target = element_type(op.val.type), target_of(op)
-    if not is_float(element) or bits == 64:
-        return 1
-    if target and target.is_amd:
-        return max(1, 32 // bits)
-    if op.atomic_rmw_op == "fadd" and target and target.is_nvidia and target.capability < 90:
-        return 2 if element == f16 else 1
-    return WIDEST_ACCESS_BITS
-
-
 def _access(op: Operation, axes: AxisAnalysis) -> _Access:
     pointers = op.operands[0]
     tensor = cast(TensorType, pointers.type)
@@ -63,8 +46,7 @@ def _access(op: Operation, axes: AxisAnalysis) -> _Access:
     width = min(
         axes.alignment(pointers, order[0]),
         layout_of(tensor).shape_per_cta[order[0]],
-        max(1, WIDEST_ACCESS_BITS // pointee_bits(tensor)),
-        atomic_width_limit(op, tensor),
+        widest_access(op, tensor),
     )
     return _Access(op, tensor, order, width)
 

@@ -1,0 +1,53 @@
+"""`--ttx-assign-layouts`: the layout optimizer, with the layouts of memory accesses open as well."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+from xdsl.ir import Operation
+
+from ttxform.analysis.axis import AxisAnalysis, pointee_bits
+from ttxform.cost.transactions import Access, access_price, widest_access
+from ttxform.dialects import tt
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.encodings import layout_of
+from ttxform.ir.types import TensorType
+from ttxform.linear import Shape
+from ttxform.transforms.base import Pass
+from ttxform.transforms.layouts.optimize import functions_with_conversions, optimize_layouts
+from ttxform.transforms.layouts.problem import Table
+
+
+@dataclass(frozen=True)
+class AssignLayouts(Pass):
+    """Also lays out loads, stores and atomics anew, where conversions cost more than they save."""
+
+    name = "ttx-assign-layouts"
+
+    def run(self, module: ModuleOp) -> None:
+        if functions := functions_with_conversions(module):
+            prices = partial(_access_prices, AxisAnalysis(module))
+            for function in functions:
+                optimize_layouts(function, access_prices=prices)
+
+
+def _access_prices(axes: AxisAnalysis, op: Operation) -> Table | None:
+    if not isinstance(op, tt.PointerAccessOp) or not isinstance(pointers := op.ptr.type, TensorType):
+        return None
+    most, mask = widest_access(op, pointers), op.access_mask
+    widest = tuple(
+        min(most, axes.alignment(op.ptr, dim), most if mask is None else axes.mask_alignment(mask, dim))
+        for dim in range(pointers.rank)
+    )
+    access = Access(
+        axes[op.ptr],
+        max(1, pointee_bits(pointers) // 8),
+        widest,
+        likely_contiguous=layout_of(pointers).memory_order[0],
+        writes=not isinstance(op, tt.LoadOp),
+    )
+    return _table(access, pointers.dims)
+
+
+@cache
+def _table(access: Access, shape: Shape) -> Table:
+    return Table(lambda made: access_price(access, made.needs[0].layout.linear_layout(shape)))
