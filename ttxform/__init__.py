@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ttxform.rewrite.driver import apply_patterns
     from ttxform.rewrite.rewriter import Rewriter
     from ttxform.rewrite.rules import rule
+    from ttxform.tma import TmaPlan, plan_tma
     from ttxform.transforms.base import Pass
 
 _DIALECTS = ("arith", "cf", "math", "scf", "tt", "ttg")
@@ -30,12 +31,14 @@ _HOMES = {
     "RangeAnalysis": "analysis.ranges",
     "Rewriter": "rewrite.rewriter",
     "TensorType": "ir.types",
+    "TmaPlan": "tma",
     "TtxformError": "errors",
     "TtxformWarning": "errors",
     "apply_patterns": "rewrite.driver",
     "install": "api",
     "layout_of": "dialects.encodings",
     "parse": "api",
+    "plan_tma": "tma",
     "rule": "rewrite.rules",
     "run_passes": "api",
     "run_pipeline": "api",
@@ -49,6 +52,7 @@ __all__ = [
     "RangeAnalysis",
     "Rewriter",
     "TensorType",
+    "TmaPlan",
     "TtxformError",
     "TtxformWarning",
     "__version__",
@@ -59,6 +63,7 @@ __all__ = [
     "layout_of",
     "math",
     "parse",
+    "plan_tma",
     "rule",
     "run_passes",
     "run_pipeline",

@@ -177,8 +177,8 @@ def _usable_strides(
     for dim in reversed(range(inner)):
         if strides[dim] % unit and shape[dim] != 1:
             raise TtxformError(
-                f"dimension {dim} has the stride {strides[dim]} ({strides[dim] * bits / 8:.15g} bytes), but needs "
-                f"a multiple of {unit} elements ({tma.ALIGNMENT} bytes), "
+                f"dimension {dim} has the stride {strides[dim]} ({strides[dim] * bits / 8:.15g} bytes), "
+                f"but needs a multiple of {unit} elements ({tma.ALIGNMENT} bytes), "
                 f"such as {strides[dim] + -strides[dim] % unit}"
             )
         usable[dim] = dense[dim] if strides[dim] % unit else strides[dim]
@@ -204,7 +204,7 @@ def _check_block(block: Sequence[int], rank: int, unit: int) -> list[str]:
             f"but needs at least {unit} ({tma.ALIGNMENT} bytes)"
         )
     return [
-        f"the block is longer than {tma.MAX_BOX_SIDE} along dimension {dim}, so an access takes several copies"
+        f"the block is over {tma.MAX_BOX_SIDE} long in dimension {dim}, so an access takes several copies"
         for dim, side in enumerate(block)
         if side > tma.MAX_BOX_SIDE
     ]

@@ -75,9 +75,10 @@ class Op(IRDLOperation, metaclass=PlainChecks):
     def __init_subclass__(cls) -> None:
         kinds = (ValueField, RegionField, SuccessorField, Property)
         own = {name: field for name, field in cls.__dict__.items() if isinstance(field, kinds)}
-        if own:
-            cls._declare(cls._fields | own)
-        inherited = [base.traits for base in cls.__bases__ if issubclass(base, Op)]
+        bases = [base for base in cls.__bases__ if issubclass(base, Op)]
+        if own or len(bases) > 1:
+            cls._declare({name: field for base in bases for name, field in base._fields.items()} | own)
+        inherited = [base.traits for base in bases]
         every = [*inherited, cls.__dict__.get("traits", ())]
         cls.traits = OpTraits(lambda: tuple(dict.fromkeys(t for ts in every if ts for t in ts.gen_traits())))
         cls._found_traits = {}

@@ -14,7 +14,7 @@ _BLOCK_IO_FLAGS = ("support_2d_block_io", "support_sg_2d_block")
 
 class BlockIONames(NamedTuple):
     layout: str
-    """Holds `ROW_MAJOR` or `COLUMN_MAJOR`: a fact about the addresses, which never changes what an op means."""
+    """Holds `ROW_MAJOR` or `COLUMN_MAJOR`: a fact about addresses, which never changes what an op means."""
     stride: str
     padding: str
 

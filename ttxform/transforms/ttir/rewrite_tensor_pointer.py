@@ -80,7 +80,7 @@ def _fixed_fields(
 
 
 def _stays_in_scope(value: SSAValue) -> bool:
-    """Whether what the makers of `value` all use is sure to exist where `value` does: no call lies between."""
+    """Whether what all makers of `value` use is sure to exist where `value` does: no call lies between."""
     branched_to = isinstance(value.owner, Block) and value.owner.first_use is not None
     return branched_to or isinstance(defining_op(value), (tt.BlockPointerOp, scf.LoopOp, scf.IfOp))
 
