@@ -18,7 +18,7 @@ _MAX_ELEMENTS = 2048
 
 Maker = Callable[[Draft, str, Shape], Val | None]
 MAKERS: list[Maker] = []
-"""Each is listed as often as it should be tried. It returns None, before writing anything, if it does not fit."""
+"""Each is listed as often as it should be tried. One that does not fit writes nothing and returns None."""
 
 
 def maker(weight: int) -> Callable[[Maker], Maker]:

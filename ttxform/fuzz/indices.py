@@ -166,7 +166,7 @@ def output_pointers(draft: Draft, scalar: str, shape: Shape, again: bool = False
         line = lines[axis] if inner == 1 else draft.with_constant("arith.muli", lines[axis], inner)
         terms.append(draft.along(line, axis, shape))
         inner *= shape[axis]
-    mask = mask_of(draft, lines, shape) if draft.stores > 1 and draft.chance(0.4) else None
+    mask = mask_of(draft, lines, shape) if draft.chance(0.4) else None
     return _pointers(draft, f"out_{scalar}", scalar, terms, shape), mask
 
 

@@ -14,7 +14,9 @@ class Kernel(NamedTuple):
 
 def generate(seed: int) -> Kernel:
     draft = Draft(seed)
-    statements.store(draft, data.value(draft, draft.pick(*data.INTEGERS, *data.FLOATS, "f32"), draft.shape()))
+    first = data.value(draft, draft.pick(*data.INTEGERS, *data.FLOATS, "f32"), draft.shape())
+    # Whatever the launch, something is stored.
+    statements.store(draft, first, may_mask=False)
     while draft.fuel > 0:
         statements.statement(draft)
     aligned = {name: draft.chance(0.85) for name in draft.buffers}

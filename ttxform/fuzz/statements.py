@@ -11,11 +11,11 @@ _MAX_LOOP_DEPTH = 2
 _MAX_COUNTER = 7
 
 
-def store(draft: Draft, x: Val) -> None:
+def store(draft: Draft, x: Val, may_mask: bool = True) -> None:
     pointers, mask = indices.output_pointers(
         draft, x.scalar, x.shape, draft.stores > 0 and draft.chance(0.15)
     )
-    draft.line(f"tt.store {names([pointers, x, *filter(None, [mask])])} : {pointers.type}")
+    draft.line(f"tt.store {names([pointers, x, *([mask] if mask and may_mask else [])])} : {pointers.type}")
 
 
 def statement(draft: Draft) -> None:

@@ -103,6 +103,11 @@ class Baseline:
             stop.notes += notes
             return _stopped(Verdict.CANNOT_TELL, "before the change", stop)
         if not compare(outcome, outcome, self._precision).compared:
+            if not outcome.is_empty and (positive := launch.with_positive_floats()) is not launch:
+                note = "the launch gave only NaNs, so its random floats were replaced by positive ones"
+                again = self._attempt(kernel, positive, options)
+                if isinstance(again, _Trial):
+                    return again._replace(notes=[*again.notes, note])
             what = "nothing" if outcome.is_empty else "only NaNs"
             return Finding(Verdict.CANNOT_TELL, f"@{kernel.sym_name} stores and returns {what}", None, notes)
         if in_order and compare(outcome, in_order, self._precision).difference is None:

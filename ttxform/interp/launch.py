@@ -1,7 +1,8 @@
 """A launch: the grid, the buffers and the arguments, and how they meet a function's parameters."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from random import Random as Chooser
 from typing import Any
@@ -11,12 +12,14 @@ from xdsl.ir import Attribute
 
 from ttxform.dialects import tt
 from ttxform.errors import TtxformError
-from ttxform.interp.memory import BufferSpec, Memory
+from ttxform.interp.memory import BufferSpec, Memory, Random
 from ttxform.interp.numbers import Value, dtype_of, from_python, is_float
 from ttxform.interp.rules.descriptors import Descriptor
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.locations import variable_name
 from ttxform.ir.types import dims_of
+
+_PARAMETER = re.compile(r"%([\w.$-]+)\s*:")
 
 
 class BadLaunch(TtxformError):
@@ -54,6 +57,15 @@ class Launch:
     summary: str = ""
     """For a launch that was made up: what a user needs to know of it."""
 
+    def with_positive_floats(self) -> "Launch":
+        """Itself, if no buffer has other random floats. Roots and logarithms of those are NaN."""
+        positive = Random("uniform", 0.25, 2)
+        changed = [
+            isinstance(b.fill, Random) and is_float(b.dtype) and b.fill != positive for b in self.buffers
+        ]
+        buffers = [replace(b, fill=positive) if changes else b for b, changes in zip(self.buffers, changed)]
+        return replace(self, buffers=buffers) if any(changed) else self
+
     def program(self, number: int) -> tuple[int, ...]:
         x, y, _ = self.grid
         return number % x, number // x % y, number // (x * y)
@@ -73,8 +85,12 @@ class Launch:
 def parameter_names(function: tt.FuncOp) -> list[str]:
     """As in the Python source, or else in the IR text. No two are alike."""
     names: list[str] = []
+    source = getattr(function.get_toplevel_object(), "source", None)
+    is_read = source is not None and function.text_offset is not None
+    spelled = _PARAMETER.finditer(source.text, function.text_offset) if source and is_read else iter(())
     for arg in function.args:
-        name = variable_name(arg.location) or arg.name_hint or f"arg{arg.index}"
+        in_text = next(spelled, None)
+        name = variable_name(arg.location) or (in_text[1] if in_text else f"arg{arg.index}")
         names.append(f"{name}#{arg.index}" if name in names else name)
     return names
 

@@ -63,8 +63,11 @@ class AMDWmmaEncoding(MmaEncoding):
         head: Printed = {"version": self.version, "isTranspose": self.is_transposed}
         tail: Printed = {"instrShape": None if self.instr_shape == DEFAULT_INSTRUCTION else self.instr_shape}
         if release >= Release.V3_7:
-            bases: Printed = {name: self.cta_layout.bases(name) or None for name in ("register", "warp")}
-            # Triton leaves the rank out, and then cannot read its own text back.
+            bases: Printed = {
+                "register": self.cta_layout.bases("register") or None,
+                "warp": self.cta_layout.bases("warp"),
+            }
+            # Triton leaves out the rank and an empty list of warps, and then cannot read its own text back.
             rank = None if self.rank == 2 else self.rank
             return head | {"ctaLayout": bases, "CGALayout": self.cga or None} | tail | {"rank": rank}
         tiles = self.cta_layout.counts("register")
