@@ -14,6 +14,11 @@ class Release(IntEnum):
     def __str__(self) -> str:
         return f"{self // 10}.{self % 10}"
 
+    @property
+    def has_relaxed_layout_rules(self) -> bool:
+        """A broadcast may change its encoding, and registers that reach past a tensor do not count."""
+        return self >= Release.V3_9
+
     @staticmethod
     def parse(version: str) -> "Release":
         """The release of a version such as `3.7` or `3.7.1`."""

@@ -57,7 +57,6 @@ def _descriptors(census: Census) -> bool:
 
 
 _NEEDS: dict[str, Callable[[Census], bool]] = {
-    "triton-rewrite-tensor-pointer": lambda census: census.has("tt.make_tensor_ptr"),
     "triton-nvidia-gpu-assign-cga-layouts": _several_ctas,
     "triton-nvidia-gpu-optimize-cta-locality": _several_ctas,
     "triton-nvidia-gpu-plan-cta": _several_ctas,

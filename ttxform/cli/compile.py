@@ -33,12 +33,13 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     from ttxform.pipeline.runner import Runner
     from ttxform.syntax.parse import parse_module
 
-    require_triton("compiling")
+    release = require_triton("compiling")
     loaded = plan_from(["ttgir", *passes], flags).load()
     reject_unknown_flags(passes)
 
     def compile_one(given: Input, folder: Path) -> None:
         module = parse_module(given.load())
+        module.release = release
         has_layouts, own_target = NUM_WARPS in module.attributes, target_of(module)
         config = config_from(flags, given.settings() | ({"target": str(own_target)} if own_target else {}))
         if has_layouts and own_target not in (None, config.target):

@@ -19,6 +19,7 @@ from ttxform.pipeline.steps import Step
 from ttxform.releases import Release
 from ttxform.syntax.parse import parse_module, split_source
 from ttxform.syntax.writer import write_module
+from ttxform.transforms.ttx.fit_layouts import FitLayouts
 
 
 def _observers(flags: Mapping[str, Any], label: Path) -> list[Observer]:
@@ -104,10 +105,12 @@ class OptJob:
         timings.append(("(reading)", "native", time.perf_counter() - started))
         if any(map(runs_in_triton, self.runner.steps)):
             prefer_installed_release(module)
+        translates = self.release not in (None, module.release)
+        module.release = self.release or module.release
         self.runner.run(module)
+        if translates:
+            FitLayouts().run(module)
         started = time.perf_counter()
-        text = write_module(
-            module, generic=flags["mlir_print_op_generic"], locations=locations, release=self.release
-        )
+        text = write_module(module, generic=flags["mlir_print_op_generic"], locations=locations)
         timings.append(("(writing)", "native", time.perf_counter() - started))
         return text

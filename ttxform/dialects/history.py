@@ -6,6 +6,8 @@ changed converts with its own `modernize`, `name_in` and `properties_in`.
 
 from typing import NamedTuple
 
+from xdsl.ir import Operation
+
 from ttxform.releases import NEWEST, OLDEST, Release
 
 
@@ -106,3 +108,8 @@ FIELD_SPANS: dict[str, dict[str, Span]] = {
 
 ONCE_REQUIRED_OPERANDS = ("indices", "pred", "src_col_offset", "dst_col_offset")
 """Of the operands above, those that the releases which have them cannot do without."""
+
+
+def is_available(name: str, at: Operation) -> bool:
+    """Whether a pass may make the op `name` in the module around `at`, given the release it is written for."""
+    return NAME_SPANS.get(name, ALWAYS).has(getattr(at.get_toplevel_object(), "release", NEWEST))

@@ -70,8 +70,9 @@ class Stages:
         current.last_input, current.last_steps = str(module), steps
         with _lock:
             ours = parse_module(Source(f"<{current.name}>", current.last_input))
+            ours.release = self.recipe.release
             Runner(steps, TritonDelegate()).run(ours)
-            text = write_module(ours, release=self.recipe.release)
+            text = write_module(ours)
         return parse_like(text, module)
 
     def _stage(self, stage: str, backend: Any, stock: Any, module: Any, *rest: Any) -> Any:

@@ -70,10 +70,14 @@ class Plan:
             if name not in (*TRITON_PASSES, "all"):
                 raise TtxformError(f"Triton has no pass '{name}'{suggest(name, TRITON_PASSES)}")
 
+    def _wants_triton(self, name: str) -> bool:
+        # Only older releases have the block-pointer pass, so "all" cannot mean it.
+        return name in self.in_triton or ("all" in self.in_triton and name != "triton-rewrite-tensor-pointer")
+
     def _adjust(self, steps: list[Step]) -> list[Step]:
         self.check_names()
         return [
-            step._replace(in_triton=True) if {step.name, "all"} & {*self.in_triton} else step
+            step._replace(in_triton=True) if self._wants_triton(step.name) else step
             for step in steps
             if step.name not in self.disabled
         ]

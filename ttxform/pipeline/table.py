@@ -52,6 +52,7 @@ NATIVE_PASSES: dict[str, str] = {
     "tritonintelgpu-materialize-block-pointer": "intel.materialize_block_pointer:MaterializeBlockPointer",
     #
     # Beyond Triton
+    "ttx-fit-layouts": "ttx.fit_layouts:FitLayouts",
     "ttx-correct-hints": "ttx.correct_hints:CorrectHints",
     "ttx-simplify-indices": "ttx.simplify_indices:SimplifyIndices",
     "ttx-shrink-tiles": "ttx.shrink_tiles:ShrinkTiles",

@@ -2,7 +2,6 @@
 
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.steps import Step, step, when
-from ttxform.releases import Release
 from ttxform.targets import Family
 
 
@@ -11,7 +10,7 @@ def ttir_steps(config: Config) -> list[Step]:
     has_descriptors = target.capability >= 90 or target.family is Family.GFX1250
     return [
         step("inline"),
-        *when(config.release <= Release.V3_7, step("triton-rewrite-tensor-pointer")),
+        step("triton-rewrite-tensor-pointer"),
         *when(not has_descriptors, step("triton-rewrite-tensor-descriptor-to-pointer")),
         step("canonicalize"),
         step("triton-combine"),

@@ -7,6 +7,7 @@ from xdsl.ir import Attribute, Operation
 
 from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import inherited_attribute
+from ttxform.dialects.history import is_available
 from ttxform.ir.constants import DenseAttr, FloatBits
 from ttxform.ir.floats import FloatFormat, float_format
 from ttxform.ir.types import TensorType, bit_width, element_type, f32
@@ -56,6 +57,8 @@ def multiply_by_reciprocal(op: arith.DivFOp, rewriter: Rewriter) -> None:
     """x / c -> x * approx_divf(1, c), for f32 on NVIDIA, whose `divf` is approximate anyway"""
     divisor, of = constant_of(op.rhs), op.result.type
     if not isinstance(divisor, (DenseAttr, FloatBits)) or element_type(of) != f32 or op.roundingmode:
+        return
+    if not is_available("tt.approx_divf", op):
         return
     target = inherited_attribute(op, "ttg.target")
     numbers = [
