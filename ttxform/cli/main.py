@@ -23,6 +23,7 @@ COMMANDS = {
     "exec": "Run a program with ttxform inside its Triton.",
     "run": "Interpret a kernel on the CPU.",
     "check": "Tell whether two versions of a kernel compute the same.",
+    "explain": "Tell what is slow or unsafe in a kernel, and why.",
     "layout": "Show which thread, register or bank holds each element.",
     "reduce": "Shrink IR while it still shows a fault.",
     "dumps": "List the dumps in an MLIR_ENABLE_DUMP log.",

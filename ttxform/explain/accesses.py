@@ -1,0 +1,100 @@
+"""Each access to global memory: its width, its transactions, and what holds it back."""
+
+from xdsl.ir import Operation
+
+from ttxform.analysis.addresses import AddressAnalysis
+from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.analysis.axis.analysis import thread_run
+from ttxform.explain.access_forms import Access, access_of, best_width, buffer_run, memory_dim, width_of
+from ttxform.explain.findings import Cause, Finding, Kind, Severity
+from ttxform.explain.tracing import Fact, Goal, root_causes
+from ttxform.explain.transactions import Traffic, segment_bytes, traffic_of
+from ttxform.explain.wording import op_word, tile
+from ttxform.ir.walk import nested_ops
+from ttxform.targets import Target
+from ttxform.transforms.ttx.versions import is_rare
+
+
+def access_findings(module: Operation, target: Target | None) -> list[Finding]:
+    accesses = [access for op in nested_ops(module) if (access := access_of(op))]
+    if not accesses:
+        return []
+    # The widths are those of Triton's lowering, so they follow from what Triton believes.
+    axes = AxisAnalysis(module, Mode.TRITON)
+    grids = AddressAnalysis(module, [access.addresses for access in accesses])
+    findings: list[Finding] = []
+    for access in accesses:
+        dim, width = memory_dim(access, axes), width_of(access, axes, target)
+        best, segment = max(best_width(access, dim, target), width), segment_bytes(target)
+        traffic = traffic_of(access, width, axes[access.addresses], grids[access.addresses], segment)
+        causes: list[Cause] = []
+        if width < best:
+            causes = _why_narrow(access, axes, dim, best)
+        elif _is_scattered(traffic):
+            causes = _why_scattered(access, axes, dim, segment)
+        findings.append(_finding(access, width, best, traffic, segment, causes))
+    return findings
+
+
+def _is_scattered(traffic: Traffic) -> bool:
+    return traffic.transactions > 2 * traffic.least
+
+
+def _why_narrow(access: Access, axes: AxisAnalysis, dim: int, best: int) -> list[Cause]:
+    if causes := root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, best), axes):
+        return causes
+    goals = [Goal(access.addresses, Fact.MULTIPLE, dim, best * access.unit)]
+    if access.base is not None:
+        goals.append(Goal(access.base, Fact.MULTIPLE, 0, best * access.element_bytes))
+    if access.mask is not None:
+        goals.append(Goal(access.mask, Fact.EQUAL, dim, best, "the mask depends on"))
+    causes = list(dict.fromkeys(cause for goal in goals for cause in root_causes(goal, axes)))
+    return causes or [_layout_cause(access, dim, best)]
+
+
+def _layout_cause(access: Access, dim: int, best: int) -> Cause:
+    fastest, held = thread_run(access.tensor)
+    if fastest == dim and held >= best and (run := buffer_run(access)) and run < best:
+        text = f"the swizzle of the buffer that it fills keeps only {run} elements together"
+        return Cause("swizzle", text, cure="store the operand with K contiguous, or use a larger block")
+    text = f"its layout gives each thread only {held if fastest == dim else 1} of the elements that lie side by side"
+    return Cause(
+        "layout", f"{text} in memory", cure=f"a layout with {best} elements a thread along dimension {dim}"
+    )
+
+
+def _why_scattered(access: Access, axes: AxisAnalysis, dim: int, segment: int) -> list[Cause]:
+    filling, extent = segment // access.element_bytes, access.tensor.dims[dim]
+    if causes := root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, min(filling, extent)), axes):
+        return causes
+    if extent < filling:
+        text = f"each row of the block is only {extent * access.element_bytes} bytes long"
+        return [Cause("short-run", text, cure=f"make the block at least {filling} long in dimension {dim}")]
+    text = "its layout gives neighbouring threads elements that lie far apart"
+    return [Cause("layout", text, cure=f"a layout whose threads run along dimension {dim}")]
+
+
+def _finding(
+    access: Access, width: int, best: int, traffic: Traffic, segment: int, causes: list[Cause]
+) -> Finding:
+    word = op_word(access.op)
+    title = f"{width} of {best} element{'s' * (best > 1)} per {word} ({tile(access.tensor, access.element)})"
+    if traffic.transactions > traffic.least:
+        title += f", in {traffic.transactions} transactions a warp where {traffic.least} would do"
+    severity = Severity.SLOW if causes else Severity.OK
+    if causes and is_rare(access.op):
+        severity, title = Severity.NOTE, f"off the fast path: {title}"
+    facts = {
+        "operation": word,
+        "shape": list(access.tensor.dims),
+        "element_type": str(access.element),
+        "width": width,
+        "best_width": best,
+        "asynchronous": access.buffer is not None,
+        "instructions": traffic.instructions,
+        "transactions": traffic.transactions,
+        "least_transactions": traffic.least,
+        "transaction_bytes": segment,
+    }
+    waste = traffic.transactions - traffic.least + traffic.instructions * (1 - width / best)
+    return Finding(Kind.ACCESS, severity, access.op, title, causes, facts, waste)

@@ -1,0 +1,118 @@
+"""Each buffer in shared memory: its size, and the bank conflicts of the ops that use it."""
+
+from math import prod
+from typing import Any
+
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.analysis.buffers import origins
+from ttxform.cost.banks import BankReport, bank_conflicts
+from ttxform.dialects import ttg
+from ttxform.dialects.encodings import DistributedEncoding, SharedEncoding, layout_of
+from ttxform.explain.findings import Cause, Finding, Kind, Severity
+from ttxform.explain.wording import size, tile
+from ttxform.ir.types import bit_width
+from ttxform.ir.walk import nested_ops
+from ttxform.linear import LayoutError
+from ttxform.linear.padding import padded_offset
+from ttxform.targets import Target
+
+
+def _transfer(op: Operation) -> tuple[SSAValue[Any], SSAValue[Any], bool] | None:
+    """The buffer, the tensor in registers, and whether the op writes."""
+    if isinstance(op, ttg.LocalAllocOp) and op.src is not None:
+        return op.result, op.src, True
+    if isinstance(op, ttg.LocalStoreOp):
+        return op.dst, op.src, True
+    if isinstance(op, ttg.AsyncCopyGlobalToLocalOp):
+        return op.result, op.src, True
+    return (op.src, op.result, False) if isinstance(op, ttg.LocalLoadOp) else None
+
+
+def _banks(
+    buffer: ttg.MemDescType, tensor: Any, op: Operation, writes: bool, target: Target
+) -> BankReport | None:
+    encoding = buffer.encoding
+    if not isinstance(encoding, SharedEncoding) or not isinstance(tensor.encoding, DistributedEncoding):
+        return None
+    plain = isinstance(op, ttg.AsyncCopyGlobalToLocalOp)
+    try:
+        memory = encoding.linear_layout(buffer.alloc_shape[-encoding.rank :])
+        bits = bit_width(buffer.element_type)
+        return bank_conflicts(
+            layout_of(tensor), memory, bits, target, padding=encoding.padding, is_store=writes, plain=plain
+        )
+    except LayoutError:
+        return None
+
+
+def buffer_bytes(buffer: ttg.MemDescType) -> int:
+    encoding, elements = buffer.encoding, buffer.size
+    if isinstance(encoding, SharedEncoding):
+        elements = prod(encoding.shape_per_cta(buffer.dims)) << getattr(encoding, "fp4_padded", False)
+        elements = padded_offset(elements - 1, encoding.padding) + 1
+    return elements * max(bit_width(buffer.element_type) // 8, 1)
+
+
+def buffer_findings(module: Operation, target: Target | None) -> list[Finding]:
+    ops = nested_ops(module)
+    uses: dict[SSAValue, list[Finding]] = {}
+    for op in ops:
+        if target and (transfer := _transfer(op)):
+            buffer, tensor, writes = transfer
+            if report := _banks(buffer.type, tensor.type, op, writes, target):
+                for origin in origins(buffer):
+                    uses.setdefault(origin, []).append(_use(op, report, writes))
+    return [_finding(op, uses.get(op.result, []), target) for op in ops if isinstance(op, ttg.LocalAllocOp)]
+
+
+def _use(op: Operation, report: BankReport, writes: bool) -> Finding:
+    word = "write" if writes else "read"
+    title = f"a {word} of {report.vector_bytes} bytes a thread hits each bank {report.degree} times"
+    facts = {"operation": word, "vector_bytes": report.vector_bytes, "conflict_degree": report.degree}
+    waste = report.cycles * (1 - 1 / report.degree)
+    return Finding(Kind.BUFFER, Severity.SLOW if waste else Severity.OK, op, title, facts=facts, waste=waste)
+
+
+def _cure(buffer: ttg.MemDescType) -> str:
+    encoding = buffer.encoding
+    if (
+        isinstance(encoding, SharedEncoding)
+        and not encoding.padding
+        and getattr(encoding, "max_phase", 0) == 1
+    ):
+        return (
+            "the buffer is not swizzled, as for a dot without tensor cores or a small block: mend that first"
+        )
+    return (
+        "the layouts run along different dimensions, or the rows are short: try K contiguous, or a larger K"
+    )
+
+
+def _finding(op: ttg.LocalAllocOp, uses: list[Finding], target: Target | None) -> Finding:
+    buffer = op.result.type
+    total, degree = buffer_bytes(buffer), max((use.facts["conflict_degree"] for use in uses), default=1)
+    conflicted = sorted((use for use in uses if use.waste), key=lambda use: -use.weight)
+    causes = list(
+        {Cause("bank-conflict", use.title, use.op.location, _cure(buffer)): None for use in conflicted}
+    )
+    severity = Severity.SLOW if degree > 2 else Severity.NOTE if causes else Severity.OK
+    title = f"{size(total)} of shared memory ({tile(buffer)}), {f'{degree}-way' if causes else 'no'} bank conflicts"
+    if target and total > target.shared_memory_bytes:
+        severity, text = (
+            Severity.UNSAFE,
+            f"{target} has only {size(target.shared_memory_bytes)} for a program",
+        )
+        causes.insert(0, Cause("too-large", text, cure="use a smaller block or fewer stages"))
+    facts = {
+        "shape": list(buffer.dims),
+        "element_type": str(buffer.element_type),
+        "bytes": total,
+        "layout": str(buffer.encoding),
+        "conflict_degree": degree,
+        "uses": [use.facts for use in uses],
+    }
+    finding = Finding(Kind.BUFFER, severity, op, title, causes, facts)
+    if conflicted:
+        finding.loop_depth, finding.waste = conflicted[0].loop_depth, conflicted[0].waste
+    return finding

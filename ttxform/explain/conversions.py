@@ -1,0 +1,92 @@
+"""Each layout conversion: how the data travels, and the two ops whose demands force it."""
+
+from xdsl.ir import Operation
+
+from ttxform.cost.conversion import ConversionKind, conversion
+from ttxform.dialects import ttg
+from ttxform.dialects.encodings import DistributedEncoding, layout_of
+from ttxform.explain.findings import Cause, Finding, Kind, Severity
+from ttxform.explain.wording import op_word, size, tile
+from ttxform.ir.types import TensorType, bit_width
+from ttxform.ir.walk import find_all
+from ttxform.transforms.layouts.reasons import Reason, conversion_reasons
+from ttxform.transforms.ttx.versions import is_rare
+
+_ROUTES = {
+    ConversionKind.REGISTERS: (Severity.OK, "within each thread's registers"),
+    ConversionKind.SHUFFLE: (Severity.NOTE, "by shuffles"),
+    ConversionKind.SHARED: (Severity.SLOW, "through shared memory"),
+}
+# Two barriers, as so many instructions.
+_BARRIERS_PER_ROUND = 32
+_ACCESSES = ("load", "store", "atomic")
+
+
+def conversion_findings(module: Operation) -> list[Finding]:
+    reasons = {reason.conversion: reason for reason in conversion_reasons(module)}
+    ops = find_all(module, ttg.ConvertLayoutOp)
+    return [
+        _finding(op, reasons.get(op)) for op in ops if all(map(_is_laid_out, (op.src.type, op.result.type)))
+    ]
+
+
+def _is_laid_out(tensor: TensorType) -> bool:
+    return isinstance(tensor.encoding, DistributedEncoding)
+
+
+def _finding(op: ttg.ConvertLayoutOp, reason: Reason | None) -> Finding:
+    source, result = op.src.type, op.result.type
+    cost = conversion(source, result, op.force_warp_shuffle)
+    severity, route = _ROUTES[cost.kind]
+    if severity is Severity.SLOW and is_rare(op):
+        severity = Severity.NOTE
+    title = f"{size(cost.bytes)} ({tile(source)}) change layout {route}"
+    facts = {
+        "class": str(cost.kind),
+        "shape": list(source.dims),
+        "element_type": str(source.element_type),
+        "bytes": cost.bytes,
+        "scratch_bytes": cost.scratch_bytes,
+        "source_layout": str(source.encoding),
+        "result_layout": str(result.encoding),
+        "source_op": reason and reason.source_op.name,
+        "result_op": reason and reason.result_op.name,
+    }
+    registers = layout_of(source).distinct_registers + layout_of(result).distinct_registers
+    waste = 0 if cost.kind is ConversionKind.REGISTERS else registers + _BARRIERS_PER_ROUND * cost.rounds
+    causes = _causes(reason) if reason else [Cause("unused", "nothing uses its result")]
+    return Finding(Kind.CONVERSION, severity, op, title, causes, facts, waste)
+
+
+def _causes(reason: Reason) -> list[Cause]:
+    source, result = reason.conversion.src.type, reason.conversion.result.type
+    first, second = op_word(reason.source_op), op_word(reason.result_op)
+    is_twin = first == second and reason.source_op is not reason.result_op
+    giver, taker = f"the {first}", f"another {second}" if is_twin else f"the {second}"
+    message = reason.message.replace(reason.source_op.name, giver, 1).replace(reason.result_op.name, taker, 1)
+    given, needed = _holding(source), _holding(result)
+    needed = "the same counts in another arrangement" if needed == given else needed
+    return [
+        Cause(str(reason.cause), message, cure=_cure(first, second, source, result)),
+        Cause("source-demand", f"{giver} gives {given}", reason.source_op.location),
+        Cause("result-demand", f"{taker} needs {needed}", reason.result_op.location),
+    ]
+
+
+def _holding(tensor: TensorType) -> str:
+    layout = layout_of(tensor)
+    counts = layout.contiguity_per_thread, layout.counts("lane"), layout.counts("warp")
+    runs, lanes, warps = ("x".join(map(str, along_each)) for along_each in counts)
+    return f"runs of {runs} a thread, over {lanes} lanes and {warps} warps"
+
+
+def _cure(first: str, second: str, source: TensorType, result: TensorType) -> str:
+    old, new = layout_of(source), layout_of(result)
+    if first in _ACCESSES and second in _ACCESSES:
+        if old.memory_order[0] != new.memory_order[0]:
+            return "the two run along different dimensions of memory: unless a transpose is the point, store both alike"
+        if old.contiguity_per_thread != new.contiguity_per_thread:
+            return "the two have different widths: if one of them is narrow, its cure removes this too"
+    if first == "dot" and second in _ACCESSES and bit_width(source) > 16:
+        return "if the output can be 16-bit, cast before storing, which halves the bytes"
+    return ""

@@ -1,0 +1,91 @@
+"""Each dot: the instruction that runs it, and why not a better one."""
+
+from math import prod
+from typing import Any
+
+from xdsl.ir import Attribute, Operation
+
+from ttxform.cost.tensor_cores import Mma, MmaChoice, choose_mma, choose_scaled_mma, instructions_of
+from ttxform.dialects import tt
+from ttxform.dialects.encodings import MmaEncoding
+from ttxform.dialects.threads import threads_of
+from ttxform.explain.findings import Cause, Finding, Kind, Severity
+from ttxform.ir.traits import SharedMemoryDot
+from ttxform.ir.walk import find_all, nested_ops
+from ttxform.targets import Target
+
+Obstacles = dict[Attribute, list[Cause]]
+"""By the location of the dot."""
+
+_SCALAR = "scalar multiply-adds"
+_INSTRUCTIONS = {"ttg.nvidia_mma": str(Mma.SYNC), "ttg.amd_mfma": "mfma", "ttg.amd_wmma": "wmma"}
+# Rough multiply-adds in the time of one instruction, to rank a dot among other findings.
+_SYNC_SPEED = 2048
+
+
+def _causes(choice: MmaChoice, scaled: bool) -> list[Cause]:
+    code, what = ("scaled-in-registers", "scaled ") if scaled else ("no-instruction", "")
+    merged: dict[Any, list[str]] = {}
+    for mma, obstacle in choice.obstacles:
+        merged.setdefault(obstacle, []).append(str(mma))
+    return [
+        Cause(code, f"no {what}{' or '.join(names)}: {obstacle.reason}", cure=obstacle.cure)
+        for obstacle, names in merged.items()
+    ]
+
+
+def dot_obstacles(module: Operation, target: Target | None) -> Obstacles:
+    """Best asked before dots are rewritten, which widens their operands and splits off their scales."""
+    found: Obstacles = {}
+    for dot in find_all(module, tt.AnyDotOp) if target and target.is_nvidia else ():
+        assert target is not None
+        warps = threads_of(dot).warps
+        if isinstance(dot, tt.DotScaledOp):
+            found[dot.location] = _causes(choose_scaled_mma(dot, target, warps), scaled=True)
+        elif isinstance(dot, tt.DotOp):
+            found[dot.location] = _causes(choose_mma(dot, target, warps), scaled=False)
+    return found
+
+
+def dot_findings(module: Operation, target: Target | None, obstacles: Obstacles) -> list[Finding]:
+    dots = [op for op in nested_ops(module) if isinstance(op, tt.AnyDotOp) or op.has_trait(SharedMemoryDot)]
+    return [_finding(dot, target, list(obstacles.get(dot.location, ()))) for dot in dots]
+
+
+def _instruction(dot: Any) -> str:
+    if dot.has_trait(SharedMemoryDot):
+        return str(Mma.TCGEN05 if "tc_gen5" in dot.name else Mma.WARP_GROUP)
+    encoding = dot.d.type.encoding
+    return _INSTRUCTIONS.get(encoding.name, "dpas") if isinstance(encoding, MmaEncoding) else _SCALAR
+
+
+def _other_cause(dot: Any, target: Target | None) -> Cause:
+    if target and not (
+        instructions_of(target) or target.mfma_version or target.wmma_version or target.is_intel
+    ):
+        return Cause("no-instruction", f"Triton uses no matrix instructions on {target}")
+    if target and target.is_amd:
+        text = f"{target} has no matrix instruction for {dot.a.type.element_type} operands of this shape"
+        return Cause("no-instruction", text, cure="use 16-bit operands, with M, N and K of at least 16")
+    return Cause("layout", "its result has a blocked layout", cure="run `tritongpu-accelerate-matmul`")
+
+
+def _finding(dot: Any, target: Target | None, causes: list[Cause]) -> Finding:
+    instruction, (*batch, m, n), k = _instruction(dot), dot.d.type.dims, dot.a.type.dims[-1]
+    threads = threads_of(dot)
+    products = prod(batch) * m * n * k / max(threads.warps * threads.ctas, 1)
+    title = (
+        f"a {'x'.join(map(str, (*batch, m, n, k)))} dot of {dot.a.type.element_type} runs on {instruction}"
+    )
+    if instruction == _SCALAR:
+        severity, waste = Severity.SLOW, products / threads.lanes
+        title, causes = f"{title}, not on tensor cores", causes or [_other_cause(dot, target)]
+    else:
+        severity, waste = (Severity.NOTE, products / _SYNC_SPEED) if causes else (Severity.OK, 0)
+    facts = {
+        "instruction": instruction,
+        "tensor_cores": instruction != _SCALAR,
+        "shape": [*batch, m, n, k],
+        "element_type": str(dot.a.type.element_type),
+    }
+    return Finding(Kind.DOT, severity, dot, title, causes, facts, waste)
