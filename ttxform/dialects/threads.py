@@ -8,6 +8,7 @@ from xdsl.ir import Operation, Region
 
 from ttxform.dialects.builtin import inherited_attribute
 from ttxform.ir.constants import IntArray, splat_raw
+from ttxform.ir.op import require
 from ttxform.ir.walk import ancestors
 from ttxform.targets import Target, TargetError, parse_target
 
@@ -55,3 +56,10 @@ def target_of(op: Operation) -> Target | None:
         return parse_target(name.data) if isinstance(name, StringAttr) else None
     except TargetError:
         return None
+
+
+def verify_launch_attributes(op: Operation) -> None:
+    for name in (NUM_WARPS, THREADS_PER_WARP, NUM_CTAS, TARGET):
+        if name in op.attributes and op.name != "builtin.module":
+            allowed = name == NUM_WARPS and op.name == "tt.func"
+            require(allowed, f"cannot have '{name}', which belongs on the module")

@@ -19,6 +19,7 @@ from ttxform.ir.locations import UNKNOWN, Location
 from ttxform.ir.opaque import OpaqueAttr, OpaqueType
 from ttxform.ir.types import FLOAT_TYPES, FunctionType, TensorType, index, int_type
 from ttxform.limits import MAX_ATTRIBUTE_DEPTH, MAX_ATTRIBUTE_PARTS, MAX_INTEGER_BITS
+from ttxform.linear import LayoutError
 from ttxform.releases import NEWEST, OLDEST, Release
 from ttxform.syntax.location_reader import read_location
 from ttxform.syntax.number_reader import read_array, read_dense, read_number
@@ -324,6 +325,8 @@ class AttributeReader(Scanner):
                 return kind.read(self)
         except VerifyException as failure:
             self.fail(f"invalid {kind.spelling()}: {failure}", start)
+        except LayoutError as failure:
+            self.fail(f"invalid {kind.spelling()}: {failure.message}", start)
 
     def _read_opaque(self, name: str) -> Attribute:
         pieces: list[str | Attribute] = [name]

@@ -17,6 +17,7 @@ from ttxform.errors import Source
 from ttxform.ir.locations import UNKNOWN, FileLoc
 from ttxform.ir.op import OP_CLASSES, Op
 from ttxform.limits import MAX_REGION_DEPTH
+from ttxform.linear import LayoutError
 from ttxform.syntax.attribute_reader import AttributeReader
 from ttxform.syntax.format_reader import compile_reader
 from ttxform.syntax.spellings import has_history, note_release, restore_groups
@@ -115,6 +116,8 @@ class Reader(AttributeReader):
                 note_release(self, op, written_name, bool(names))
         except VerifyException as failure:
             self.fail(f"'{kind.name}' {failure}", name_offset)
+        except LayoutError as failure:
+            self.fail(f"'{kind.name}' has an invalid layout: {failure.message}", name_offset)
         op.text_offset = name_offset
         op.location = self.optional_location() or self._default_location(name_offset)  # pyright: ignore
         if names:

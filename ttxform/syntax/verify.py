@@ -1,7 +1,7 @@
 """Checks a module: each op against its definition, block structure, dominance and isolation."""
 
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
@@ -9,7 +9,7 @@ from xdsl.utils.exceptions import VerifyException
 from ttxform.analysis.dominance import dominator_tree
 from ttxform.dialects.builtin import ModuleOp, UnregisteredOp
 from ttxform.dialects.encodings.tensors import lowers_generic_layouts, verify_tensor_encoding
-from ttxform.dialects.threads import Threads, threads_of
+from ttxform.dialects.threads import Threads, threads_of, verify_launch_attributes
 from ttxform.dialects.tt import CallOp, functions_of
 from ttxform.ir.constants import IntArray
 from ttxform.ir.diagnostics import error_at
@@ -20,6 +20,7 @@ from ttxform.ir.traits import Checked, IsolatedFromAbove, IsTerminator, NoTermin
 from ttxform.ir.types import TensorType
 from ttxform.ir.walk import block_ops
 from ttxform.limits import MAX_TENSOR_ELEMENTS
+from ttxform.linear import LayoutError
 
 # Triton checks no layouts on these.
 _UNCHECKED_DIALECTS = ("arith", "math", "scf", "cf", "ub", "builtin", "llvm", "gpu", "amdg")
@@ -64,9 +65,11 @@ def _check_fields(op: Op) -> None:
 
 
 def _check_type(op: Operation, given: Attribute, threads: Threads) -> None:
-    if not isinstance(given, TensorType):
-        return
     dialect = op.dialect_name()
+    if not isinstance(given, TensorType):
+        if given.name == "ttg.memdesc" and dialect not in _UNCHECKED_DIALECTS:
+            cast(Any, given).verify_ctas(threads.ctas)
+        return
     if dialect == "tt":
         if given.size > MAX_TENSOR_ELEMENTS:
             raise VerifyException(
@@ -103,7 +106,11 @@ def _check_op(op: Operation, threads: Threads) -> None:
 def _is_context_free(kind: type[Operation]) -> bool:
     """Whether two ops of this class with one signature, in one isolated region, are equally valid."""
     plain = issubclass(kind, Op) and not kind.region_fields and not kind.has_trait(IsTerminator)
-    return plain and kind.name.partition(".")[0] in ("tt", "arith", "math", "ub") and kind is not CallOp
+    return (
+        plain
+        and kind.name.partition(".")[0] in ("tt", "ttg", "amdg", "arith", "math", "ub")
+        and kind is not CallOp
+    )
 
 
 class _Verifier:
@@ -120,6 +127,8 @@ class _Verifier:
                     raise VerifyException(
                         "uses a value whose definition does not dominate it, or is outside its function"
                     )
+            if op.attributes:
+                verify_launch_attributes(op)
             kind = type(op)
             if _is_context_free(kind):
                 types = [id(value._type) for value in (*op._operands, *op.results)]
@@ -141,6 +150,8 @@ class _Verifier:
             _check_op(op, self.threads)
         except VerifyException as failure:
             raise error_at(op, f"'{op.name}' {failure}") from None
+        except LayoutError as failure:
+            raise error_at(op, f"'{op.name}' has an invalid layout: {failure.message}") from None
         if isinstance(op, CallOp):
             self.calls.append(op)
         if op.regions:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
@@ -13,7 +13,7 @@ from ttxform.dialects.tt.memory import MEMORY_SCOPES, MEMORY_SEMANTICS, RMW_KIND
 from ttxform.dialects.tt.types import TRITON_TENSOR, PointerType
 from ttxform.dialects.ttg.types import TOKEN, MemDescType
 from ttxform.ir.constraints import I1, I32, tensor_of
-from ttxform.ir.effects import Effect, Effects
+from ttxform.ir.effects import Effect, Effects, effects_of
 from ttxform.ir.fields import opt_operand_def, result_def, tensor_operand, tensor_result, typed_operand
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import enum_prop, int_prop
@@ -62,6 +62,10 @@ class BufferOp(Op):
             wanted = data.with_element(i1) if name == "mask" else data
             if (value := getattr(self, name, None)) is not None and value.type != wanted:
                 require(False, f"needs {wanted} as '{name}', not {value.type}")
+        if effects_of(self) & Effect.WRITE_GLOBAL:
+            require(
+                cast(Any, self).ptr.type.address_space == 1, "writes only through a pointer to global memory"
+            )
 
 
 class BufferCopyOp(BufferOp, CacheHintedOp):

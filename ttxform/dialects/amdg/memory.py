@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
+from ttxform.dialects.encodings import (
+    DotOperandEncoding,
+)
+from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp, verify_cache_policy
 from ttxform.dialects.tt.types import CACHE_MODIFIERS, PTR, TRITON_TENSOR
+from ttxform.dialects.ttg.buffers import verify_masked_copy
 from ttxform.dialects.ttg.types import TOKEN, MemDescType
 from ttxform.ir.constraints import I1, INT, tensor_of
 from ttxform.ir.effects import Effect, Effects
@@ -17,7 +21,7 @@ from ttxform.ir.fields import (
     tensor_result,
     typed_operand,
 )
-from ttxform.ir.op import Op
+from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop
 from ttxform.releases import Release
 
@@ -35,6 +39,23 @@ class LocalLoadPackedTransposedOp(Op):
     def name_in(self, release: Release) -> str:
         return self.name if release >= Release.V3_9 else "amdg.local_load_packed_tranposed"
 
+    def verify_(self) -> None:
+        source, result = self.src.type, self.result.type
+        if not isinstance(result.encoding, DotOperandEncoding):
+            return require(False, "gives a dot operand")
+        k, other = result.encoding.k_dim, result.rank - 2 + result.encoding.op_idx
+        require(
+            getattr(source.encoding, "order", ())[:2] == (other, k),
+            "needs a buffer whose K is not contiguous",
+        )
+        repacked = list(source.dims)
+        if source.rank == result.rank:
+            repacked[k], repacked[other] = repacked[k] // 2, repacked[other] * 2
+        require(
+            tuple(repacked) == result.dims,
+            f"repacks {list(source.dims)} to {repacked}, not {list(result.dims)}",
+        )
+
 
 class AsyncCopyLocalToGlobalOp(CacheHintedOp):
     name = "amdg.async_copy_local_to_global"
@@ -46,6 +67,11 @@ class AsyncCopyLocalToGlobalOp(CacheHintedOp):
     traits = traits_def(Effects(Effect.READ_SHARED | Effect.WRITE_GLOBAL))
     syntax = f"""$src `,` $dst (`mask` $mask^)? {CACHE_HINTS} attr-dict `:`
         qualified(type($src)) `->` type($dst)"""
+
+    def verify_(self) -> None:
+        require(self.src.type.is_shared, "copies from shared memory")
+        verify_masked_copy(self.dst.type, self.mask)
+        verify_cache_policy(self.cachePolicy, stores=True)
 
 
 class MaskedAccessOp(Op):

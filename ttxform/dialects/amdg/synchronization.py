@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.threads import threads_of
+from ttxform.dialects.ttg.memdesc_checks import verify_barrier
 from ttxform.dialects.ttg.types import TOKEN, MemDescType
 from ttxform.ir.attribute import KeywordAttr
 from ttxform.ir.constraints import I1, I32
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import operand_def, result_def, typed_operand, var_operand_def
-from ttxform.ir.op import Op
+from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop, int_prop, opt_int_prop
 
 
@@ -21,14 +23,19 @@ class CondBarrierOp(Op):
     syntax = "$pred attr-dict"
 
 
-class ClusterBarrierArriveOp(Op):
+class ClusterBarrierOp(Op):
+    syntax = "attr-dict"
+
+    def verify_(self) -> None:
+        require(threads_of(self).ctas > 1, "needs a cluster of two CTAs or more")
+
+
+class ClusterBarrierArriveOp(ClusterBarrierOp):
     name = "amdg.cluster_barrier_arrive"
-    syntax = "attr-dict"
 
 
-class ClusterBarrierWaitOp(Op):
+class ClusterBarrierWaitOp(ClusterBarrierOp):
     name = "amdg.cluster_barrier_wait"
-    syntax = "attr-dict"
 
 
 class TokenWaitOp(Op):
@@ -65,6 +72,10 @@ class MBarrierOp(Op):
     alloc = typed_operand(MemDescType)
     traits = traits_def(Effects(Effect.SHARED))
 
+    def verify_(self) -> None:
+        verify_barrier(self, self.alloc.type)
+        require(getattr(self, "count", 1) >= 1, "needs a count of at least 1")
+
 
 class InitBarrierOp(MBarrierOp):
     name = "amdg.init_barrier"
@@ -91,6 +102,9 @@ class AsyncCopyMbarrierArriveOp(Op):
     barrier = typed_operand(MemDescType)
     traits = traits_def(Effects(Effect.SHARED))
     syntax = "$barrier attr-dict `:` qualified(type($barrier))"
+
+    def verify_(self) -> None:
+        verify_barrier(self, self.barrier.type)
 
 
 class SchedHintVariant(KeywordAttr):

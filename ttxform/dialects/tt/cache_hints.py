@@ -38,6 +38,14 @@ def _take_older_hints(stored: dict[str, Attribute], reader: Reader) -> CachePoli
     return None if (policy := CachePolicy(*words)) is _NO_HINTS else policy
 
 
+def verify_cache_policy(policy: Attribute | None, stores: bool) -> None:
+    if policy is not None:
+        modifier = getattr(policy, "cache_modifier", None)
+        require(modifier, f"needs a cache policy, not {policy}")
+        access, unsupported = ("store", ("ca", "cv")) if stores else ("load", ("wb", "wt"))
+        require(modifier not in unsupported, f"cannot {access} with the cache modifier '{modifier}'")
+
+
 class CacheHintedOp(Op):
     cachePolicy: Attribute | None = attr_prop(default=None)
     older_properties = tuple(_OLDER_HINTS)

@@ -40,6 +40,7 @@ from ttxform.ir.traits import (
 )
 from ttxform.ir.types import (
     TensorType,
+    bit_width,
     i16,
 )
 
@@ -76,6 +77,16 @@ class DescriptorAccessOp(Op):
         require(prod(block) == prod(data), f"moves {prod(data)} elements, but a block has {prod(block)}")
 
 
+def verify_rows(descriptor: TensorDescType, rows: tuple[int, ...], data: tuple[int, ...]) -> None:
+    """Checks the shapes of the row indices and the data of a gather or scatter."""
+    block, bits = descriptor.dims, bit_width(descriptor.element_type)
+    require(len(block) == 2 and block[0] == 1, f"needs a block of one row, not {list(block)}")
+    require(len(rows) == 1, "needs row indices of rank 1")
+    require(data == (rows[0], block[1]), f"needs data of shape {[rows[0], block[1]]}, not {list(data)}")
+    require(bits <= 32, "moves elements of at most 32 bits")
+    require(data[0] >= 8 and data[1] * bits >= 256, "moves at least 8 rows of at least 32 bytes")
+
+
 class DescriptorRowsOp(DescriptorAccessOp):
     """Moves rows that need not be neighbours."""
 
@@ -83,10 +94,7 @@ class DescriptorRowsOp(DescriptorAccessOp):
     y_offset = operand_def(I32)
 
     def verify_shape(self, block: tuple[int, ...], data: tuple[int, ...]) -> None:
-        rows = self.x_offsets.type.dims
-        require(len(block) == 2 and block[0] == 1, f"needs a block of one row, not {list(block)}")
-        require(len(rows) == 1, "needs row indices of rank 1")
-        require(data == (rows[0], block[1]), f"needs data of shape {[rows[0], block[1]]}, not {list(data)}")
+        verify_rows(self.desc.type, self.x_offsets.type.dims, data)
 
 
 class DescriptorLoadOp(DescriptorAccessOp, CacheHintedOp):

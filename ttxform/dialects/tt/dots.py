@@ -7,6 +7,13 @@ from collections.abc import Sequence
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.encodings import (
+    AMDWmmaEncoding,
+    DistributedEncoding,
+    DotOperandEncoding,
+    NvidiaMmaEncoding,
+)
+from ttxform.dialects.encodings.cga import cga_replicated_along
 from ttxform.dialects.scf import require_same_types
 from ttxform.dialects.tt.types import (
     NUMBER_TENSOR,
@@ -33,13 +40,42 @@ from ttxform.ir.traits import (
     Pure,
 )
 from ttxform.ir.types import (
+    bf16,
     bit_width,
+    dims_of,
+    f16,
+    f32,
+    f64,
     i8,
 )
 
 INPUT_PRECISIONS = numbered("tf32 tf32x3 ieee bf16x3 bf16x6")
 SCALED_ELEMENT_TYPES = numbered("e4m3 e5m2 e2m3 e3m2 e2m1 bf16 fp16")
+_MMA_FP8 = ("f8E4M3FN", "f8E5M2", "f8E4M3FNUZ", "f8E5M2FNUZ")
 _FLOATS_OR_BYTES = tensor_of(any_of(FLOAT, exactly(i8)))
+
+
+def verify_product_shapes(a: tuple[int, ...], b: tuple[int, ...], c: tuple[int, ...]) -> None:
+    require({len(a), len(b), len(c)} in ({2}, {3}), "needs operands that are all of rank 2 or all of rank 3")
+    fits = a[-1] == b[-2] and a[:-2] == b[:-2] and c == (*a[:-1], b[-1])
+    require(fits, f"cannot multiply {list(a)} by {list(b)} into {list(c)}")
+
+
+def has_nvidia_instruction(element: Attribute) -> bool:
+    return element in (f16, bf16, f32, f64, i8) or element.name in _MMA_FP8
+
+
+def _verify_operand_encoding(operand: Attribute | None, index: int, result: DistributedEncoding) -> None:
+    name = "AB"[index]
+    if not isinstance(operand, DotOperandEncoding) or operand.op_idx != index:
+        return require(False, f"needs a #ttg.dot_op encoding with opIdx = {index} on {name}")
+    parent = operand.parent
+    if isinstance(parent, AMDWmmaEncoding) and isinstance(result, AMDWmmaEncoding):
+        split = cga_replicated_along(result.cga, operand.k_dim)
+        require(operand.cga == split, f"needs {name} split over CTAs as its accumulator is")
+        require(all(map(any, result.cga)), "needs an accumulator that no two CTAs share")
+        parent = parent.replace(cga=result.cga)
+    require(parent is result, f"needs the accumulator's encoding as the parent of {name}'s")
 
 
 class AnyDotOp(Op):
@@ -60,11 +96,8 @@ class AnyDotOp(Op):
 
     def verify_(self) -> None:
         require_same_types([self.c], "an accumulator", self.results, "a result")
-        ranks = {self.a.type.rank, self.b.type.rank, self.c.type.rank}
-        require(ranks in ({2}, {3}), "needs operands that are all of rank 2 or all of rank 3")
-        (a, b), c = self.operand_dims(), self.c.type.dims
-        fits = a[-1] == b[-2] and a[:-2] == b[:-2] and c == (*a[:-1], b[-1])
-        require(fits, f"cannot multiply {list(a)} by {list(b)} into {list(c)}")
+        require(min(self.a.type.rank, self.b.type.rank) >= 2, "needs operands of rank 2 or 3")
+        verify_product_shapes(*self.operand_dims(), self.c.type.dims)
 
 
 class DotOp(AnyDotOp):
@@ -77,6 +110,26 @@ class DotOp(AnyDotOp):
     def verify_(self) -> None:
         super().verify_()
         require(bit_width(self.a.type) == bit_width(self.b.type), "needs A and B elements of one width")
+        a, b, result = self.a.type.encoding, self.b.type.encoding, self.c.type.encoding
+        if a is None and b is None:
+            return
+        require(None not in (a, b, result), "needs an encoding on all of A, B and C, or on neither A nor B")
+        if not isinstance(result, DistributedEncoding):
+            return
+        _verify_operand_encoding(a, 0, result)
+        _verify_operand_encoding(b, 1, result)
+        k_width = getattr(a, "k_width", 0)
+        require(k_width == getattr(b, "k_width", 0), "needs one kWidth for A and B")
+        if isinstance(result, NvidiaMmaEncoding):
+            self._verify_instruction(k_width)
+
+    def _verify_instruction(self, k_width: int) -> None:
+        require(self.a.type.dims[-1] >= 4 * k_width, f"needs a K of at least {4 * k_width}, 4 times kWidth")
+        elements = self.a.type.element_type, self.b.type.element_type
+        require(all(map(has_nvidia_instruction, elements)), f"has no MMA instruction for {elements[0]}")
+        require(
+            elements != (f32, f32) or self.inputPrecision == "tf32", "runs f32 on tensor cores only as tf32"
+        )
 
 
 class DotScaledOp(AnyDotOp):
@@ -101,3 +154,12 @@ class DotScaledOp(AnyDotOp):
         if self.b_elem_type == "e2m1":
             b[-2 if self.rhs_k_pack else -1] *= 2
         return tuple(a), tuple(b)
+
+    def verify_(self) -> None:
+        super().verify_()
+        a, b = self.operand_dims()
+        for name, scale, outer in (("A", self.a_scale, a[-2]), ("B", self.b_scale, b[-1])):
+            if scale is not None:
+                shapes = [(outer, a[-1] // group) for group in (16, 32)]
+                message = f"needs one scale for each 16 or 32 elements of {name} along K"
+                require(dims_of(scale.type)[-2:] in shapes, message)

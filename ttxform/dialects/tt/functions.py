@@ -148,6 +148,7 @@ class FuncOp(Op):
                 )
                 require(fits, "needs one attribute dictionary for each argument and result")
         require(self.sym_visibility in (None, "public", "private", "nested"), "is public, private or nested")
+        require(self.body.first_block or not self.is_public, "must be private, as it has no body")
         if self.body.first_block:
             require(
                 tuple(types_of(self.args)) == signature.inputs, f"has arguments that differ from {signature}"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
+from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp, verify_cache_policy
 from ttxform.dialects.tt.types import (
     PTR_LIKE,
     TRITON_TYPE,
@@ -39,6 +39,7 @@ from ttxform.ir.traits import (
     SameShape,
 )
 from ttxform.ir.types import (
+    bit_width,
     i1,
     with_element,
 )
@@ -83,6 +84,7 @@ class PlainAccessOp(PointerAccessOp, CacheHintedOp):
 
     def verify_(self) -> None:
         super().verify_()
+        verify_cache_policy(self.cachePolicy, stores=not self.results)
         if block := block_type(self.ptr.type):
             require(self.access_mask is None, "takes no mask with a block pointer")
             require(set(self.boundaryCheck) <= set(range(block.rank)), "checks an axis that its block lacks")
@@ -117,11 +119,20 @@ class AtomicOp(PointerAccessOp):
     traits = traits_def(Effects(Effect.GLOBAL))
 
 
+def _verify_one_way(op: AtomicOp, ordering: str) -> None:
+    require(op.sem in (ordering, "relaxed"), f"is {ordering} or relaxed, not {op.sem}")
+    require(bit_width(pointee_type(op.ptr.type)) >= 8, "needs elements of 8 bits or more")
+
+
 class AtomicLoadOp(AtomicOp):
     name = "tt.atomic_load"
     mask = opt_operand_def(BOOL_LIKE)
     result = result_def(TRITON_TYPE)
     syntax = "$sem `,` $scope `,` $ptr (`,` $mask^)? attr-dict `:` functional-type(operands, results)"
+
+    def verify_(self) -> None:
+        super().verify_()
+        _verify_one_way(self, "acquire")
 
 
 class AtomicStoreOp(AtomicOp):
@@ -130,6 +141,10 @@ class AtomicStoreOp(AtomicOp):
     mask = opt_operand_def(BOOL_LIKE)
     traits = traits_def(Effects(Effect.WRITE_GLOBAL))
     syntax = "$sem `,` $scope `,` $ptr `,` $value (`,` $mask^)? attr-dict `:` type($ptr)"
+
+    def verify_(self) -> None:
+        super().verify_()
+        _verify_one_way(self, "release")
 
 
 class AtomicRMWOp(AtomicOp):
@@ -168,3 +183,5 @@ class AtomicPollOp(Op):
     def verify_(self) -> None:
         require(pointee_type(self.ptr.type) == self.expected.type, "expects a value of the type it reads")
         require(self.result.type == self.infer_types()[0], "gives one i1 for each pointer")
+        require(self.sem in ("acquire", "relaxed"), f"is acquire or relaxed, not {self.sem}")
+        require(bit_width(self.expected.type) in (16, 32, 64), "polls integers of 16, 32 or 64 bits")

@@ -25,6 +25,7 @@ from ttxform.ir.types import (
     bit_width,
     element_type,
     int_type,
+    is_float,
     is_int,
     with_element,
 )
@@ -75,6 +76,10 @@ class PointerType(Interned, TypeAttribute):
             writer.refuse(f"the address space {self.address_space}")
         return f"<{pointee}, {self.address_space}>"
 
+    def verify(self) -> None:
+        scalar = element_type(self.pointee)
+        require(is_int(scalar) or is_float(scalar), f"pointers point to integers or floats, not to {scalar}")
+
 
 class BlockDescriptorType(Interned, TypeAttribute):
     """Describes a tensor in global memory that is accessed in blocks of `dims`."""
@@ -104,6 +109,9 @@ class BlockDescriptorType(Interned, TypeAttribute):
     def write(self, writer: AttributeWriter) -> str:
         block = writer.attribute(TensorType(self.element_type, self.dims, self.encoding))
         return block.removeprefix("tensor") if writer.release >= Release.V3_8 else f"<{block}>"
+
+    def verify(self) -> None:
+        require(not isinstance(self.element_type, TensorType), "the elements of a block cannot be tensors")
 
 
 class TensorDescType(BlockDescriptorType):

@@ -4,15 +4,27 @@ from __future__ import annotations
 
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.encodings import (
+    DistributedEncoding,
+    PartitionedSharedEncoding,
+    layout_of,
+)
+from ttxform.dialects.encodings.inference import fp4_to_fp_source
 from ttxform.dialects.tt.types import TRITON_TENSOR, TRITON_TYPE
-from ttxform.dialects.ttg.types import MEMDESC
+from ttxform.dialects.ttg.types import MEMDESC, MemDescType
 from ttxform.ir.constraints import FLOAT, any_of, exactly, tensor_of
 from ttxform.ir.effects import Effect, Effects, MaybeSpeculatable
 from ttxform.ir.fields import tensor_operand, tensor_result, var_operand_def, var_result_def
-from ttxform.ir.op import Op
+from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, int_prop, str_prop, unit_prop
 from ttxform.ir.traits import LayoutDependent, Pure, SameElementType, SameShape
-from ttxform.ir.types import i8
+from ttxform.ir.types import (
+    TensorType,
+    bf16,
+    f16,
+    i8,
+)
+from ttxform.linear.movement import stays_in_warp
 
 _UNARY = "$src attr-dict `:` type($src) `->` type($result)"
 
@@ -25,6 +37,27 @@ class ConvertLayoutOp(Op):
     traits = traits_def(Pure(), SameShape(), SameElementType())
     syntax = _UNARY
 
+    def verify_(self) -> None:
+        if self.force_warp_shuffle:
+            local = stays_in_warp(layout_of(self.src.type), layout_of(self.result.type))
+            require(local, "has force_warp_shuffle, but moves elements between warps")
+
+
+def verify_unpacking(packed: TensorType, unpacked: TensorType, axis: int) -> None:
+    """Each byte of `packed` becomes two neighbours along `axis`, in the same thread."""
+    require(0 <= axis < packed.rank, f"has no axis {axis} in rank {packed.rank}")
+    doubled = tuple(extent << (dim == axis) for dim, extent in enumerate(packed.dims))
+    require(
+        unpacked.dims == doubled, f"unpacks {list(packed.dims)} to {list(doubled)}, not {list(unpacked.dims)}"
+    )
+    both = (packed.encoding is None) == (unpacked.encoding is None)
+    require(both, "needs an encoding on both the packed and the unpacked tensor, or on neither")
+    if isinstance(unpacked.encoding, DistributedEncoding):
+        source = fp4_to_fp_source(unpacked.encoding, unpacked.dims, axis)
+        fits = source and source.linear_layout(packed.dims).without_zero_registers()
+        paired = fits == layout_of(packed).without_zero_registers()
+        require(paired, "needs layouts in which the two halves of a byte are neighbouring registers")
+
 
 class Fp4ToFpOp(Op):
     """Unpacks two e2m1 numbers from each byte, the low half first, along `axis`."""
@@ -35,6 +68,10 @@ class Fp4ToFpOp(Op):
     result = tensor_result(tensor_of(FLOAT))
     traits = traits_def(Pure())
     syntax = _UNARY
+
+    def verify_(self) -> None:
+        require(self.result.type.element_type in (f16, bf16), "gives f16 or bf16")
+        verify_unpacking(self.src.type, self.result.type, self.axis)
 
 
 class InlineAsmOp(Op):
@@ -57,3 +94,14 @@ class InlineAsmOp(Op):
 
     def depends_on_layout(self) -> bool:
         return True
+
+    def verify_(self) -> None:
+        for value in (*self.args, *self.outputs):
+            if isinstance(value.type, TensorType):
+                require(isinstance(value.type.encoding, DistributedEncoding), "needs a layout on each tensor")
+            elif isinstance(value.type, MemDescType):
+                require(not self.pure, "cannot be pure with an operand in memory")
+                require(
+                    not isinstance(value.type.encoding, PartitionedSharedEncoding),
+                    "takes no partitioned buffer",
+                )

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from math import prod
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from xdsl.ir import Attribute, TypeAttribute
 
-from ttxform.dialects.encodings import SHARED_MEMORY
+from ttxform.dialects.encodings import (
+    SHARED_MEMORY,
+    MemoryEncoding,
+)
+from ttxform.dialects.ttg.memdesc_checks import verify_memdesc
 from ttxform.ir.attribute import Interned
 from ttxform.ir.constraints import TENSOR, any_of, exactly, instance_of
+from ttxform.ir.op import require
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
@@ -29,7 +34,7 @@ class MemDescType(Interned, TypeAttribute):
     name = "ttg.memdesc"
     element_type: Attribute
     dims: tuple[int, ...]
-    encoding: Attribute
+    encoding: MemoryEncoding
     memory_space: Attribute = SHARED_MEMORY
     mutable: bool = False
     alloc_shape: tuple[int, ...] = ()
@@ -53,7 +58,16 @@ class MemDescType(Interned, TypeAttribute):
 
     @property
     def is_subview(self) -> bool:
-        return self.dims != self.alloc_shape[-self.rank :]
+        """Whether it shows only part of a buffer. Some of a ring's whole buffers are no subview."""
+        rank = self.encoding.rank
+        return self.dims[-rank:] != self.alloc_shape[-rank:]
+
+    def verify(self) -> None:
+        verify_memdesc(self)
+
+    def verify_ctas(self, ctas: int) -> None:
+        found = self.encoding.num_ctas
+        require(found == ctas, f"has a layout for {found} CTAs in {self}, but the module has {ctas}")
 
     def with_encoding(self, encoding: Attribute) -> MemDescType:
         return self.replace(encoding=encoding)
@@ -71,7 +85,7 @@ class MemDescType(Interned, TypeAttribute):
             if not mutable or reader.accept(","):
                 alloc_shape = (*reader.extents(), reader.integer())
         reader.expect(">")
-        return cls(element, dims, encoding, space, mutable, alloc_shape)
+        return cls(element, dims, cast(MemoryEncoding, encoding), space, mutable, alloc_shape)
 
     def write(self, writer: AttributeWriter) -> str:
         body = "".join([f"{extent}x" for extent in self.dims]) + writer.attribute(self.element_type)

@@ -9,6 +9,7 @@ from xdsl.ir import Block, Region, SSAValue
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.scf import require_same_types
+from ttxform.dialects.threads import threads_of
 from ttxform.ir.constraints import I32
 from ttxform.ir.fields import region_def, result_def, var_operand_def, var_region_def, var_result_def
 from ttxform.ir.op import Op, require
@@ -156,3 +157,4 @@ class WarpSpecializeOp(Op):
         for warps in self.partitionNumWarps:
             require(warps > 0 and warps.bit_count() == 1, f"needs a power of two of warps, not {warps}")
         require(not enclosing(self, WarpSpecializeOp), "cannot stand inside another")
+        require(threads_of(self).warps % 4 == 0, "needs a multiple of 4 warps")

@@ -3,15 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.tt.dots import INPUT_PRECISIONS, SCALED_ELEMENT_TYPES
+from ttxform.dialects.encodings import (
+    DotOperandEncoding,
+    NvidiaMmaEncoding,
+    NVMMASharedEncoding,
+    SharedLinearEncoding,
+    TensorMemoryEncoding,
+)
+from ttxform.dialects.scf import require_same_types
+from ttxform.dialects.threads import threads_of
+from ttxform.dialects.tt.dots import (
+    INPUT_PRECISIONS,
+    SCALED_ELEMENT_TYPES,
+    has_nvidia_instruction,
+    verify_product_shapes,
+)
 from ttxform.dialects.tt.types import NUMBER_TENSOR
 from ttxform.dialects.ttg.types import MEMDESC, TENSOR_OR_MEMDESC, TOKEN, MemDescType
-from ttxform.dialects.ttng.tensor_memory import TokenOrderedOp
+from ttxform.dialects.ttng.barrier_checks import (
+    verify_barrier_of_each_cta,
+)
+from ttxform.dialects.ttng.tensor_memory import (
+    TokenOrderedOp,
+    compute_capability,
+    require_tensor_memory_target,
+)
 from ttxform.ir.constraints import I1
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import (
@@ -24,15 +45,34 @@ from ttxform.ir.fields import (
     var_operand_def,
     var_result_def,
 )
-from ttxform.ir.op import Op
+from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, unit_prop
 from ttxform.ir.traits import SharedMemoryDot
+from ttxform.ir.types import (
+    TensorType,
+    bit_width,
+    f16,
+    f32,
+    i32,
+)
 from ttxform.ir.values import types_of
 
 if TYPE_CHECKING:
     from ttxform.syntax.format_reader import Parts
     from ttxform.syntax.reader import Reader
     from ttxform.syntax.writer import Writer
+
+
+_DESCRIBABLE = (NVMMASharedEncoding, SharedLinearEncoding)
+_FP8 = ("f8E4M3FN", "f8E5M2")
+# For each operand type of `tcgen05.mma`: its kind, which A and B share, and the accumulators it allows.
+_MMA_KINDS = {
+    "f32": ("tf32", (f32,)),
+    "f16": ("f16", (f16, f32)),
+    "bf16": ("f16", (f32,)),
+    "i8": ("i8", (i32,)),
+    **dict.fromkeys(_FP8, ("f8", (f16, f32))),
+}
 
 
 class WarpGroupDotOp(Op):
@@ -53,6 +93,31 @@ class WarpGroupDotOp(Op):
     def infer_types(self) -> Sequence[Attribute]:
         return [self.c.type]
 
+    def verify_(self) -> None:
+        a, b, d = cast(TensorType | MemDescType, self.a.type), self.b.type, self.d.type
+        require_same_types([self.c], "an accumulator", self.results, "a result")
+        verify_product_shapes(a.dims, b.dims, d.dims)
+        if not (isinstance(d.encoding, NvidiaMmaEncoding) and d.encoding.is_hopper):
+            return require(False, "needs an accumulator with a #ttg.nvidia_mma encoding of version 3")
+        require(
+            isinstance(a.encoding, (*_DESCRIBABLE, DotOperandEncoding)), f"cannot read A from {a.encoding}"
+        )
+        require(isinstance(b.encoding, _DESCRIBABLE), f"cannot read B from {b.encoding}")
+        require(threads_of(self).warps % 4 == 0, "needs a multiple of 4 warps")
+        tile = d.encoding.shape_per_cta(d.dims)
+        require(
+            len(tile) == 2 and tile[0] % 64 == 0 and tile[1] % 8 == 0, "needs a result of whole 64x8 tiles"
+        )
+        elements = a.element_type, b.element_type
+        require(all(map(has_nvidia_instruction, elements)), f"has no instruction for {elements[0]}")
+        if a.element_type.name in _FP8 and d.element_type == f32:
+            require(self.maxNumImpreciseAcc >= 32, "needs maxNumImpreciseAcc of 32 or more for fp8 into f32")
+        if isinstance(a.encoding, DotOperandEncoding):
+            k_width = 32 // bit_width(a.element_type)
+            require(
+                a.encoding.op_idx == 0 and a.encoding.k_width == k_width, f"needs kWidth = {k_width} on A"
+            )
+
 
 class WarpGroupDotWaitOp(Op):
     name = "ttng.warp_group_dot_wait"
@@ -64,6 +129,10 @@ class WarpGroupDotWaitOp(Op):
 
     def infer_types(self) -> Sequence[Attribute]:
         return types_of(self.inputs)
+
+    def verify_(self) -> None:
+        require(self.inputs, "needs something to wait for")
+        require_same_types(self.inputs, "operands", self.outputs, "results")
 
 
 class MMAv5Op(TokenOrderedOp):
@@ -97,6 +166,22 @@ class MMAv5Op(TokenOrderedOp):
         pairs = zip(self.barriers, self.barrier_preds)
         return "".join([f", {writer.value(barrier)}[{writer.value(pred)}]" for barrier, pred in pairs])
 
+    def verify_(self: Any) -> None:
+        require_tensor_memory_target(self)
+        require(len(self.barriers) == len(self.barrier_preds), "needs a predicate for each barrier")
+        require(self.is_async or not self.barriers, "takes barriers only with 'is_async'")
+        for barrier in self.barriers:
+            verify_barrier_of_each_cta(self, barrier.type)
+        accumulator = self.d.type.encoding
+        require(isinstance(accumulator, TensorMemoryEncoding), "needs its accumulator in tensor memory")
+        require(not accumulator.fp4_padded, "cannot have an accumulator with fp4Padded")
+        for buffer in (self.a.type, self.d.type):
+            if isinstance(buffer.encoding, TensorMemoryEncoding) and buffer.encoding.block_m == 64:
+                interleaved = buffer.encoding.shape_per_cta(buffer.dims)[-2] > 64
+                require(
+                    not (interleaved and buffer is self.a.type), "cannot read interleaved blocks of 64 rows"
+                )
+
 
 _MMA_TYPES = "attr-dict `:` qualified(type($a)) `,` qualified(type($b)) `,` qualified(type($d))"
 
@@ -110,6 +195,38 @@ class TCGen5MMAOp(MMAv5Op):
     is_unsigned = unit_prop()
     syntax = f"""$a `,` $b `,` $d custom<token>($acc_dep) `,` $useD `,` $pred
         custom<barriers>($barriers, $barrier_preds) {_MMA_TYPES} (`,` type($barriers)^)?"""
+
+    def verify_(self) -> None:
+        super().verify_()
+        a, b, d = self.a.type, self.b.type, self.d.type
+        require(a.rank == 2, "needs operands of rank 2")
+        verify_product_shapes(a.dims, b.dims, d.dims)
+        (a_kind, sums), (b_kind, _) = (_MMA_KINDS.get(str(of.element_type), (None, ())) for of in (a, b))
+        supported = a_kind == b_kind and d.element_type in sums
+        require(
+            supported, f"has no instruction for {a.element_type} by {b.element_type} into {d.element_type}"
+        )
+        least = 256 // bit_width(a.element_type)
+        require(a.dims[1] >= least, f"needs a K of at least {least}")
+        require(
+            isinstance(a.encoding, (*_DESCRIBABLE, TensorMemoryEncoding)), f"cannot read A from {a.encoding}"
+        )
+        require(isinstance(b.encoding, _DESCRIBABLE), f"cannot read B from {b.encoding}")
+        require(getattr(d.encoding, "block_n", 0) <= 256, "needs an accumulator with a blockN of at most 256")
+        if isinstance(a.encoding, TensorMemoryEncoding):
+            require(
+                a.encoding.col_stride == 1 and not a.encoding.fp4_padded, "needs A packed in tensor memory"
+            )
+        for buffer in (a, d):
+            agrees = getattr(buffer.encoding, "two_ctas", self.two_ctas) == self.two_ctas
+            require(agrees, "has 'two_ctas' exactly when its buffers in tensor memory have twoCTAs")
+        self._verify_split()
+
+    def _verify_split(self) -> None:
+        a, b = self.a.type.encoding.cga, self.b.type.encoding.cga
+        require(not any(basis[1] for basis in a), "cannot split A over CTAs along K")
+        require(not any(basis[0] for basis in b), "cannot split B over CTAs along K")
+        require(not self.two_ctas or b[:1] == ((0, 1),), "needs a pair of CTAs to split B along N")
 
 
 class TCGen5MMAScaledOp(MMAv5Op):
@@ -126,6 +243,28 @@ class TCGen5MMAScaledOp(MMAv5Op):
         `lhs` `=` $a_type `rhs` `=` $b_type custom<barriers>($barriers, $barrier_preds) {_MMA_TYPES} `,`
         qualified(type($a_scale)) `,` qualified(type($b_scale)) (`,` type($barriers)^)?"""
 
+    def verify_(self) -> None:
+        super().verify_()
+        a = self.a.type
+        if isinstance(a.encoding, TensorMemoryEncoding):
+            stored = {"e2m1": ("i8",), "e4m3": _FP8, "e5m2": _FP8}.get(self.a_type, ())
+            require(
+                str(a.element_type) in stored,
+                f"cannot read {self.a_type} from {a.element_type} in tensor memory",
+            )
+            padded = self.a_type == "e2m1" and self.b_type in ("e4m3", "e5m2")
+            require(a.encoding.fp4_padded == padded, "needs fp4Padded on A exactly for e2m1 by fp8")
+        for name, scale in ("A", self.a_scale.type), ("B", self.b_scale.type):
+            if not scale.is_shared:
+                order = "kThenMn" if name == "A" and self._steps_along_k_first() else "mnThenK"
+                fits = getattr(scale.encoding, "block_rep_order", None) == order
+                require(fits, f"needs the scales of {name} in a scales encoding with blockRepOrder = {order}")
+
+    def _steps_along_k_first(self) -> bool:
+        scales = self.a_scale.type.element_type.name, self.b_scale.type.element_type.name
+        nvfp4 = self.a_type == self.b_type == "e2m1" and scales == ("f8E4M3FN",) * 2
+        return nvfp4 and compute_capability(self) == 107
+
 
 class TCGen5CommitOp(Op):
     name = "ttng.tc_gen5_commit"
@@ -136,3 +275,8 @@ class TCGen5CommitOp(Op):
     traits = traits_def(Effects(Effect.WRITE_SHARED))
     syntax = """$barrier (`,` $pred^)? (`descs` $descs^)? attr-dict `:`
         qualified(type($barrier)) (`,` type($descs)^)?"""
+
+    def verify_(self) -> None:
+        require_tensor_memory_target(self)
+        require(len(self.descs) <= 4, "takes at most 4 buffers")
+        verify_barrier_of_each_cta(self, self.barrier.type)

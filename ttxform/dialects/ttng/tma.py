@@ -9,10 +9,11 @@ from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
 from ttxform.dialects.tt.descriptors import DESCRIPTOR_REDUCE_KINDS
 from ttxform.dialects.tt.types import PTR, BlockDescriptorType, TensorDescType
 from ttxform.dialects.ttg.types import MemDescType
+from ttxform.dialects.ttng import tma_checks
 from ttxform.ir.constraints import I1, I32, I64, exactly, tensor_of
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import operand_def, tensor_operand, typed_operand, typed_result, var_operand_def
-from ttxform.ir.op import Op
+from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop, bool_prop, enum_prop, int_prop, unit_prop
 from ttxform.ir.traits import Pure
 from ttxform.ir.types import i16
@@ -36,6 +37,13 @@ class AsyncTMACopyGlobalToLocalOp(CacheHintedOp):
         {CACHE_HINTS} attr-dict `:`
         qualified(type($desc)) `,` qualified(type($barrier)) `->` qualified(type($result))"""
 
+    def verify_(self) -> None:
+        descriptor, buffer = self.desc.type, self.result.type
+        require(not self.isVolatile, "cannot be volatile")
+        tma_checks.verify_load(self, buffer, self.barrier.type, self.multicast)
+        tma_checks.verify_buffer(descriptor, buffer, self.cachePolicy)
+        tma_checks.verify_block(descriptor, buffer, len(self.coord), len(self.offsets))
+
 
 class TMAStoreOp(Op):
     desc = typed_operand(TensorDescType)
@@ -43,6 +51,11 @@ class TMAStoreOp(Op):
     src = typed_operand(MemDescType)
     traits = traits_def(_STORES)
     syntax = "$desc `[` $coord `]` $src attr-dict `:` qualified(type($desc)) `,` qualified(type($src))"
+
+    def verify_(self) -> None:
+        tma_checks.verify_buffer(self.desc.type, self.src.type, self.properties.get("cachePolicy"))
+        tma_checks.verify_block(self.desc.type, self.src.type, len(self.coord))
+        tma_checks.verify_store(self.src.type)
 
 
 class AsyncTMACopyLocalToGlobalOp(TMAStoreOp):
@@ -54,6 +67,13 @@ class AsyncTMAReduceOp(TMAStoreOp):
     name = "ttng.async_tma_reduce"
     kind = enum_prop(DESCRIPTOR_REDUCE_KINDS)
     syntax = f"$kind `,` {TMAStoreOp.syntax}"
+
+    def verify_(self) -> None:
+        super().verify_()
+        element = str(self.desc.type.element_type)
+        require(
+            element in tma_checks.REDUCIBLE_TYPES.get(self.kind, ()), f"has no '{self.kind}' for {element}"
+        )
 
 
 class TMARowsOp(Op):
@@ -74,12 +94,22 @@ class AsyncTMAGatherOp(TMARowsOp):
         "$desc `[` $x_offsets `,` $y_offset `]` $result `,` $barrier `,` $pred attr-dict `:` type(operands)"
     )
 
+    def verify_(self) -> None:
+        tma_checks.verify_load(self, self.result.type, self.barrier.type, self.multicast)
+        tma_checks.verify_buffer(self.desc.type, self.result.type, self.cachePolicy)
+        tma_checks.verify_row_indices(self.desc.type, self.x_offsets.type, self.result.type)
+
 
 class AsyncTMAScatterOp(TMARowsOp):
     name = "ttng.async_tma_scatter"
     src = typed_operand(MemDescType)
     traits = traits_def(_STORES)
     syntax = "$desc `[` $x_offsets `,` $y_offset `]` $src attr-dict `:` type(operands)"
+
+    def verify_(self) -> None:
+        tma_checks.verify_buffer(self.desc.type, self.src.type, self.cachePolicy)
+        tma_checks.verify_row_indices(self.desc.type, self.x_offsets.type, self.src.type)
+        tma_checks.verify_store(self.src.type)
 
 
 class TMAStoreWaitOp(Op):
@@ -112,6 +142,18 @@ class TensormapCreateOp(Op):
     traits = traits_def(Effects(Effect.GLOBAL))
     syntax = """$desc_ptr `,` $global_address `,` `[` $box_dim `]` `,` `[` $global_dim `]` `,`
         `[` $global_stride `]` `,` `[` $element_stride `]` attr-dict `:` functional-type(operands, results)"""
+
+    def verify_(self) -> None:
+        rank = len(self.box_dim)
+        counts = len(self.global_dim), len(self.element_stride), len(self.global_stride) + 1
+        require(counts == (rank,) * 3, f"needs {rank} extents, {rank} element strides and {rank - 1} strides")
+        for name, largest in (
+            ("elem_type", 15),
+            ("interleave_layout", 2),
+            ("swizzle_mode", 3),
+            ("fill_mode", 1),
+        ):
+            require(0 <= getattr(self, name) <= largest, f"needs '{name}' between 0 and {largest}")
 
 
 class TensormapFenceproxyAcquireOp(Op):

@@ -10,6 +10,9 @@ from ttxform.dialects.tt.types import CACHE_MODIFIERS, BlockDescriptorType
 from ttxform.ir.attribute import Interned, KeywordAttr
 from ttxform.ir.constants import FloatBits, splat_raw
 from ttxform.ir.op import require
+from ttxform.ir.types import (
+    f32,
+)
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
@@ -24,6 +27,7 @@ class TensorDescIm2ColType(BlockDescriptorType):
     name = "ttng.tensordesc_im2col"
 
     def verify(self) -> None:
+        super().verify()
         require(len(self.dims) == 2, f"needs a block of rank 2, not {list(self.dims)}")
 
 
@@ -52,13 +56,15 @@ class NvidiaCachePolicy(Interned):
 
     def verify(self) -> None:
         require(self.cache_modifier in CACHE_MODIFIERS, f"unknown cache modifier '{self.cache_modifier}'")
-        for priority in (self.l1, self.l2_primary, self.l2_secondary):
-            require(priority in EVICTION_PRIORITIES, f"unknown eviction priority '{priority}'")
+        require(self.l1 in EVICTION_PRIORITIES, f"unknown eviction priority '{self.l1}'")
+        require("none" in (self.cache_modifier, self.l1), "a cache modifier excludes an L1 priority")
         fraction = self.l2_fraction
-        require(
-            fraction is None or (isinstance(fraction, FloatBits) and 0 < fraction.value <= 1),
-            "l2_fraction must be a float above 0 and at most 1",
-        )
+        if (self.l2_primary, self.l2_secondary, fraction) != ("none", "none", None):
+            require(self.l2_primary in EVICTION_PRIORITIES[1:-1], f"l2_primary cannot be {self.l2_primary}")
+            secondary = self.l2_secondary in ("evict_unchanged", "evict_first")
+            require(secondary, "l2_secondary must be evict_unchanged or evict_first")
+            share = isinstance(fraction, FloatBits) and fraction.type == f32 and 0 < fraction.value <= 1
+            require(share, "l2_fraction must be an f32 above 0 and at most 1")
         size = self.l2_prefetch_size
         require(size is None or splat_raw(size) in (64, 128, 256), "l2_prefetch_size must be 64, 128 or 256")
 

@@ -102,7 +102,7 @@ def load(machine: Machine, op: Any, view: View, token: None) -> Value:
     values = view.read()
     if op.red is None:
         return _with_token(op, values)
-    extremes = {"max": (np.fmax, np.maximum), "min": (np.fmin, np.minimum)}[op.redOp.kind][bool(op.NaN)]
+    extremes = {"max": (np.fmax, np.maximum), "min": (np.fmin, np.minimum)}[op.redOp.keyword][bool(op.NaN)]
     return [values, *[None] * (op.token is not None), extremes.reduce(abs(values) if op.abs else values, -1)]
 
 
