@@ -1,5 +1,7 @@
 """The optimizer from end to end, as its passes call it."""
 
+import sys
+
 from xdsl.ir import Operation
 
 from ttxform.dialects import tt, ttg
@@ -7,6 +9,7 @@ from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.transforms.layouts.apply import apply_answer
 from ttxform.transforms.layouts.build import AccessPrices, build_problem
 from ttxform.transforms.layouts.dot_hoist import require_operand_hoists
+from ttxform.transforms.layouts.listing import describe
 from ttxform.transforms.layouts.solve import solve
 
 
@@ -23,8 +26,15 @@ def functions_with_conversions(module: Operation) -> list[tt.FuncOp]:
 
 
 def optimize_layouts(
-    function: Operation, *, copies: bool = True, access_prices: AccessPrices | None = None
+    function: tt.FuncOp,
+    *,
+    copies: bool = True,
+    access_prices: AccessPrices | None = None,
+    print_problem: bool = False,
 ) -> None:
     problem = build_problem(function, copies=copies, access_prices=access_prices)
     require_operand_hoists(problem)
-    apply_answer(problem, solve(problem))
+    answer = solve(problem)
+    if print_problem:
+        print(f"@{function.sym_name}: {describe(problem, answer)}", file=sys.stderr)
+    apply_answer(problem, answer)

@@ -14,7 +14,10 @@ class RemoveLayoutConversions(Pass):
     name = "tritongpu-remove-layout-conversions"
 
     disable_remat_splitting: bool = False
+    print_problem: bool = False
 
     def run(self, module: ModuleOp) -> None:
         for function in functions_with_conversions(module):
-            optimize_layouts(function, copies=not self.disable_remat_splitting)
+            optimize_layouts(
+                function, copies=not self.disable_remat_splitting, print_problem=self.print_problem
+            )
