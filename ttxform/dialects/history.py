@@ -88,6 +88,8 @@ FIELD_SPANS: dict[str, dict[str, Span]] = {
     "ttng.tmem_copy": {"barrier": _UP_TO_3_7},
     "ttng.tmem_load": dict.fromkeys(("red", "redOp", "abs", "NaN"), _SINCE_3_7),
     "ttng.tmem_subslice": {"dim": _SINCE_3_9},
+    "amdg.buffer_load": {"contiguity": _SINCE_3_7},
+    "amdg.buffer_store": {"contiguity": _SINCE_3_7},
     "amdg.async_tdm_copy_global_to_local": {
         "indices": _UP_TO_3_7,
         "pred": _UP_TO_3_7,
@@ -113,3 +115,7 @@ ONCE_REQUIRED_OPERANDS = ("indices", "pred", "src_col_offset", "dst_col_offset")
 def is_available(name: str, at: Operation) -> bool:
     """Whether a pass may make the op `name` in the module around `at`, given the release it is written for."""
     return NAME_SPANS.get(name, ALWAYS).has(getattr(at.get_toplevel_object(), "release", NEWEST))
+
+
+DISPENSABLE_PROPERTIES = ("contiguity", "read_only")
+"""Of the properties above, those left out for older releases, which find the first and imply the second."""

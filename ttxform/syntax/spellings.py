@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ttxform.dialects.history import ALWAYS, FIELD_SPANS, NAME_SPANS, ONCE_REQUIRED_OPERANDS
+from ttxform.dialects.history import (
+    ALWAYS,
+    DISPENSABLE_PROPERTIES,
+    FIELD_SPANS,
+    NAME_SPANS,
+    ONCE_REQUIRED_OPERANDS,
+)
 from ttxform.ir.constants import IntArray
 from ttxform.ir.fields import Arity, ValueField
 from ttxform.ir.op import OPERAND_SEGMENTS, RESULT_SEGMENTS, Op
@@ -56,7 +62,7 @@ def check_expressible(op: Op, release: Release) -> None:
         raise Inexpressible("this op")
     for field, span in FIELD_SPANS.get(op.name, {}).items():
         given = op.results[0].first_use is not None if field == "token" else _is_given(op, field)
-        if given and not span.has(release):
+        if given and not span.has(release) and field not in DISPENSABLE_PROPERTIES:
             raise Inexpressible(f"its '{field}'")
         if not given and span.has(release) and field in ONCE_REQUIRED_OPERANDS:
             raise Inexpressible(f"it without '{field}'")
@@ -87,6 +93,13 @@ def restore_groups(op: Op) -> None:
         complete = isinstance(stated, IntArray) and len(stated.values) == len(fields)
         if sized and not complete and any(field.name in spans for field in fields):
             op.properties[key] = _groups_by_type(fields, values)
+
+
+def written_properties(op: Op, release: Release) -> dict[str, Attribute]:
+    properties = op.properties_in(release)
+    if spans := FIELD_SPANS.get(op.name):
+        return {name: value for name, value in properties.items() if spans.get(name, ALWAYS).has(release)}
+    return properties
 
 
 def generic_properties(op: Op, release: Release) -> dict[str, Attribute]:

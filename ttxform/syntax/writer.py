@@ -15,7 +15,13 @@ from ttxform.releases import NEWEST, Inexpressible, Release
 from ttxform.syntax.aliases import AliasingWriter
 from ttxform.syntax.format_writer import compile_writer
 from ttxform.syntax.naming import Names
-from ttxform.syntax.spellings import check_expressible, generic_properties, has_history, has_results_in
+from ttxform.syntax.spellings import (
+    check_expressible,
+    generic_properties,
+    has_history,
+    has_results_in,
+    written_properties,
+)
 
 
 class Writer(AliasingWriter):
@@ -46,7 +52,7 @@ class Writer(AliasingWriter):
     def attribute_dictionary(self, op: Operation, elide: Container[str] = (), keyword: bool = False) -> str:
         """The op's attributes and the properties not in `elide`, after a space; "" if there are none."""
         entries = op.attributes
-        properties = op.properties_in(self.release) if isinstance(op, Op) else op.properties
+        properties = written_properties(op, self.release) if isinstance(op, Op) else op.properties
         for name in properties:
             if name not in elide:
                 entries = entries | {name: properties[name]}

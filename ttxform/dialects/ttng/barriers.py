@@ -85,8 +85,8 @@ class ArriveBarrierOp(MBarrierOp):
     pred = opt_operand_def(I1)
     count = int_prop()
     fromCTA = opt_int_prop()
-    ctaMask = int_prop(default=0)
-    multicastCTA = int_prop(default=0)
+    ctaMask = opt_int_prop()
+    multicastCTA = opt_int_prop()
     traits = traits_def(Effects(Effect.SHARED))
     syntax = "$alloc `,` $count (`,` $pred^)? attr-dict `:` qualified(type($alloc))"
 

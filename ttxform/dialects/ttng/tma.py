@@ -41,7 +41,8 @@ class AsyncTMACopyGlobalToLocalOp(CacheHintedOp):
         descriptor, buffer = self.desc.type, self.result.type
         require(not self.isVolatile, "cannot be volatile")
         tma_checks.verify_load(self, buffer, self.barrier.type, self.multicast)
-        tma_checks.verify_buffer(descriptor, buffer, self.cachePolicy)
+        tma_checks.verify_buffer(descriptor, buffer)
+        tma_checks.verify_policy(self)
         tma_checks.verify_block(descriptor, buffer, len(self.coord), len(self.offsets))
 
 
@@ -53,7 +54,8 @@ class TMAStoreOp(Op):
     syntax = "$desc `[` $coord `]` $src attr-dict `:` qualified(type($desc)) `,` qualified(type($src))"
 
     def verify_(self) -> None:
-        tma_checks.verify_buffer(self.desc.type, self.src.type, self.properties.get("cachePolicy"))
+        tma_checks.verify_buffer(self.desc.type, self.src.type)
+        tma_checks.verify_policy(self)
         tma_checks.verify_block(self.desc.type, self.src.type, len(self.coord))
         tma_checks.verify_store(self.src.type)
 
@@ -96,7 +98,8 @@ class AsyncTMAGatherOp(TMARowsOp):
 
     def verify_(self) -> None:
         tma_checks.verify_load(self, self.result.type, self.barrier.type, self.multicast)
-        tma_checks.verify_buffer(self.desc.type, self.result.type, self.cachePolicy)
+        tma_checks.verify_buffer(self.desc.type, self.result.type)
+        tma_checks.verify_policy(self)
         tma_checks.verify_row_indices(self.desc.type, self.x_offsets.type, self.result.type)
 
 
@@ -107,7 +110,8 @@ class AsyncTMAScatterOp(TMARowsOp):
     syntax = "$desc `[` $x_offsets `,` $y_offset `]` $src attr-dict `:` type(operands)"
 
     def verify_(self) -> None:
-        tma_checks.verify_buffer(self.desc.type, self.src.type, self.cachePolicy)
+        tma_checks.verify_buffer(self.desc.type, self.src.type)
+        tma_checks.verify_policy(self)
         tma_checks.verify_row_indices(self.desc.type, self.x_offsets.type, self.src.type)
         tma_checks.verify_store(self.src.type)
 

@@ -2,7 +2,7 @@
 
 from math import prod
 
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Operation
 
 from ttxform.dialects.builtin import inherited_int
 from ttxform.dialects.encodings import DistributedEncoding, NVMMASharedEncoding, layout_of
@@ -19,6 +19,7 @@ from ttxform.dialects.ttg.types import MemDescType
 from ttxform.dialects.ttng.barrier_checks import one_barrier_per
 from ttxform.ir.op import require
 from ttxform.ir.types import TensorType
+from ttxform.releases import NEWEST, Release
 
 _SWIZZLE_FIELDS = ("swizzling_byte_width", "transposed", "element_bit_width", "fp4_padded")
 _WORDS = ("i32", "si32", "ui32", "i64", "ui64")
@@ -31,7 +32,7 @@ REDUCIBLE_TYPES = {
 }
 
 
-def verify_buffer(descriptor: BlockDescriptorType, buffer: MemDescType, policy: Attribute | None) -> None:
+def verify_buffer(descriptor: BlockDescriptorType, buffer: MemDescType) -> None:
     held, described = buffer.encoding, descriptor.encoding
     require(isinstance(held, NVMMASharedEncoding), "needs a buffer with a #ttg.nvmma_shared encoding")
     require(buffer.rank == held.rank, "needs one buffer, not a ring of them")
@@ -41,7 +42,12 @@ def verify_buffer(descriptor: BlockDescriptorType, buffer: MemDescType, policy: 
         require(False, f"has a descriptor for {described}, but a buffer with {held}")
     if descriptor.signless_element_type != buffer.element_type:
         require(False, f"cannot move {buffer.element_type} through {descriptor}")
-    if policy is not None:
+
+
+def verify_policy(op: Operation) -> None:
+    """Older releases ignored the hints that a copy has no use for."""
+    policy = op.properties.get("cachePolicy")
+    if policy is not None and getattr(op.get_toplevel_object(), "release", NEWEST) >= Release.V3_9:
         plain = getattr(policy, "cache_modifier", None) == getattr(policy, "l1", "none") == "none"
         require(plain and not getattr(policy, "l2_prefetch_size", None), "takes only an L2 eviction policy")
 
