@@ -145,9 +145,11 @@ def number_attr(of: Attribute, number: float) -> Attribute:
 
 def splat_raw(constant: Attribute | None) -> int | None:
     """The one raw value of a scalar or splat constant; None for anything else."""
-    if isinstance(constant, DenseAttr):
-        return constant.raw[0] if constant.is_splat else None
-    if isinstance(constant, FloatBits):
+    if constant is None:
+        return None
+    if type(constant) is DenseAttr:
+        return constant.raw[0] if len(constant.raw) == 1 else None
+    if type(constant) is FloatBits:
         return constant.bits
     return constant.value.data if type(constant) is IntegerAttr else None
 

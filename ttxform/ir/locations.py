@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
 
 UNKNOWN = UNKNOWN_LOC
+_MAX_MERGED_PARTS = 8
 
 
 class Location(Interned):
@@ -98,6 +99,13 @@ def fuse(locations: Iterable[Attribute], metadata: Attribute | None = None) -> L
     if metadata is None and len(parts) <= 1:
         return cast(LocationAttr, next(iter(parts), UNKNOWN))
     return FusedLoc(tuple(parts) or (UNKNOWN,), metadata).as_xdsl()
+
+
+def merged_location(outer: Attribute, inner: Attribute) -> LocationAttr:
+    """For an op that stands for two. It keeps only so many parts, as long chains merge one op at a time."""
+    fused = fuse([outer, inner])
+    too_long = isinstance(fused, FusedLoc) and len(fused.parts) > _MAX_MERGED_PARTS
+    return fuse(cast(FusedLoc, fused).parts[:_MAX_MERGED_PARTS]) if too_long else fused
 
 
 def walk_location(location: Attribute) -> Iterator[Location]:

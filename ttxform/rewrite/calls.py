@@ -16,8 +16,6 @@ from ttxform.limits import MAX_CALL_FRAMES
 from ttxform.rewrite.blocks import splice_region
 from ttxform.rewrite.rewriter import Rewriter
 
-_HINTS = ("tt.contiguity", "tt.divisibility", "tt.constancy")
-
 
 def _is_straight(body: Region) -> bool:
     return body.first_block is body.last_block and isinstance(body.block.last_op, tt.ReturnOp)
@@ -41,7 +39,7 @@ def inline_call(call: tt.CallOp, callee: tt.FuncOp, consume: bool = False) -> No
     if not _is_straight(body):
         return splice_region(body, call, tt.ReturnOp, rewriter)
     values = rewriter.inline_body(body.block, call, call.args)
-    if hints := {name: call.attributes[name] for name in _HINTS if name in call.attributes}:
+    if hints := {name: call.attributes[name] for name in tt.HINTS if name in call.attributes}:
         for op in filter(None, (_hint_holder(value, call) for value in values)):
             op.attributes.update(hints)
     rewriter.replace_with(call, *values)

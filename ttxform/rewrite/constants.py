@@ -8,9 +8,9 @@ from xdsl.ir import Attribute, Block, Operation, Region
 
 from ttxform.dialects.arith import ConstantOp
 from ttxform.dialects.intrinsics import PoisonOp
+from ttxform.ir.links import link, move_uses, unlink
 from ttxform.ir.locations import UNKNOWN
 from ttxform.ir.traits import IsolatedFromAbove
-from ttxform.rewrite.rewriter import Rewriter
 
 
 def constant_key(constant: Any, of: Attribute) -> Hashable:
@@ -23,11 +23,13 @@ def constant_key(constant: Any, of: Attribute) -> Hashable:
 class ConstantGatherer:
     """The run of constants at the top of an entry block stays; any other moves to the very front.
 
-    As it sees every op, it also lists the regions that have several blocks.
+    As it sees every op, it also lists them, and the regions that have several blocks.
     """
 
-    def __init__(self, root: Operation) -> None:
-        self.rewriter = Rewriter(root)
+    def __init__(self, root: Operation, parents_first: bool) -> None:
+        self.parents_first = parents_first
+        self.constants: list[Operation] = []
+        self.other_ops: list[Operation] = []
         self.branching_regions: list[Region] = []
         self._gather_regions(root, None, {})
 
@@ -43,18 +45,27 @@ class ConstantGatherer:
                 block = block._next_block
 
     def _gather(self, block: Block, entry: Block, known: dict[Hashable, Operation]) -> None:
-        at_top, following = block is entry, block._first_op
+        at_top, following, others = block is entry, block._first_op, self.other_ops
         while (op := following) is not None:
             following, kind = op._next_op, type(op)
-            if kind is not ConstantOp and kind is not PoisonOp:
-                at_top = False
-                if op.regions:
-                    self._gather_regions(op, entry, known)
+            if kind is ConstantOp or kind is PoisonOp:
+                self._place(op, entry, known, at_top)
                 continue
-            first = known.setdefault(constant_key(op.properties.get("value"), op.results[0]._type), op)
-            if first is not op:
-                first.location = first.location if first.location is op.location else UNKNOWN
-                self.rewriter.replace_with(op, first.results[0])
-            elif not at_top and entry._first_op:
-                op.location = op.location if block is entry else UNKNOWN
-                self.rewriter.move_before(op, entry._first_op)
+            at_top = False
+            if op.regions and not self.parents_first:
+                self._gather_regions(op, entry, known)
+            others.append(op)
+            if op.regions and self.parents_first:
+                self._gather_regions(op, entry, known)
+
+    def _place(self, op: Operation, entry: Block, known: dict[Hashable, Operation], at_top: bool) -> None:
+        first = known.setdefault(constant_key(op.properties.get("value"), op.results[0]._type), op)
+        if first is not op:
+            first.location = first.location if first.location is op.location else UNKNOWN
+            move_uses(op.results[0], first.results[0])
+            return unlink(op)
+        self.constants.append(op)
+        if not at_top:
+            op.location = op.location if op.parent is entry else UNKNOWN
+            unlink(op)
+            link(op, entry, entry._first_op)

@@ -57,9 +57,11 @@ class _Driver(Rewriter):
             self.enqueue(region.parent)
 
     def sweep(self, regions: RegionSimplification) -> bool:
-        branching = ConstantGatherer(self.root).branching_regions
+        gathered = ConstantGatherer(self.root, parents_first=self.top_down)
+        branching, ops = gathered.branching_regions, gathered.other_ops
         changed = any([erase_unreachable_blocks(region) for region in branching])
-        changed |= self.rewrite_ops()
+        # The last in the list comes first. Constants wait to the end, by when they may be unused.
+        changed |= self.rewrite_ops(gathered.constants + (ops[::-1] if self.top_down else ops))
         for region in branching if regions != "disabled" else ():
             if region.first_block is not region.last_block and self.root.is_ancestor(region):
                 changed |= erase_unreachable_blocks(region) | simplify_block_arguments(region)
@@ -67,9 +69,8 @@ class _Driver(Rewriter):
                     changed = True
         return changed
 
-    def rewrite_ops(self) -> bool:
-        ops = nested_ops(self.root, parents_first=self.top_down)
-        self.worklist = worklist = dict.fromkeys(reversed(ops) if self.top_down else ops)
+    def rewrite_ops(self, ops: list[Operation]) -> bool:
+        self.worklist = worklist = dict.fromkeys(ops)
         changed_regions, simplify = self.changed_regions, self.simplify
         # Ops outside the root may define operands, but are not ours to rewrite.
         confined = self.root.parent is not None and not self.root.has_trait(IsolatedFromAbove)
@@ -99,9 +100,17 @@ class _Driver(Rewriter):
                 return True
         kind = type(op)
         fold, normalize = folds_of(kind)
-        if fold is not None and (folded := fold(op, *map(constant_of, op._operands))) is not None:
-            self.apply_fold(op, folded)
-            return True
+        if fold is not None:
+            # Calls with a fixed number of arguments are much the quicker.
+            if len(operands := op._operands) == 2:
+                folded = fold(op, constant_of(operands[0]), constant_of(operands[1]))
+            elif len(operands) == 1:
+                folded = fold(op, constant_of(operands[0]))
+            else:
+                folded = fold(op, *map(constant_of, operands))
+            if folded is not None:
+                self.apply_fold(op, folded)
+                return True
         if normalize is not None and normalize(op):
             self.enqueue(op)
             return True

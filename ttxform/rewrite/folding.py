@@ -63,7 +63,7 @@ def _move_constant_right(op: Operation) -> bool:
     a, b = op.operands
     if constant_of(a) is None or constant_of(b) is not None:
         return False
-    op.operands = b, a
+    op.operands[0], op.operands[1] = b, a
     return True
 
 

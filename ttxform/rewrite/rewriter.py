@@ -11,6 +11,7 @@ from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
 
 from ttxform.dialects.arith import ConstantOp
+from ttxform.ir.links import link, move_uses, unlink
 from ttxform.ir.locations import UNKNOWN
 from ttxform.ir.traits import ConstantLike
 from ttxform.ir.types import dims_of
@@ -79,10 +80,7 @@ class Rewriter(PatternRewriter):
             for unplaced in (op, *nested_ops(op)) if op.regions else (op,):
                 if unplaced.location is UNKNOWN:
                     unplaced.location = location
-        if following is None:
-            cast(Block, block).add_op(op)
-        else:
-            cast(Block, following.parent).insert_op_before(op, following)
+        link(op, cast(Block, block if following is None else following.parent), following)
         self.has_done_action = True
         self.handle_operation_insertion(op)
 
@@ -129,9 +127,8 @@ class Rewriter(PatternRewriter):
         if to_value is None:
             from_value.erase(safe_erase)
         elif to_value is not from_value:
-            while (use := from_value.first_use) is not None:
-                use._operation.operands[use._index] = to_value
-                self.notify_op_modified(use._operation)
+            for user in move_uses(from_value, to_value):
+                self.notify_op_modified(user)
 
     def revisit_producers(self, op: Operation) -> None:
         """Announces that `op` is about to lose operands, whose producers may then be dead."""
@@ -165,19 +162,18 @@ class Rewriter(PatternRewriter):
     def _detach(self, op: Operation) -> None:
         if op is self._next:
             self._block, self._next = op.parent, op._next_op
-        if op.parent is not None:
-            op.parent.detach_op(op)
+        unlink(op)
 
     def move_before(self, op: Operation, following: Operation) -> None:
         if op is not following:
             self._detach(op)
-            cast(Block, following.parent).insert_op_before(op, following)
+            link(op, cast(Block, following.parent), following)
             self.notify_op_modified(op)
 
     def move_after(self, op: Operation, preceding: Operation) -> None:
         if op is not preceding:
             self._detach(op)
-            cast(Block, preceding.parent).insert_op_after(op, preceding)
+            link(op, cast(Block, preceding.parent), preceding._next_op)
             self.notify_op_modified(op)
 
     def inline_body(

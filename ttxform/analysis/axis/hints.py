@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from xdsl.ir import Attribute, Operation
 
 from ttxform.analysis.axis.info import Axis, AxisInfo, info_of
+from ttxform.dialects.tt import HINTS
 from ttxform.ir.constants import DenseAttr, dense, splat_raw
 from ttxform.ir.types import TensorType, i32
-
-HINTS = ("tt.contiguity", "tt.divisibility", "tt.constancy")
-"""In the order of the fields of `Axis`."""
 
 LARGEST_HINT = 1 << 30
 

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
     from ttxform.syntax.attribute_reader import AttributeReader
 
+HINTS = ("tt.contiguity", "tt.divisibility", "tt.constancy")
+"""The attributes that promise something about the values of an op, in the order of the fields of `Axis`."""
 ADDRESS_SPACES = {"descriptor": 0, "global": 1, "constant": 4}
 CACHE_MODIFIERS = numbered("none ca cg wb cs wt cv", start=1)
 EVICTION_POLICIES = numbered("evict_normal evict_first evict_last", start=1)

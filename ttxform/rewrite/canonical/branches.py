@@ -54,7 +54,9 @@ def merge_with_previous(op: scf.IfOp, rewriter: Rewriter) -> None:
         end = cast(Operation, target.block.last_op)
         replace_uses_inside(arm, dict(zip(first.results, end.operands)), rewriter)
         end.operands = [*end.operands, *rewriter.inline_body(arm.block, end)]
-    first.attributes, first.location = op.attributes | first.attributes, op.location
+    # A hint is about all of an op's results, which are now more.
+    first.attributes = {k: v for k, v in (op.attributes | first.attributes).items() if k not in tt.HINTS}
+    first.location = op.location
     rewriter.replace_with(op, *[append_result(first, result.type) for result in op.results])
     rewriter.notify_op_modified(first)
 

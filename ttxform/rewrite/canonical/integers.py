@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.dialects import arith
 from ttxform.dialects.flags import OverflowFlags
 from ttxform.ir.constants import wrap
-from ttxform.ir.locations import fuse
+from ttxform.ir.locations import merged_location
 from ttxform.ir.types import bit_width
 from ttxform.ir.values import producer
 from ttxform.rewrite.folding import constant_of
@@ -69,7 +69,7 @@ def merge_offsets(op: arith.AddIOp | arith.SubIOp, rewriter: Rewriter) -> None:
     if not outer or not inner or not (nested := _as_offset(inner)):
         return
     sign, x, constant = outer[0] * nested[0], nested[1], outer[0] * nested[2] + outer[2]
-    rewriter.location = fuse([op.location, inner.location])
+    rewriter.location = merged_location(op.location, inner.location)
     if sign < 0:
         new = arith.SubIOp(rewriter.constant(x.type, constant), x)
     elif outer[0] > 0 and type(op) is type(inner) is arith.SubIOp:
@@ -87,7 +87,7 @@ def merge_constants(op: arith.MulIOp | arith.AndIOp | arith.OrIOp | arith.XOrIOp
     if inner is None or (d := scalar_int(op.rhs)) is None or (c := scalar_int(inner.rhs)) is None:
         return
     constant = _COMBINE[type(op)](c, d)
-    rewriter.location = fuse([op.location, inner.location])
+    rewriter.location = merged_location(op.location, inner.location)
     _replace_chain(
         op, inner, type(op)(inner.lhs, rewriter.constant(op.lhs.type, constant)), constant, rewriter
     )

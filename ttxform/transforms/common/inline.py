@@ -15,6 +15,7 @@ from ttxform.ir.walk import ancestors, block_ops, find_all, nested_ops
 from ttxform.limits import MAX_INLINED_OPS, MAX_REGION_DEPTH
 from ttxform.rewrite.calls import fits_at, inline_call
 from ttxform.rewrite.canonical import canonicalize
+from ttxform.rewrite.dead_code import erase_dead_code
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 
@@ -44,6 +45,9 @@ class _Inliner:
     def __init__(self, module: ModuleOp, options: Inline) -> None:
         self.module, self.options = module, options
         self.functions = tt.functions_of(module)
+        for function in self.functions.values() if options.default_pipeline else ():
+            # Most of it is the front end's overflow checks, which would otherwise be folded first.
+            erase_dead_code(function)
         self.contents = {name: nested_ops(function) for name, function in self.functions.items()}
         self.calls = {
             name: [op for op in ops if type(op) is tt.CallOp and op.callee in self.functions]

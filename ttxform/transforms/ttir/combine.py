@@ -6,7 +6,7 @@ from ttxform.analysis.dominance import Dominance
 from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.constants import to_signed
-from ttxform.ir.locations import fuse
+from ttxform.ir.locations import merged_location
 from ttxform.ir.types import bit_width, f32
 from ttxform.ir.values import users
 from ttxform.rewrite.driver import apply_patterns
@@ -36,7 +36,7 @@ def merge_addptr(op: tt.AddPtrOp, rewriter: Rewriter) -> None:
         a, b = (arith.constant_int(_scalar_of(step.offset)) for step in (inner, op))
         if a is None or b is None or to_signed(a + b, width) != a + b:
             return
-    rewriter.location = op.location = fuse([op.location, inner.location])
+    rewriter.location = op.location = merged_location(op.location, inner.location)
     op.operands = [inner.ptr, rewriter.add(arith.AddIOp(inner.offset, op.offset))]
     op.attributes = {name: fact for name, fact in op.attributes.items() if name in _ADDRESS_FACTS}
     rewriter.notify_op_modified(op)
