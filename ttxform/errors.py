@@ -60,6 +60,10 @@ class TtxformError(Exception):
         return "\n".join(lines + [f"note: {note}" for note in self.notes])
 
 
+class IllegalKernel(TtxformError):
+    """The kernel itself is at fault, so compiling it with Triton's own passes is no remedy."""
+
+
 class TtxformWarning(UserWarning):
     """Something that the user should know, though the work goes on."""
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ttxform.bridge.backends import Wrapper, compile_settings, parse_like
 from ttxform.bridge.delegate import TritonDelegate
-from ttxform.errors import Source, TtxformError
+from ttxform.errors import IllegalKernel, Source, TtxformError
 from ttxform.jit.recipe import Recipe
 from ttxform.jit.report import FAILURE, OUTCOME, Outcome
 from ttxform.pipeline.catalog import USER_PASSES
@@ -121,6 +121,9 @@ class Stages:
         return stock(self._fall_back(current, refusal), metadata, *rest)
 
     def _fall_back(self, current: _Compile, failure: Exception) -> Any:
+        if isinstance(failure, IllegalKernel):
+            failure.notes.append(f"this was while compiling the kernel '{current.name}'")
+            raise failure
         error = (
             failure
             if isinstance(failure, TtxformError)

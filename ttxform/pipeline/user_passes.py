@@ -15,7 +15,7 @@ from xdsl.pattern_rewriter import RewritePattern
 
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Position, TtxformError
-from ttxform.pipeline.catalog import USER_PASSES
+from ttxform.pipeline.catalog import USER_PASSES, pass_class
 from ttxform.pipeline.standard import Placed
 from ttxform.pipeline.steps import Step
 from ttxform.pipeline.table import NATIVE_PASSES
@@ -38,7 +38,7 @@ def register(kind: type[ModulePass]) -> str:
 
 def placement(step: Step) -> Placed | None:
     """Where the pass's class asks to stand in the pipelines, with `before` or `after`."""
-    kind = USER_PASSES.get(step.name)
+    kind = pass_class(step.name) if step.name in NATIVE_PASSES else USER_PASSES.get(step.name)
     after = getattr(kind, "after", None)
     anchor = after or getattr(kind, "before", None)
     return Placed(step, anchor, bool(after)) if anchor else None

@@ -9,9 +9,6 @@ STRIDE_LIMIT = 1 << 40
 MAX_BOX_SIDE = 256
 """Triton moves a larger block with several copies."""
 
-MIN_GATHERED_ROWS = 8
-MIN_GATHERED_ROW_BYTES = 32
-
 # For fp4 data that is padded in shared memory.
 PADDED_FP4_ALIGNMENT = 32
 PADDED_FP4_ROW_BYTES = 64

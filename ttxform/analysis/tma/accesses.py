@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, SSAValue
 
-from ttxform.analysis.tma.descriptors import aligned_count, element_bytes, judge, round_up
+from ttxform.analysis.tma.descriptors import aligned_count, judge, round_up
 from ttxform.analysis.tma.facts import Facts
 from ttxform.analysis.tma.findings import Finding, Multiple, Rule, before_widening, named, verdict_of
 from ttxform.dialects import tt
@@ -20,8 +20,6 @@ class Access(NamedTuple):
     descriptor: SSAValue[tt.TensorDescType]
     column: SSAValue
     """The index along the innermost dimension."""
-    rows: SSAValue[Any] | None
-    """The row indices of a gather or scatter."""
 
 
 def as_access(op: Any) -> Access | None:
@@ -31,13 +29,13 @@ def as_access(op: Any) -> Access | None:
     if not op.operands or not isinstance(op.desc.type, tt.TensorDescType):
         return None
     if hasattr(op, "y_offset"):
-        return Access(op, op.desc, op.y_offset, op.x_offsets)
+        return Access(op, op.desc, op.y_offset)
     indices = op.indices if hasattr(op, "indices") else op.coord
-    return Access(op, op.desc, indices[-1], None) if indices else None
+    return Access(op, op.desc, indices[-1]) if indices else None
 
 
 def check_access(access: Access, facts: Facts) -> Iterator[Finding]:
-    op, descriptor, column, rows = access
+    op, descriptor, column = access
     block = descriptor.type
     inner, aligned = len(block.dims) - 1, Multiple(column, aligned_count(block))
     yield judge(
@@ -47,12 +45,6 @@ def check_access(access: Access, facts: Facts) -> Iterator[Finding]:
         for origin in facts.origins.of(descriptor):
             holds, message = _stays_in_row(access, origin.owner, facts)
             yield Finding(op, descriptor, Rule.STORE_OVERRUN, verdict_of(holds), message, inner)
-    if rows is not None:
-        count, row_bytes = rows.type.size, block.dims[-1] * element_bytes(block)
-        enough = count >= tma.MIN_GATHERED_ROWS and row_bytes >= tma.MIN_GATHERED_ROW_BYTES
-        message = f"it moves {count} rows of {row_bytes} bytes"
-        needed = f", but needs at least {tma.MIN_GATHERED_ROWS} rows of {tma.MIN_GATHERED_ROW_BYTES} bytes"
-        yield Finding(op, descriptor, Rule.GATHERED_ROWS, verdict_of(enough), message + needed * (not enough))
     if (kind := getattr(op, "kind", None)) is not None:
         able = _can_reduce(kind, block.element_type)
         message = f"the TMA {'can' if able else 'cannot'} reduce {block.element_type} with '{kind}'"

@@ -29,7 +29,6 @@ class Rule(StrEnum):
     STORE_OVERRUN = "store-overrun"
     NAN_PADDING = "nan-padding"
     PADDED_FP4 = "padded-fp4"
-    GATHERED_ROWS = "gathered-rows"
     REDUCTION_TYPE = "reduction-type"
 
 

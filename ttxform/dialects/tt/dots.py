@@ -119,7 +119,8 @@ class DotOp(AnyDotOp):
         _verify_operand_encoding(a, 0, result)
         _verify_operand_encoding(b, 1, result)
         k_width = getattr(a, "k_width", 0)
-        require(k_width == getattr(b, "k_width", 0), "needs one kWidth for A and B")
+        alike = k_width == getattr(b, "k_width", 0)
+        require(alike or getattr(result, "packs_operands_differently", False), "needs one kWidth for A and B")
         if isinstance(result, NvidiaMmaEncoding):
             self._verify_instruction(k_width)
 

@@ -28,6 +28,7 @@ class DpasEncoding(MmaEncoding):
     """
 
     name = "ttig.dpas"
+    packs_operands_differently = True
 
     repeat_count: int
     systolic_depth: int

@@ -6,6 +6,8 @@ from ttxform.analysis.tma import Condition, Finding, Multiple, Rule, Verdict, ch
 from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.types import i64
+from ttxform.rewrite.canonical import canonicalize
+from ttxform.rewrite.cse import eliminate_common_subexpressions
 from ttxform.rewrite.descriptors import lower_descriptors
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.tma_fallback import UNMENDABLE, rewritable_families
@@ -26,6 +28,8 @@ class LegalizeTMA(Pass):
     """Rewrites the kernel's own descriptors that break a TMA rule to masked pointer accesses."""
 
     name = "ttx-legalize-tma"
+    # In a standard pipeline that is just before `ttx-verify-tma`, where both know the same.
+    after = "symbol-dce"
 
     rewrite_unknown: bool = False
     """Also rewrite those whose alignment is not proven."""
@@ -43,7 +47,10 @@ class LegalizeTMA(Pass):
                     rewriter = Rewriter(finding.op)
                     holds = _evaluate(finding.condition, rewriter)
                     rewriter.insert(tt.AssertOp(holds, message=f"TMA: {finding.message}"))
-        lower_descriptors(leaving)
+        if leaving:
+            lower_descriptors(leaving)
+            canonicalize(module)
+            eliminate_common_subexpressions(module)
 
     def _needs_pointers(self, finding: Finding) -> bool:
         if finding.verdict is Verdict.UNKNOWN:

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from ttxform.analysis.tma import Finding, Rule, Verdict, check_tma
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.errors import TtxformError
+from ttxform.errors import IllegalKernel
 from ttxform.ir.diagnostics import error_at, source_position, text_position
 from ttxform.transforms.base import Pass
 
@@ -32,11 +32,12 @@ def _located(finding: Finding) -> str:
     return f"{position}: {finding}" if position else str(finding)
 
 
-def _error(module: ModuleOp, violations: list[Finding]) -> TtxformError:
+def _error(module: ModuleOp, violations: list[Finding]) -> IllegalKernel:
     from ttxform.rewrite.tma_fallback import UNMENDABLE, rewritable_families
 
     first, *others = violations
-    error = error_at(first.op, str(first))
+    located = error_at(first.op, str(first))
+    error = IllegalKernel(located.message, located.position, located.notes)
     error.notes += map(_located, others[:_MAX_LISTED])
     if len(others) > _MAX_LISTED:
         error.notes.append(f"and {len(others) - _MAX_LISTED} more; report=true lists them all")
