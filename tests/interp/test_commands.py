@@ -79,6 +79,7 @@ def test_run_makes_up_a_launch(ttxform):
         ("3.0", "3.001", "--launch launch.json", 1, "different: b[0] was "),
         ("%new, %mask", "%new", "", 1, "different: y["),
         ("%from, %mask", "%from", "--launch launch.json", 1, "'tt.load' reads out of bounds: element 1023"),
+        ("%from, %mask", "%from", "", 1, "reads x[64], which need not exist: the original stays between"),
         (PRODUCT, '"my.op"(%old) : (tensor<64xf32>) -> tensor<64xf32>', "", 3, "'my.op' is an op that"),
         ("@scale", "@other", "", 3, "there is no @scale"),
         ("%n: i32", "%n: i32, %extra: i32", "", 3, "takes 4 arguments"),
@@ -115,8 +116,27 @@ def test_nan_results_are_tried_again_on_positive_inputs(ttxform):
     assert status == 0 and "positive" in text
 
 
+def test_a_dropped_mask_shows_although_the_launch_has_round_sizes(ttxform):
+    Path("after.mlir").write_text(SCALE.replace("%new, %mask", "%new"))
+    Path("launch.json").write_text(launch(1024))
+    status, text = ttxform("check k.mlir after.mlir --launch launch.json")
+    assert status == 1 and "b[1021]" in text and "a ragged variant of the launch: n = 1021" in text
+
+
+def test_made_up_launches_respect_hints(ttxform):
+    """Where n is a multiple of 64, so that the hint holds, the mask is the same for a whole block."""
+    hinted = (
+        "%size = arith.maxsi %n, %n {tt.divisibility = dense<64> : tensor<1xi32>} : i32\n%ns = tt.splat %size"
+    )
+    Path("k.mlir").write_text(SCALE.replace("%ns = tt.splat %n", hinted))
+    Path("after.mlir").write_text(SCALE.replace("slt, %at", "slt, %starts"))
+    assert ttxform("check k.mlir after.mlir")[0] == 0
+    Path("k.mlir").write_text(SCALE)
+    assert ttxform("check k.mlir after.mlir")[0] == 1
+
+
 def test_endless_loop_is_cannot_tell(ttxform, monkeypatch):
-    monkeypatch.setattr("ttxform.interp.check._MADE_UP_STEPS", 500)
+    monkeypatch.setattr("ttxform.interp.trials._MADE_UP_STEPS", 500)
     Path("k.mlir").write_text("tt.func @f() {\ncf.br ^again\n^again:\ncf.br ^again\n}")
     status, text = ttxform("check k.mlir k.mlir")
     assert status == 3 and "has not finished after 500 steps" in text

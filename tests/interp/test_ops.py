@@ -138,10 +138,12 @@ def test_reshape_reorders_only_if_allowed():
 
 
 def on_one_warp(body, target="cuda:90", lanes=32):
-    return f"""#one = #ttg.blocked<{{sizePerThread = [1], threadsPerWarp = [{lanes}], warpsPerCTA = [1], order = [0]}}>
-    #two = #ttg.blocked<{{sizePerThread = [2], threadsPerWarp = [{lanes}], warpsPerCTA = [1], order = [0]}}>
-    module attributes {{"ttg.num-warps" = 1 : i32, "ttg.threads-per-warp" = {lanes} : i32, ttg.target = "{target}"}}
-    {{ {body} }}"""
+    threads = f"threadsPerWarp = [{lanes}], warpsPerCTA = [1], order = [0]"
+    return f"""#one = #ttg.blocked<{{sizePerThread = [1], {threads}}}>
+    #two = #ttg.blocked<{{sizePerThread = [2], {threads}}}>
+    module attributes {{
+      "ttg.num-warps" = 1 : i32, "ttg.threads-per-warp" = {lanes} : i32, ttg.target = "{target}"
+    }} {{ {body} }}"""
 
 
 def test_reordering_with_layouts_keeps_each_threads_registers():

@@ -61,7 +61,7 @@ def command(
         launch, all_programs = launch_from_arrays(kernel, given, grid or [1]), True
     else:
         launch = next(invent_launches(kernel))
-        click.echo(f"made-up launch: {launch.summary}")
+        click.echo(f"using {launch.summary}")
     programs = launch.all_programs() if all_programs else None
     outcome = execute(kernel, launch, Options(on_print=click.echo), programs)
     click.echo(summarize(outcome, launch))

@@ -1,25 +1,18 @@
 """Decides whether two modules compute the same."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import NamedTuple
 
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Position
 from ttxform.interp.arrays import find_kernel
 from ttxform.interp.compare import compare, working_precision
-from ttxform.interp.execute import Outcome, execute
-from ttxform.interp.invent import invent_launches
+from ttxform.interp.execute import execute
 from ttxform.interp.launch import BadLaunch, Launch, entry_points
-from ttxform.interp.machine import Options
-from ttxform.interp.stops import FalseClaim, Fault, Stop
-
-# Made-up sizes can make a loop endless, and there are other launches to try.
-_MADE_UP_STEPS = 100_000
-# A pass may add work, but not this much.
-_STEP_GROWTH = 20
+from ttxform.interp.stops import Fault, Stop
+from ttxform.interp.trials import Trial, record_trials
 
 
 class Verdict(IntEnum):
@@ -48,15 +41,6 @@ def _stopped(verdict: Verdict, when: str, stop: Stop) -> Finding:
     return Finding(verdict, f"{when}, {stop.message}", stop.position, stop.notes)
 
 
-class _Trial(NamedTuple):
-    launch: Launch
-    options: Options
-    outcome: Outcome
-    in_order: Outcome | None
-    """If the result depends on how elements are reordered: the one with none reordered."""
-    notes: Sequence[str]
-
-
 class Baseline:
     """What a module computes. It is run at once, so the module may then be changed in place.
 
@@ -65,7 +49,7 @@ class Baseline:
 
     def __init__(self, module: ModuleOp, launch: Launch | None = None, function: str | None = None) -> None:
         self._precision = working_precision(module)
-        self._trials: dict[str, list[_Trial]] = {}
+        self._trials: dict[str, list[Trial]] = {}
         self.obstacles: list[Finding] = []
         """Why there is nothing to compare with, for each function of which that is so."""
         self.launch = launch
@@ -73,48 +57,10 @@ class Baseline:
         if not kernels:
             self.obstacles.append(Finding(Verdict.CANNOT_TELL, "there is no function to run"))
         for kernel in kernels:
-            attempts = list(self._attempts(kernel))
-            if trials := [attempt for attempt in attempts if isinstance(attempt, _Trial)]:
-                self._trials[kernel.sym_name] = trials
-            else:
-                self.obstacles += [attempt for attempt in attempts if isinstance(attempt, Finding)][:1]
-
-    def _attempts(self, kernel: tt.FuncOp) -> Iterator[_Trial | Finding]:
-        options = Options() if self.launch else Options(max_steps=_MADE_UP_STEPS)
-        try:
-            for launch in [self.launch] if self.launch else invent_launches(kernel):
-                yield self._attempt(kernel, launch, options)
-        except Stop as stop:
-            yield _stopped(Verdict.CANNOT_TELL, "before the change", stop)
-
-    def _attempt(self, kernel: tt.FuncOp, launch: Launch, options: Options) -> _Trial | Finding:
-        notes = [f"@{kernel.sym_name} ran on a made-up launch: {launch.summary}"] if launch.summary else []
-        try:
             try:
-                outcome = execute(kernel, launch, options)
-            except FalseClaim as claim:
-                notes.append(f"claims about addresses are not checked, as before the change {claim.message}")
-                options = replace(options, check_claims=False)
-                outcome = execute(kernel, launch, options)
-            in_order = None
-            if outcome.reordered:
-                in_order = execute(kernel, launch, replace(options, reorder=False), outcome.programs)
-        except Stop as stop:
-            stop.notes += notes
-            return _stopped(Verdict.CANNOT_TELL, "before the change", stop)
-        if not compare(outcome, outcome, self._precision).compared:
-            if not outcome.is_empty and (positive := launch.with_positive_floats()) is not launch:
-                note = "the launch gave only NaNs, so its random floats were replaced by positive ones"
-                again = self._attempt(kernel, positive, options)
-                if isinstance(again, _Trial):
-                    return again._replace(notes=[*again.notes, note])
-            what = "nothing" if outcome.is_empty else "only NaNs"
-            return Finding(Verdict.CANNOT_TELL, f"@{kernel.sym_name} stores and returns {what}", None, notes)
-        if in_order and compare(outcome, in_order, self._precision).difference is None:
-            in_order = None
-        return _Trial(
-            launch, replace(options, max_steps=options.max_steps * _STEP_GROWTH), outcome, in_order, notes
-        )
+                self._trials[kernel.sym_name] = record_trials(kernel, launch)
+            except Stop as stop:
+                self.obstacles.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
 
     def compare(self, module: ModuleOp) -> Finding:
         functions, findings = tt.functions_of(module), list[Finding]()
@@ -129,18 +75,18 @@ class Baseline:
         if open_findings := [f for f in findings if f.verdict is Verdict.CANNOT_TELL] + self.obstacles:
             return open_findings[0]
         trials = [trial for trials in self._trials.values() for trial in trials]
-        compared, programs = sum(f.compared for f in findings), sum(len(t.outcome.programs) for t in trials)
+        compared, programs = sum(f.compared for f in findings), sum(len(t.expected.programs) for t in trials)
         extent = f"{compared:,} elements agree, from {programs} program{'s' * (programs > 1)}"
         if self.launch is not None:
             return Finding(Verdict.SAME, extent, None, trials[0].notes, compared)
         return Finding(Verdict.SAME, f"{extent} of made-up launches", compared=compared)
 
-    def _repeat(self, trial: _Trial, kernel: tt.FuncOp) -> Finding:
-        expected, options = trial.outcome, trial.options
-        if trial.in_order is not None:
-            expected, options = trial.in_order, replace(options, reorder=False)
+    def _repeat(self, trial: Trial, kernel: tt.FuncOp) -> Finding:
+        expected = trial.expected
+        # The sizes of a made-up launch's buffers mean nothing.
+        within = expected.memory if trial.launch.summary else None
         try:
-            outcome = execute(kernel, trial.launch, options, expected.programs)
+            outcome = execute(kernel, trial.launch, trial.options, expected.programs, within)
         except Stop as stop:
             verdict = Verdict.DIFFERENT if isinstance(stop, Fault) else Verdict.CANNOT_TELL
             return _stopped(verdict, "after the change", stop)
@@ -151,7 +97,7 @@ class Baseline:
         compared, difference = compare(expected, outcome, self._precision)
         if difference is None:
             return Finding(Verdict.SAME, "", compared=compared)
-        if trial.in_order is not None:
+        if trial.depends_on_order:
             reason = f"the result depends on an order of elements that the IR leaves open: {difference}"
             return Finding(Verdict.CANNOT_TELL, reason)
         return Finding(Verdict.DIFFERENT, difference)

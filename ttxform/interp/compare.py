@@ -82,6 +82,11 @@ def _differing(output: Output, precision: int) -> Value:
     return differing & ~(np.isfinite(old) & (abs(old - new) <= tolerance * (abs(old) + typical)))
 
 
+def has_numbers(outcome: Outcome) -> bool:
+    with np.errstate(all="ignore"):
+        return any((output.before == output.before).any() for output in outputs(outcome, outcome))
+
+
 class Comparison(NamedTuple):
     compared: int
     """Elements, without those that are NaN on both sides: they would hide any change."""

@@ -7,7 +7,7 @@ import numpy as np
 
 import ttxform.interp.rules  # noqa: F401 (fills the rule tables)
 from ttxform.dialects import tt
-from ttxform.interp.launch import Launch, bind
+from ttxform.interp.launch import Launch, bind, module_of
 from ttxform.interp.machine import Machine, Options
 from ttxform.interp.memory import Memory
 from ttxform.interp.numbers import Value, full
@@ -28,6 +28,7 @@ class Outcome:
     returned: list[list[Value]] = field(default_factory=list)
     """By each of those programs."""
     reordered: bool = False
+    steps: int = 0
 
     @property
     def is_empty(self) -> bool:
@@ -35,26 +36,36 @@ class Outcome:
 
 
 def execute(
-    function: tt.FuncOp, launch: Launch, options: Options, programs: Iterable[tuple[int, ...]] | None = None
+    function: tt.FuncOp,
+    launch: Launch,
+    options: Options,
+    programs: Iterable[tuple[int, ...]] | None = None,
+    within: Memory | None = None,
 ) -> Outcome:
-    """Runs `programs` one after the other, or else a sample of the grid."""
+    """Runs `programs` one after the other, or else a sample of the grid.
+
+    With `within`, the memory of an earlier run, each buffer is taken to end where that run's accesses do.
+    """
     outcome = Outcome(Memory(launch.buffers))
-    module = function.parent_op()
-    assert module is not None
-    machine = Machine(module, outcome.memory, launch.grid, options)
-    total_steps = 0
+    for name, buffer in within.named.items() if within else ():
+        outcome.memory.named[name].needed = buffer.touched
+    machine = Machine(module_of(function), outcome.memory, launch.grid, options)
     with np.errstate(all="ignore"):
         try:
             arguments = bind(launch, function, outcome.memory)
             for program in launch.sampled_programs(_SEARCHED_PROGRAMS) if programs is None else programs:
                 done = len(outcome.programs)
-                enough = done >= SAMPLED_PROGRAMS or (done >= 2 and total_steps > _SAMPLING_STEPS)
-                if programs is None and enough and (not outcome.is_empty or total_steps > options.max_steps):
+                enough = done >= SAMPLED_PROGRAMS or (done >= 2 and outcome.steps > _SAMPLING_STEPS)
+                if (
+                    programs is None
+                    and enough
+                    and (not outcome.is_empty or outcome.steps > options.max_steps)
+                ):
                     break
                 machine.program, machine.steps = program, 0
                 outcome.returned.append(_returned(function, machine.call(function.sym_name, arguments)))
                 outcome.programs.append(program)
-                total_steps += machine.steps
+                outcome.steps += machine.steps
         except Stop as stop:
             stop.at(function).notes.append(f"in program {machine.program} of @{function.sym_name}")
             raise

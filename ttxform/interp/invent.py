@@ -6,6 +6,7 @@ their attributes promise and no more: a pointer without `tt.divisibility` is not
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from math import prod
 from random import Random as Chooser
 from typing import Any, NamedTuple
@@ -14,12 +15,12 @@ import numpy as np
 from xdsl.ir import Attribute
 
 from ttxform.dialects import tt
-from ttxform.interp.launch import Argument, Launch, Pointer, Tiled, parameter_names
+from ttxform.interp.launch import Argument, Launch, Pointer, Tiled, module_of, parameter_names
 from ttxform.interp.memory import BufferSpec, Random
 from ttxform.interp.numbers import BOOL, DType, Value, dtype_of, is_float
 from ttxform.interp.stops import Unsupported
 from ttxform.ir.constants import DenseAttr, splat_raw
-from ttxform.ir.types import TensorType, element_type
+from ttxform.ir.types import TensorType, element_type, is_int
 from ttxform.ir.walk import find_all
 
 # Any 32-bit index into 8-byte elements stays inside.
@@ -111,7 +112,7 @@ class _Inventor:
 
 def invent_launches(function: tt.FuncOp) -> Iterator[Launch]:
     """A few launches of different character: ragged sizes, round ones, small ones, negative data, zeros."""
-    axes = {op.axis for op in find_all(function.get_toplevel_object(), tt.GetProgramIdOp)}  # pyright: ignore[reportArgumentType]
+    axes = {op.axis for op in find_all(module_of(function), tt.GetProgramIdOp)}
     grid = tuple(count if axis in axes else 1 for axis, count in zip("xyz", (3, 2, 2)))
     names = parameter_names(function)
     for seed, style in enumerate(STYLES):
@@ -124,6 +125,28 @@ def invent_launches(function: tt.FuncOp) -> Iterator[Launch]:
         scalars = [
             f"{name} = {value}" for name, value in zip(names, arguments) if isinstance(value, (int, float))
         ]
-        yield Launch(
-            grid, arguments, inventor.buffers, ", ".join([f"grid {'x'.join(map(str, grid))}", *scalars])
-        )
+        summary = ", ".join([f"a made-up launch: grid {'x'.join(map(str, grid))}", *scalars])
+        yield Launch(grid, arguments, inventor.buffers, summary)
+
+
+def ragged_variants(function: tt.FuncOp, launch: Launch) -> Iterator[Launch]:
+    """The launch with its sizes and strides a little smaller, so that blocks hang over the edges.
+
+    The second spares small numbers, which may be counts of heads that the grid depends on.
+    """
+    if not any(op.access_mask is not None for op in find_all(module_of(function), tt.PointerAccessOp)):
+        return
+    parameters = zip(parameter_names(function), function.function_type.inputs, function.argument_attributes())
+    # After a descriptor, arguments and parameters may no longer pair up.
+    paired = takewhile(lambda pair: not isinstance(pair[0], Tiled), zip(launch.arguments, parameters))
+    sizes = [
+        (index, name, old, _hint(attributes, "divisibility")[0])
+        for index, (old, (name, of, attributes)) in enumerate(paired)
+        if isinstance(old, int) and is_int(of)
+    ]
+    for shrunk in dict.fromkeys(tuple(size for size in sizes if size[2] >= least) for least in (32, 128)):
+        arguments = list(launch.arguments)
+        for index, _, old, multiple in shrunk:
+            arguments[index] = old - (multiple if multiple > 1 else 3)
+        if changes := ", ".join(f"{name} = {arguments[index]}" for index, name, *_ in shrunk):
+            yield replace(launch, arguments=arguments, summary=f"a ragged variant of the launch: {changes}")

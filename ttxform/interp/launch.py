@@ -8,7 +8,7 @@ from random import Random as Chooser
 from typing import Any
 
 import numpy as np
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Operation
 
 from ttxform.dialects import tt
 from ttxform.errors import TtxformError
@@ -85,7 +85,7 @@ class Launch:
 def parameter_names(function: tt.FuncOp) -> list[str]:
     """As in the Python source, or else in the IR text. No two are alike."""
     names: list[str] = []
-    source = getattr(function.get_toplevel_object(), "source", None)
+    source = getattr(module_of(function), "source", None)
     is_read = source is not None and function.text_offset is not None
     spelled = _PARAMETER.finditer(source.text, function.text_offset) if source and is_read else iter(())
     for arg in function.args:
@@ -95,7 +95,13 @@ def parameter_names(function: tt.FuncOp) -> list[str]:
     return names
 
 
-def entry_points(module: Any) -> list[tt.FuncOp]:
+def module_of(function: tt.FuncOp) -> Operation:
+    module = function.parent_op()
+    assert module is not None
+    return module
+
+
+def entry_points(module: Operation) -> list[tt.FuncOp]:
     """The public functions, or all that there are if none is public."""
     defined = [function for function in tt.functions_of(module).values() if function.body.first_block]
     return [function for function in defined if function.is_public] or defined

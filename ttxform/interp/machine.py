@@ -6,13 +6,15 @@ from functools import partial
 from math import prod
 from typing import Any, NamedTuple
 
+import numpy as np
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ttxform.dialects import cf, tt
 from ttxform.interp.memory import Memory
 from ttxform.interp.numbers import Value, full
-from ttxform.interp.stops import Stop, Unsupported
+from ttxform.interp.stops import FalseClaim, Stop, Unsupported
 from ttxform.interp.table import ELEMENTWISE, RULES, Function
+from ttxform.ir.constants import splat_raw
 from ttxform.ir.fields import Arity
 from ttxform.ir.op import Op
 from ttxform.ir.types import TensorType, dims_of
@@ -25,6 +27,8 @@ class Options:
     reorder: bool = True
     """Ops that are free to reorder elements do so."""
     check_claims: bool = True
+    check_hints: bool = False
+    """A false `tt.divisibility` on a scalar is a fault, even if no access relies on it."""
     max_steps: int = MAX_INTERPRETER_STEPS
     on_value: Callable[[SSAValue, Value], None] | None = None
     """Is shown each result and block argument, possibly compact."""
@@ -119,6 +123,8 @@ class Machine:
                 function = self._function(op)
             except Stop as stop:
                 function = partial(_raise, stop)
+            if self.options.check_hints and "tt.divisibility" in op.attributes and _is_scalar(op):
+                function = partial(_checking_hint, function, splat_raw(op.attributes["tt.divisibility"]))
             results = op.results[0] if len(op.results) == 1 else tuple(op.results)
             steps.append((op, function, tuple(op.operands), results))
             cost += 1 + sum(prod(dims_of(result.type)) for result in op.results) // 1024
@@ -154,6 +160,17 @@ def _with_groups(op: Op, function: Function) -> Function:
         return produced[0] if single and type(produced) is list else produced
 
     return grouped
+
+
+def _is_scalar(op: Operation) -> bool:
+    return len(op.results) == 1 and not dims_of(op.results[0].type)
+
+
+def _checking_hint(function: Function, multiple: int | None, *operands: Value) -> Value:
+    result = function(*operands)
+    if multiple and isinstance(result, np.integer) and int(result) % multiple:
+        raise FalseClaim(f"is hinted to be a multiple of {multiple}, but is {result}")
+    return result
 
 
 def _raise(stop: Stop, *_: Value) -> None:

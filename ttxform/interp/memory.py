@@ -65,6 +65,10 @@ class Buffer:
         self.spec, self.address = spec, address
         self.start, self.end = address - spec.margin, address + spec.size * spec.dtype.itemsize
         self.stored_as: list[DType] = []
+        self.touched = range(0)
+        """From the lowest address that was accessed to the end of the highest."""
+        self.needed: range | None = None
+        """If set, the buffer might hold no more than these addresses, so reads must stay within them."""
         # For each page, its row in `_bytes`; row 0 stands for a page not touched yet.
         self._rows = np.zeros(-((self.start - self.end) // PAGE), np.int32)
         self._pages = np.zeros(1, I64)
@@ -156,7 +160,17 @@ class Memory:
             raise Fault(f"{verb} out of bounds: element {index} of '{spec.name}', which has {spec.size}")
         if np.bitwise_or.reduce(addresses) & (size - 1):
             raise Fault(f"{verb} {size} bytes of '{spec.name}' at an address that is no multiple of {size}")
+        needed = buffer.needed
+        if needed is not None and verb == "reads" and (stray := high if low in needed else low) not in needed:
+            raise Fault(f"reads {self.describe(stray)}, which need not exist: {self._extent(needed, spec)}")
+        old = buffer.touched or range(low, high + size)
+        buffer.touched = range(min(old.start, low), max(old.stop, high + size))
         yield buffer, slice(None)
+
+    def _extent(self, needed: range, spec: BufferSpec) -> str:
+        if not needed:
+            return f"the original does not touch '{spec.name}'"
+        return f"the original stays between {self.describe(needed[0])} and {self.describe(needed[-1])}"
 
     def read(self, addresses: Value, dtype: DType) -> Value:
         """`addresses` has rank 1, here and in `write`."""

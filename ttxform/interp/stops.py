@@ -13,9 +13,9 @@ class Stop(TtxformError):
 
     located = False
 
-    def at(self, op: Operation) -> Self:
+    def at(self, op: Operation, named: bool = True) -> Self:
         if not self.located:
-            error = error_at(op, f"'{op.name}' {self.message}")
+            error = error_at(op, f"'{op.name}' {self.message}" if named else self.message)
             self.message, self.position, self.located = error.message, error.position, True
             self.notes = error.notes + self.notes
         return self

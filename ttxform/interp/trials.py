@@ -1,0 +1,96 @@
+"""The runs of a kernel that a changed version is then held to."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from ttxform.dialects import tt
+from ttxform.interp.compare import compare, has_numbers, working_precision
+from ttxform.interp.execute import Outcome, execute
+from ttxform.interp.invent import invent_launches, ragged_variants
+from ttxform.interp.launch import Launch, module_of
+from ttxform.interp.machine import Options
+from ttxform.interp.stops import FalseClaim, Stop, Unsupported
+
+# Made-up sizes can make a loop endless, and there are other launches to try.
+_MADE_UP_STEPS = 100_000
+# A pass may add work, but not this much.
+_STEP_GROWTH = 20
+
+
+class Trial(NamedTuple):
+    launch: Launch
+    options: Options
+    """For the changed version."""
+    expected: Outcome
+    notes: Sequence[str]
+
+    @property
+    def depends_on_order(self) -> bool:
+        """The kernel's result changes with an order that the IR leaves open, so nothing is reordered."""
+        return not self.options.reorder
+
+
+def record_trials(kernel: tt.FuncOp, launch: Launch | None) -> list[Trial]:
+    """Raises `Stop` if no run gives anything to compare."""
+    if launch is None:
+        return _made_up_trials(kernel)
+    given = _lenient_trial(kernel, launch, Options())
+    # Real sizes are mostly multiples of the block, and then no mask does anything.
+    options = Options(check_hints=True, max_steps=2 * given.expected.steps + _MADE_UP_STEPS)
+    for ragged in ragged_variants(kernel, launch):
+        with suppress(Stop):
+            return [given, _trial(kernel, ragged, options, launch.sampled_programs(2))]
+    return [given]
+
+
+def _made_up_trials(kernel: tt.FuncOp) -> list[Trial]:
+    """Launches on which the kernel faults, or its hints are false, are not ones that it was written for."""
+    options, trials = Options(check_hints=True, max_steps=_MADE_UP_STEPS), list[Trial]()
+    stops: list[tuple[Stop, Launch]] = []
+    for launch in invent_launches(kernel):
+        try:
+            trials.append(_trial(kernel, launch, options))
+        except Stop as stop:
+            stops.append((stop, launch))
+    if trials:
+        return trials
+    stop, launch = stops[0]
+    if isinstance(stop, FalseClaim):
+        return [_lenient_trial(kernel, launch, replace(options, check_hints=False))]
+    stop.notes += _launch_notes(kernel, launch)
+    raise stop
+
+
+def _launch_notes(kernel: tt.FuncOp, launch: Launch) -> list[str]:
+    return [f"@{kernel.sym_name} ran on {launch.summary}"] if launch.summary else []
+
+
+def _lenient_trial(kernel: tt.FuncOp, launch: Launch, options: Options) -> Trial:
+    try:
+        return _trial(kernel, launch, options)
+    except FalseClaim as claim:
+        trial = _trial(kernel, launch, replace(options, check_claims=False))
+        note = f"claims about addresses are not checked, since before the change {claim.message}"
+        return trial._replace(notes=[*trial.notes, note])
+
+
+def _trial(
+    kernel: tt.FuncOp, launch: Launch, options: Options, programs: Sequence[tuple[int, ...]] | None = None
+) -> Trial:
+    outcome = execute(kernel, launch, options, programs)
+    if not has_numbers(outcome):
+        if not outcome.is_empty and (positive := launch.with_positive_floats()) is not launch:
+            trial = _trial(kernel, positive, options, programs)
+            note = "the launch gave only NaNs, so its random floats were replaced by positive ones"
+            return trial._replace(notes=[*trial.notes, note])
+        what = "nothing" if outcome.is_empty else "only NaNs"
+        raise Unsupported(f"@{kernel.sym_name} stores and returns {what}").at(kernel, named=False)
+    if outcome.reordered:
+        in_order = execute(kernel, launch, replace(options, reorder=False), outcome.programs)
+        if compare(outcome, in_order, working_precision(module_of(kernel))).difference is not None:
+            outcome, options = in_order, replace(options, reorder=False)
+    # A pass may move a hinted op to where it is false but unused.
+    options = replace(options, check_hints=False, max_steps=options.max_steps * _STEP_GROWTH)
+    return Trial(launch, options, outcome, _launch_notes(kernel, launch))
