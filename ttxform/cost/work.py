@@ -42,11 +42,13 @@ _SLOW_OPS = (
 
 
 def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: int) -> int:
-    fixed, per_word, per_register = _CONVERSION_PRICES[layout_conversion(source, result, element_bits).kind]
+    conversion = layout_conversion(source, result, element_bits)
+    fixed, per_word, per_register = _CONVERSION_PRICES[conversion.kind]
     threads = source.size("lane") * source.size("warp")
     # Narrow elements travel packed, but each still has to be picked out of its register.
     share = prod(source.shape_per_cta) * per_word * (96 + element_bits) // (128 * threads)
-    return fixed + share + per_register * (source.distinct_registers + result.distinct_registers)
+    price = fixed + share + per_register * (source.distinct_registers + result.distinct_registers)
+    return 2 * price if conversion.crosses_ctas else price
 
 
 def element_price(op: Operation) -> int:

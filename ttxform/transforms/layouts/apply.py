@@ -10,9 +10,17 @@ from ttxform.ir.clone import clone
 from ttxform.ir.values import set_type
 from ttxform.rewrite import loops
 from ttxform.transforms.layouts.connect import Connector
-from ttxform.transforms.layouts.problem import Answer, Fit, Need, Node, Placement, Problem, Value, price_of
-
-Site = tuple[Operation, int]
+from ttxform.transforms.layouts.problem import (
+    Answer,
+    Fit,
+    Need,
+    Node,
+    Placement,
+    Problem,
+    Site,
+    Value,
+    price_of,
+)
 
 
 def apply_answer(problem: Problem, answer: Answer) -> None:

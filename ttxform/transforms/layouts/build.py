@@ -12,16 +12,15 @@ from ttxform.dialects.encodings import DistributedEncoding
 from ttxform.dialects.threads import Threads, threads_of
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import IsTerminator
-from ttxform.ir.types import TensorType
+from ttxform.ir.types import TensorType, encoding_of
 from ttxform.ir.walk import block_ops
-from ttxform.transforms.layouts import legality, pricing
-from ttxform.transforms.layouts.problem import Node, Problem, Table, Value, need, placement
+from ttxform.transforms.layouts import legality, pricing, rules
+from ttxform.transforms.layouts.problem import Node, Problem, Site, Table, Value, need, placement
 
 _TOP_WEIGHT = 64
 _MOST_FREE_WORK = 16 * INSTRUCTION
 """For each element. Up to here, recomputing a value costs under half of any conversion that moves data."""
 
-Site = tuple[Operation, int]
 AccessPrices = Callable[[Operation], Table | None]
 """Unpins a memory access, by giving the price of running it in each placement."""
 
@@ -89,7 +88,7 @@ class _Builder:
             rule = legality.rule_of(op, len(sites), len(results), threads.per_cta)
         priced = self.access_prices(op) if rule is None and self.access_prices else None
         if priced is not None:
-            rule = legality.shared_rule(legality.Access, len(sites), len(results))
+            rule = legality.shared_rule(rules.Access, len(sites), len(results))
         node = self.add_node(op, sites, results, weight, rule)
         if priced is not None:
             node.work = priced
@@ -104,7 +103,7 @@ class _Builder:
             outputs = [value for value in (result, argument) if value is not None]
             if not _is_laid_out(outputs[0]):
                 return
-            rule = legality.shared_rule(legality.Carried, len(sites), len(outputs))
+            rule = legality.shared_rule(rules.Carried, len(sites), len(outputs))
             node = self.add_node(op, sites, outputs, outer, rule)
             if argument is not None:
                 node.weight = node.outputs[-1].weight = inner
@@ -129,9 +128,9 @@ class _Builder:
         sites: list[Site],
         outputs: Sequence[Any],
         weight: int,
-        rule: legality.Rule | None = None,
+        rule: rules.Rule | None = None,
     ) -> Node:
-        sources: list[Any] = [user._operands[index]._type.encoding for user, index in sites]  # pyright: ignore
+        sources: list[Any] = [encoding_of(user._operands[index]._type) for user, index in sites]
         results = tuple([output._type.encoding for output in outputs])
         if rule is None:
             fit = legality.pinned_fit(op)

@@ -7,9 +7,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from ttxform.analysis.dominance import Dominance
 from ttxform.dialects import scf, ttg
 from ttxform.ir.walk import ancestors
-from ttxform.transforms.layouts.problem import Fit, Layout, Need, Problem, Value
-
-Site = tuple[Operation, int]
+from ttxform.transforms.layouts.problem import Fit, Layout, Need, Problem, Site, Value
 
 
 class Connector:

@@ -8,8 +8,8 @@ from ttxform.cost.work import HELD_REGISTER, combining_price, conversion_price, 
 from ttxform.dialects import tt
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import Shape
-from ttxform.transforms.layouts.legality import meets
 from ttxform.transforms.layouts.problem import Layout, Need, Placement, Table
+from ttxform.transforms.layouts.rules import meets
 
 
 @cache

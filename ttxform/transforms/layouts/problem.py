@@ -25,9 +25,11 @@ from ttxform.ir.types import TensorType
 
 if TYPE_CHECKING:
     from ttxform.dialects.ttg import ConvertLayoutOp
-    from ttxform.transforms.layouts.legality import Rule
+    from ttxform.transforms.layouts.rules import Rule
 
 Layout = DistributedEncoding
+Site = tuple[Operation, int]
+"""An op and the index of one of its operands."""
 
 
 class Fit(Enum):
@@ -94,7 +96,7 @@ class Node:
     """An op, or one value that a loop or a branch carries."""
 
     op: Operation
-    sites: list[tuple[Operation, int]]
+    sites: list[Site]
     """The operand that each input is."""
     weight: int
     given: Placement
