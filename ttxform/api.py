@@ -107,6 +107,7 @@ def install(
     kernels: str | Iterable[str] = (),
     dump_dir: str | os.PathLike[str] | None = None,
     strict: bool = False,
+    schedule_hint: str | None = None,
 ) -> Installation:
     """From now on Triton compiles through ttxform, in this process and those that it starts.
 
@@ -125,6 +126,7 @@ def install(
         keep_triton=keep_triton,
         kernels=_listed(kernels),
         strict=strict,
+        amd={name: value for name, value in {"sched_strategy": schedule_hint}.items() if value},
         dump_dir=None if dump_dir is None else str(Path(dump_dir).resolve()),
     )
     return Installation(settings, steps, portable=all(isinstance(item, str) for item in given))

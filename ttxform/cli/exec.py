@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
-from ttxform.cli.pipeline_flags import pass_options, plan_from
+from ttxform.cli.pipeline_flags import amd_options, pass_options, plan_from
 from ttxform.errors import TtxformError
 from ttxform.pipeline.steps import Step
 
@@ -45,6 +45,7 @@ def _run_forwarding_signals(program: tuple[str, ...], environment: dict[str, str
 @click.command(cls=_ExecCommand, options_metavar="[OPTIONS] [--PASS[=OPTIONS]]... --")
 @click.argument("program", nargs=-1, required=True, metavar="COMMAND...")
 @pass_options
+@amd_options
 @click.option("--keep-triton", is_flag=True, help="Keep Triton's pipeline, and only add the given passes.")
 @click.option("--kernel", multiple=True, metavar="PATTERN", help="Handle only kernels with such a name.")
 @click.option("--dump-dir", type=Path, metavar="DIR", help="Save each kernel's IR, before and after.")
@@ -54,7 +55,7 @@ def command(program: tuple[str, ...], passes: list[Step | str], **flags: Any) ->
     from ttxform.jit.children import child_environment
     from ttxform.jit.recipe import Recipe
     from ttxform.jit.report import summary
-    from ttxform.jit.settings import Settings
+    from ttxform.jit.settings import AMD_SETTINGS, Settings
 
     plan = plan_from(passes, flags)
     plan.load()
@@ -69,6 +70,7 @@ def command(program: tuple[str, ...], passes: list[Step | str], **flags: Any) ->
             keep_triton=flags["keep_triton"],
             kernels=list(flags["kernel"]),
             strict=flags["strict"],
+            amd={name: flags[name] for name in AMD_SETTINGS if flags[name]},
             dump_dir=flags["dump_dir"] and str(flags["dump_dir"].resolve()),
             log=log.name,
         )

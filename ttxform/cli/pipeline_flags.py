@@ -40,6 +40,11 @@ pass_options = _together(
     ),
 )
 
+# Each is a field of Config. Triton has no option for these, so a live compile takes them too.
+amd_options = _together(
+    click.option("--schedule-hint", "sched_strategy", metavar="iterative-ilp", help="AMD: LLVM's scheduler."),
+)
+
 # Each is a field of Config.
 target_options = _together(
     click.option("--target", metavar="cuda:90", help="The GPU, such as cuda:90 or hip:gfx942."),
@@ -47,6 +52,9 @@ target_options = _together(
     click.option("--num-stages", type=int, help="Stages of pipelined loops.  [default: 3; 2 on AMD]"),
     click.option("--num-ctas", type=int, help="CTAs in a cluster.  [default: 1]"),
     click.option("--maxnreg", type=int, help="NVIDIA: the most registers for a thread."),
+    click.option("--matrix-instr-nonkdim", type=int, help="AMD: the side of the mfma tile, 16 or 32."),
+    click.option("--kpack", type=int, help="AMD: instructions' worth of K that a lane reads at once."),
+    amd_options,
 )
 
 

@@ -68,7 +68,9 @@ class Recipe:
     @property
     def runs_stock_stages(self) -> bool:
         """Triton's stages run as they are. To reach between two of their passes they must be rebuilt."""
-        untouched = not self.settings.disable and all(place.anchor in STAGES for place in self.added)
+        untouched = not (self.settings.disable or self.settings.amd) and all(
+            place.anchor in STAGES for place in self.added
+        )
         return self.settings.keep_triton and untouched
 
     def around(self, stage: str, after: bool) -> list[Step]:
@@ -77,10 +79,15 @@ class Recipe:
     def steps(self, stage: str, compile_settings: Mapping[str, Any]) -> list[Step]:
         known = {field.name for field in fields(Config)}
         given = {name: value for name, value in compile_settings.items() if name in known}
-        given |= self.settings.config | {"target": parse_target(given["target"])}
+        target = parse_target(given["target"])
+        given |= {"target": target} | (self.settings.amd if target.is_amd else {})
         config = Config(**given, optimize=self.settings.optimize, release=self.release)
         steps = self.plan.stages(config, self.loaded)[stage]
         if self.settings.keep_triton:
-            wanted = {"ttx-limit-registers", *(place.step.name for place in self.added)}
+            wanted = {
+                "ttx-limit-registers",
+                "ttx-amd-schedule-hint",
+                *(place.step.name for place in self.added),
+            }
             steps = [step for step in steps if step.name in wanted or not step.name.startswith("ttx-")]
         return steps

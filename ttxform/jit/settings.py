@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 ENVIRONMENT_VARIABLE = "TTXFORM_SETTINGS"
+AMD_SETTINGS = ("sched_strategy",)
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Settings:
     kernels: list[str] = field(default_factory=list)
     """Shell patterns for the names of the kernels to handle; none means all."""
     strict: bool = False
-    config: dict[str, Any] = field(default_factory=dict)
-    """Fields of the pipeline's Config for which Triton has no option."""
+    amd: dict[str, Any] = field(default_factory=dict)
+    """Those of AMD_SETTINGS that are given. They are fields of the pipeline's Config."""
     dump_dir: str | None = None
     log: str | None = None
     """A file that gets a line for each kernel, for the summary of `exec`."""

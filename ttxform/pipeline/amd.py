@@ -34,7 +34,7 @@ def _layout_steps(config: Config) -> list[Step]:
         step("tritonamdgpu-optimize-epilogue"),
         step("tritonamdgpu-optimize-dot-operands", gfx_arch=arch),
         step("tritonamdgpu-hoist-layout-conversions"),
-        *when(config.release >= Release.V3_7, step("tritonamdgpu-sink-layout-conversions")),
+        step("tritonamdgpu-sink-layout-conversions"),
         optional("tritongpu-fuse-nested-loops"),
         step("canonicalize"),
         step("triton-licm"),
@@ -92,4 +92,5 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("canonicalize"),
         step("cse"),
         step("symbol-dce"),
+        *when(config.sched_strategy, step("ttx-amd-schedule-hint", strategy=config.sched_strategy)),
     ]

@@ -24,6 +24,7 @@ class Config:
     # AMD
     matrix_instr_nonkdim: int = 0
     kpack: int = 1
+    sched_strategy: str | None = None
     use_buffer_ops: bool = True
     use_buffer_atomics: bool = True
     buffer_ops_analyze_small_tensor_range: bool = False
@@ -35,6 +36,8 @@ class Config:
         for name, count in (("num-warps", self.num_warps), ("num-ctas", self.num_ctas)):
             if not 0 < count <= 64 or count.bit_count() != 1:
                 raise TtxformError(f"{name} is a power of two up to 64, not {count}")
+        if self.sched_strategy and not self.target.is_amd:
+            raise TtxformError(f"--schedule-hint is for AMD targets, not {self.target}")
         if not 0 <= self.stages <= 64:
             raise TtxformError(f"num-stages is from 0 to 64, not {self.stages}")
 

@@ -12,6 +12,9 @@ from ttxform.pipeline.steps import Step
 from ttxform.pipeline.triton_passes import TRITON_PASSES
 from ttxform.pipeline.user_passes import load_entry_points, load_file, placement
 
+# The pipelines name these whatever the release, so "all" cannot mean them.
+_NOT_IN_EVERY_RELEASE = ("triton-rewrite-tensor-pointer", "tritonamdgpu-sink-layout-conversions")
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -71,8 +74,7 @@ class Plan:
                 raise TtxformError(f"Triton has no pass '{name}'{suggest(name, TRITON_PASSES)}")
 
     def _wants_triton(self, name: str) -> bool:
-        # Only older releases have the block-pointer pass, so "all" cannot mean it.
-        return name in self.in_triton or ("all" in self.in_triton and name != "triton-rewrite-tensor-pointer")
+        return name in self.in_triton or ("all" in self.in_triton and name not in _NOT_IN_EVERY_RELEASE)
 
     def _adjust(self, steps: list[Step]) -> list[Step]:
         self.check_names()

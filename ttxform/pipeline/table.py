@@ -45,6 +45,12 @@ NATIVE_PASSES: dict[str, str] = {
     "ttx-limit-registers": "ttx.limit_registers:LimitRegisters",
     #
     # AMD
+    "tritonamdgpu-accelerate-matmul": "amd.accelerate_matmul:AccelerateMatmul",
+    "tritonamdgpu-optimize-epilogue": "amd.optimize_epilogue:OptimizeEpilogue",
+    "tritonamdgpu-optimize-dot-operands": "amd.optimize_dot_operands:OptimizeDotOperands",
+    "tritonamdgpu-hoist-layout-conversions": "amd.hoist_layout_conversions:HoistLayoutConversions",
+    "tritonamdgpu-sink-layout-conversions": "amd.sink_layout_conversions:SinkLayoutConversions",
+    "ttx-amd-schedule-hint": "amd.schedule_hint:ScheduleHint",
     #
     # Block memory hardware
     "ttx-verify-tma": "ttx.verify_tma:VerifyTMA",

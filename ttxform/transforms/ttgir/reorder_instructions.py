@@ -11,8 +11,9 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DotOperandEncoding
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.values import users
-from ttxform.ir.walk import ancestors, block_ops, enclosing, nested_ops
+from ttxform.ir.walk import ancestors, enclosing, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.sinking import sink_conversions_past_deallocs
 from ttxform.transforms.base import Pass
 
 
@@ -24,25 +25,6 @@ def _holder_in(block: Block | None, op: Operation) -> Operation | None:
 def _following(op: Operation, end: Operation) -> Iterator[Operation]:
     while (op := op.next_op) is not None and op is not end:  # pyright: ignore[reportAssignmentType]
         yield op
-
-
-def _sink_conversions_past_deallocs(block: Block, rewriter: Rewriter) -> None:
-    """The scratch memory of a conversion can then reuse the freed buffer."""
-    last_dealloc: Operation | None = None
-    waiting: dict[Operation, Operation | None] = {}
-    moves: list[tuple[Operation, Operation]] = []
-    for op in block_ops(block):
-        for inner in (op, *nested_ops(op)) if waiting else ():
-            for source in (operand.owner for operand in inner.operands):
-                if source in waiting and waiting.pop(source) is not last_dealloc and last_dealloc:  # pyright: ignore[reportArgumentType]
-                    moves.append((source, last_dealloc))  # pyright: ignore[reportArgumentType]
-        if isinstance(op, ttg.LocalDeallocOp):
-            last_dealloc = op
-        elif isinstance(op, ttg.ConvertLayoutOp):
-            waiting[op] = last_dealloc
-    position = {op: index for index, op in enumerate(block_ops(block))}
-    for conversion, dealloc in sorted(moves, key=lambda move: position[move[0]]):
-        rewriter.move_after(conversion, dealloc)
 
 
 def _may_overwrite(op: Operation, load: ttg.LocalLoadOp) -> bool:
@@ -130,7 +112,7 @@ class ReorderInstructions(Pass):
         for block in dict.fromkeys(
             op.parent for op in ops if isinstance(op, ttg.LocalDeallocOp) and op.parent
         ):
-            _sink_conversions_past_deallocs(block, rewriter)
+            sink_conversions_past_deallocs(block, rewriter)
         _sink_into_loops(ops, rewriter)
         for op in ops:
             if isinstance(op, ttg.LocalAllocOp):

@@ -1,5 +1,6 @@
 """Turns a `tt.dot_scaled` into widening, multiplication by the scales and a plain dot, for any vendor."""
 
+from collections.abc import Callable
 from typing import Any
 
 from xdsl.ir import Attribute, SSAValue
@@ -45,7 +46,11 @@ def compute_type(op: tt.DotScaledOp) -> Attribute:
     return f16 if "fp16" in (op.a_elem_type, op.b_elem_type) else bf16
 
 
-def decompose_scaled_dot(op: tt.DotScaledOp, rewriter: Rewriter) -> None:
+def decompose_scaled_dot(
+    op: tt.DotScaledOp,
+    rewriter: Rewriter,
+    scale: Callable[[Rewriter, tt.DotScaledOp, int], Tensor] | None = None,
+) -> None:
     """The result's encoding must be one that a `#ttg.dot_op` can have as its parent."""
     parent = op.d.type.encoding
     if not isinstance(parent, DotParent):
@@ -53,7 +58,7 @@ def decompose_scaled_dot(op: tt.DotScaledOp, rewriter: Rewriter) -> None:
     rewriter.before(op)
     operands: list[Tensor] = []
     for index in (0, 1):
-        scaled = scaled_operand(rewriter, op, index)
+        scaled = (scale or scaled_operand)(rewriter, op, index)
         encoding = DotOperandEncoding(index, parent, parent.default_k_width(16))
         operands.append(rewriter.add(ttg.ConvertLayoutOp(scaled, type=scaled.type.with_encoding(encoding))))
     product = rewriter.add(tt.DotOp(*operands, op.c, attributes=op.attributes))

@@ -1,0 +1,1 @@
+"""How dots become AMD's matrix instructions."""

@@ -1,0 +1,81 @@
+"""Dots that feed one another, as in attention, and how warps are dealt to them."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from xdsl.ir import BlockArgument, Operation, SSAValue
+
+from ttxform.dialects import scf, tt
+from ttxform.ir.values import users
+
+
+class Role(NamedTuple):
+    is_head: bool
+    """Its result reaches operand A of another dot."""
+    is_tail: bool
+    """Its operand A depends on another dot."""
+    feeds_b: bool
+
+
+def _reach(start: Iterable[SSAValue], step: Callable[[SSAValue], Iterable[SSAValue]]) -> dict[SSAValue, None]:
+    reached = dict.fromkeys(start)
+    pending = list(reached)
+    while pending:
+        new = [value for value in dict.fromkeys(step(pending.pop())) if value not in reached]
+        reached.update(dict.fromkeys(new))
+        pending += new
+    return reached
+
+
+def role_of(dot: tt.AnyDotOp) -> Role:
+    """Only ops of the dot's own region count, and one trip around its loop."""
+    region, loop = dot.parent_region(), dot.parent_op()
+
+    def local_users(value: SSAValue) -> list[Operation]:
+        return [user for user in users(value) if user.parent_region() is region]
+
+    def forward(value: SSAValue) -> list[SSAValue]:
+        return [result for user in local_users(value) for result in user.results]
+
+    def backward(value: SSAValue) -> Iterable[SSAValue]:
+        owner = value.owner
+        return owner.operands if isinstance(owner, Operation) and owner.parent_region() is region else ()
+
+    later, earlier = _reach(dot.results, forward), _reach([dot.a], backward)
+    if isinstance(loop, scf.ForOp):
+        slots = list(zip(loop.iter_args, loop.yield_op.operands))
+        later |= _reach([argument for argument, yielded in slots if yielded in later], forward)
+        earlier |= _reach([yielded for argument, yielded in slots if argument in earlier], backward)
+    others = [
+        user
+        for value in later
+        for user in local_users(value)
+        if isinstance(user, tt.AnyDotOp) and user is not dot
+    ]
+    sources = [value.owner for value in earlier if not isinstance(value, BlockArgument)]
+    return Role(
+        is_head=any(other.a in later for other in others),
+        is_tail=any(
+            isinstance(op, tt.AnyDotOp) and op is not dot and op.parent_region() is region for op in sources
+        ),
+        feeds_b=any(other.b in later for other in others),
+    )
+
+
+def deal_warps(role: Role, dims: tuple[int, ...], tile: tuple[int, ...], warps: int) -> tuple[int, ...]:
+    """Along a chain all warps lie on M, so that a row of the first result stays in its warp."""
+    if len(dims) == 3:
+        return warps, 1, 1
+    (rows, cols), (m, n) = dims, tile[:2]
+    if role.is_head:
+        return warps, 1
+    if role.is_tail:
+        down = min(warps, -(-rows // m))
+        return down, warps // down
+    down = across = 1
+    while down * across < warps:
+        if rows // (2 * m) // down >= cols // n // across and down < rows // m:
+            down *= 2
+        else:
+            across *= 2
+    return (across, down) if across * n > cols else (down, across)
