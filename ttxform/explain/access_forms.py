@@ -98,7 +98,7 @@ def width_of(access: Access, axes: AxisAnalysis, target: Target | None) -> int:
 
 
 def memory_dim(access: Access, axes: AxisAnalysis) -> int:
-    """The dimension along which addresses are consecutive, or else the one where they most likely would be."""
+    """The dimension along which addresses are consecutive, or else where they most likely would be."""
     facts, dims = axes[access.addresses].axes, access.tensor.dims
     return max(
         range(len(dims)), key=lambda d: (facts[d].contiguity, facts[d].constancy < dims[d], dims[d] > 1, d)

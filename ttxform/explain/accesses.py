@@ -57,7 +57,7 @@ def _layout_cause(access: Access, dim: int, best: int) -> Cause:
     if fastest == dim and held >= best and (run := buffer_run(access)) and run < best:
         text = f"the swizzle of the buffer that it fills keeps only {run} elements together"
         return Cause("swizzle", text, cure="store the operand with K contiguous, or use a larger block")
-    text = f"its layout gives each thread only {held if fastest == dim else 1} of the elements that lie side by side"
+    text = f"its layout gives each thread only {held if fastest == dim else 1} of the neighbours"
     return Cause(
         "layout", f"{text} in memory", cure=f"a layout with {best} elements a thread along dimension {dim}"
     )

@@ -60,7 +60,9 @@ def unscaled_index(value: SSAValue, need: int, role: str) -> Cause:
 
 def not_consecutive(value: SSAValue, need: int) -> Cause:
     name, at, op = value_name(value, "the index"), location_of(value), value.owner
-    cure = f"if it counts up in aligned runs of {need}, say so with `tl.max_contiguous(tl.multiple_of(x, {need}), {need})`"
+    cure = (
+        f"if it counts up in aligned runs, say so with `tl.max_contiguous(tl.multiple_of(x, {need}), {need})`"
+    )
     if _is_loaded(value):
         return Cause("gather", f"{name} is loaded, so neighbours may lie anywhere", at, cure)
     if isinstance(op, (tt.SplatOp, tt.BroadcastOp, arith.ConstantOp)):

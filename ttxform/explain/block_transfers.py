@@ -80,8 +80,8 @@ def _block_io_cause(op: Operation, addresses: AddressAnalysis) -> Cause:
 
     pointers = op.operands[0]
     if not isinstance(pointers.type, TensorType):
-        text = f"its base, width and column must be multiples of {BASE_ALIGNMENT} bytes, its pitch of {PITCH_ALIGNMENT}"
-        return Cause("unproven", f"{text}, and one stride 1; that is not known here")
+        text = f"its base, width and column must be multiples of {BASE_ALIGNMENT} bytes"
+        return Cause("unproven", f"{text}, its pitch of {PITCH_ALIGNMENT}, and a stride 1: that is not known")
     *_, rows, columns = addresses[pointers].strides
     if step_of(pointers.type) not in (rows.constant, columns.constant):
         return Cause(

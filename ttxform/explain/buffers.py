@@ -97,7 +97,8 @@ def _finding(op: ttg.LocalAllocOp, uses: list[Finding], target: Target | None) -
         {Cause("bank-conflict", use.title, use.op.location, _cure(buffer)): None for use in conflicted}
     )
     severity = Severity.SLOW if degree > 2 else Severity.NOTE if causes else Severity.OK
-    title = f"{size(total)} of shared memory ({tile(buffer)}), {f'{degree}-way' if causes else 'no'} bank conflicts"
+    ways = f"{degree}-way" if causes else "no"
+    title = f"{size(total)} of shared memory ({tile(buffer)}), {ways} bank conflicts"
     if target and total > target.shared_memory_bytes:
         severity, text = (
             Severity.UNSAFE,

@@ -84,7 +84,7 @@ def _cure(first: str, second: str, source: TensorType, result: TensorType) -> st
     old, new = layout_of(source), layout_of(result)
     if first in _ACCESSES and second in _ACCESSES:
         if old.memory_order[0] != new.memory_order[0]:
-            return "the two run along different dimensions of memory: unless a transpose is the point, store both alike"
+            return "unless a transpose is the point, make both tensors contiguous along one dimension"
         if old.contiguity_per_thread != new.contiguity_per_thread:
             return "the two have different widths: if one of them is narrow, its cure removes this too"
     if first == "dot" and second in _ACCESSES and bit_width(source) > 16:

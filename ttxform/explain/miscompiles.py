@@ -66,7 +66,7 @@ def _regrouped_wrongly(op: tt.ReduceOp) -> Iterator[Finding]:
         return
     if update.name != combiner.name or carried not in update.operands:
         text = (
-            f"it keeps partial results of this `{combiner.name}` reduction across iterations, although they are "
+            f"it keeps partial results of this `{combiner.name}` across iterations, although they are "
             f"combined by `{update.name}`" + ("" if carried in update.operands else " with another value")
         )
         title = "computes a wrong result, or crashes, if a thread holds several elements of a row"
@@ -82,10 +82,10 @@ def _half_products(op: tt.ReduceOp) -> Iterator[Finding]:
     views = [
         factor.owner.src.owner for factor in product.operands if isinstance(factor.owner, tt.BroadcastOp)
     ]
-    if [getattr(view, "axis", None) for view in views] == [2, 0] and min(cube.dims[0], cube.dims[2]) >= 16:
-        if isinstance(op.single_combiner(), arith.AddFOp):
-            text = "it turns this sum of f16 products into a dot with an accumulator of the wrong type"
-            yield _found(op, "half-sum-of-products", "fails to compile this", text, "write it as `tl.dot`")
+    is_matmul = [getattr(view, "axis", None) for view in views] == [2, 0] and min(cube.dims[::2]) >= 16
+    if is_matmul and isinstance(op.single_combiner(), arith.AddFOp):
+        text = "it turns this sum of f16 products into a dot with an accumulator of the wrong type"
+        yield _found(op, "half-sum-of-products", "fails to compile this", text, "write it as `tl.dot`")
 
 
 def _reordered_pairs(op: tt.ReshapeOp) -> Iterator[Finding]:
@@ -97,7 +97,7 @@ def _reordered_pairs(op: tt.ReshapeOp) -> Iterator[Finding]:
     ):
         return
     if any(operand is not op.result for user in readers for operand in user.operands):
-        text = "it lets this reshape reorder its elements, although the reduction pairs them with another operand"
+        text = "it lets this reshape reorder elements that are then paired with those of another operand"
         yield _found(
             op, "reordered-reshape", "may pair the wrong elements", text, "reduce one axis at a time"
         )
@@ -106,7 +106,7 @@ def _reordered_pairs(op: tt.ReshapeOp) -> Iterator[Finding]:
 def _unrolled_past_the_end(loop: scf.ForOp) -> Iterator[Finding]:
     factor = splat_raw(loop.attributes.get("tt.loop_unroll_factor")) or 1
     if factor > 1 and None in (arith.constant_int(loop.lowerBound), arith.constant_int(loop.upperBound)):
-        text = "it unrolls this loop with an unsigned trip count, so a range that ends before it starts is not empty"
+        text = "it unrolls with an unsigned trip count, so a range that ends before it starts is not empty"
         title = "runs this loop's body if the end is below the start"
         yield _found(loop, "unrolled-empty-loop", title, text, "clamp the end with `tl.maximum(end, start)`")
 

@@ -92,7 +92,8 @@ class _Page:
             items = "".join(
                 f"<li><code>{escape(c['pass'])}</code> {_prose(c['summary'])}</li>" for c in changes
             )
-            html += f"<section><h3><code>-O</code> would change {'this kernel' if items else 'nothing'}</h3><ul>{items}</ul></section>"
+            what = "this kernel" if items else "nothing"
+            html += f"<section><h3><code>-O</code> would change {what}</h3><ul>{items}</ul></section>"
         return html + (
             f"<details><summary>{len(fine)} that are fine</summary>{''.join(fine)}</details>" if fine else ""
         )
@@ -103,9 +104,7 @@ class _Page:
         for file, index in self.files.items():
             html.append(f"<h4>{escape(file)}</h4>")
             if (lines := self.sources.lines(file)) is None:
-                html.append(
-                    '<p class="empty">This file is not at hand. <code>--source-root</code> says where to look.</p>'
-                )
+                html.append('<p class="empty">Not found. <code>--source-root</code> says where to look.</p>')
                 continue
             near = {
                 line + d
@@ -144,10 +143,12 @@ def page_of(document: Document, sources: Sources, listing: Listing) -> str:
         for name, n in totals.items()
         if n
     )
+    policy = f"default-src 'none'; style-src {style_hash}; script-src {script_hash}"
     title, findings = escape(heading(document)), page.findings()
     return f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src {style_hash}; script-src {script_hash}">
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>{title}</title><style>{style}</style></head>
 <body><header><h1>{title}</h1>{badges}</header>
 <main>

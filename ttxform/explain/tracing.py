@@ -183,10 +183,7 @@ def _product(op: Any, goal: Goal, axes: AxisAnalysis) -> Leads:
         if _is_fixed_at_launch(stride):
             need = max(goal.need // axes[index].common_divisor, 1)
             return [goal.on(stride, need=need, role="the address steps by")]
-    for number, index in ((b, a), (a, b)):
-        if axes[number].value is not None:
-            return [goal.on(number, role="the address steps by")]
-    return [goal.on(b, role="the address steps by")]
+    return [goal.on(b if axes[a].value is None else a, role="the address steps by")]
 
 
 @_follows("arith.remsi", "arith.remui", "arith.divsi", "arith.divui")

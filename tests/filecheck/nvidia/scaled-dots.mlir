@@ -64,7 +64,7 @@ module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:100"} {
     tt.return %d : tensor<128x32xf32, #rows>
   }
 
-  // Triton emits an instruction that does not exist.
+  // Triton emits an op that its own verifier rejects.
   // CHECK-LABEL: @sixteen_bit_operand
   // CHECK-NOT: mma_scaled
   // CHECK: ttng.tc_gen5_mma 
