@@ -148,11 +148,13 @@ class RandomAccess:
             )
             if kind == "loop":
                 n = len(self.lines)
-                text = f"""scf.for %k{n} = %zero to %trips step %one iter_args(%a{n} = {value}) -> {TILE} : i32 {{
+                text = f"""scf.for %k{n} = %zero to %trips step %one
+                    iter_args(%a{n} = {value}) -> {TILE} : i32 {{
                   %b{n} = arith.addi %a{n}, {other} : {TILE}
                   scf.yield %b{n} : {TILE} }}"""
             elif kind == "select":
-                text = f"arith.select %flag, {value}, {self.emit(f'arith.addi {value}, {other} : {TILE}')} : {TILE}"
+                moved = self.emit(f"arith.addi {value}, {other} : {TILE}")
+                text = f"arith.select %flag, {value}, {moved} : {TILE}"
             elif kind == "narrow":
                 narrow = self.emit(f"arith.trunci {value} : {TILE} to tensor<8x8xi8>")
                 text = f"arith.extui {narrow} : tensor<8x8xi8> to {TILE}"
@@ -161,7 +163,8 @@ class RandomAccess:
             elif kind == "subi":
                 text = f"arith.subi {value}, {self.emit(f'arith.constant dense<3> : {TILE}')} : {TILE}"
             else:
-                text = f"arith.{kind} {value}, {self.uniform() if kind[:3] in ('div', 'rem') else other} : {TILE}"
+                other = self.uniform() if kind[:3] in ("div", "rem") else other
+                text = f"arith.{kind} {value}, {other} : {TILE}"
             value = self.emit(text)
         return value
 

@@ -87,5 +87,6 @@ def test_the_command(capsys):
 
 
 def test_planning_imports_no_array_library():
-    code = "import sys, ttxform; ttxform.plan_tma([3], 'f16'); print({'numpy', 'torch', 'xdsl'} & {*sys.modules})"
+    code = "import sys, ttxform; ttxform.plan_tma([3], 'f16');"
+    code += "print({'numpy', 'torch', 'xdsl'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

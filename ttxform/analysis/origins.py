@@ -99,10 +99,8 @@ def is_kernel_argument(value: SSAValue) -> bool:
     return isinstance(function, tt.FuncOp) and function.is_public and owner is function.body.first_block
 
 
-def callers_first(functions: list[tt.FuncOp]) -> list[tt.FuncOp]:
-    """In the order of the text if some function calls itself, directly or not."""
-    if len(functions) < 2:
-        return functions
+def callers_first(functions: list[tt.FuncOp]) -> list[tt.FuncOp] | None:
+    """None if some function calls itself, directly or not."""
     callers: dict[str, list[str]] = {function.sym_name: [] for function in functions}
     for function in functions:
         for call in find_all(function, tt.CallOp):
@@ -110,5 +108,5 @@ def callers_first(functions: list[tt.FuncOp]) -> list[tt.FuncOp]:
     try:
         order = {name: index for index, name in enumerate(TopologicalSorter(callers).static_order())}
     except CycleError:
-        return functions
+        return None
     return sorted(functions, key=lambda function: order[function.sym_name])

@@ -25,7 +25,8 @@ class AddressAnalysis(ForwardAnalysis[Grid]):
         super().__init__()
         self._module, self._origins = module, Origins(module)
         self._needed = self._inputs_of(wanted)
-        for function in callers_first(find_all(module, tt.FuncOp)):
+        functions = find_all(module, tt.FuncOp)
+        for function in callers_first(functions) or functions:
             for argument, hints in zip(function.args, function.argument_attributes()):
                 if argument in self._needed:
                     self.facts[argument] = _with_hints(self._passed(function, argument), argument, hints)

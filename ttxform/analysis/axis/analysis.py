@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from enum import Enum
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 from math import gcd
 
 from xdsl.ir import Operation, SSAValue
@@ -25,6 +24,7 @@ from ttxform.analysis.axis.info import (
 from ttxform.analysis.axis.rules import RULES, triton_rule
 from ttxform.analysis.axis.sharper import sharp_join, sharper_rule
 from ttxform.analysis.flow import ForwardAnalysis
+from ttxform.analysis.origins import callers_first
 from ttxform.analysis.ranges import RangeAnalysis, SignEvidence
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.encodings.tensors import layout_of
@@ -95,8 +95,9 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         """The ops about which Triton's rule claims too much."""
         self._passed: dict[str, dict[int, AxisInfo]] = {}
         self._functions = [root] if isinstance(root, tt.FuncOp) else find_all(root, tt.FuncOp)
-        self._recursive = False
-        for function in self._callers_first():
+        ordered = callers_first(self._functions) if len(self._functions) > 1 else None
+        self._recursive = ordered is None
+        for function in ordered or self._functions:
             self._enter(function)
             self.run(function.body)
         if not self._functions:
@@ -106,21 +107,6 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
     def assuming(self, given: Mapping[SSAValue, AxisInfo]) -> AxisAnalysis:
         """The same analysis with some facts added. The IR must not have changed."""
         return AxisAnalysis(self.root, self.mode, given, self._range_analyses)
-
-    def _callers_first(self) -> list[tt.FuncOp]:
-        if len(self._functions) < 2:
-            self._recursive = True
-            return self._functions
-        callers: dict[str, list[str]] = {function.sym_name: [] for function in self._functions}
-        for function in self._functions:
-            for call in find_all(function, tt.CallOp):
-                callers.setdefault(call.callee, []).append(function.sym_name)
-        try:
-            order = {name: index for index, name in enumerate(TopologicalSorter(callers).static_order())}
-        except CycleError:
-            self._recursive = True
-            return self._functions
-        return sorted(self._functions, key=lambda function: order[function.sym_name])
 
     def _enter(self, function: tt.FuncOp) -> None:
         passed = self._passed.get(function.sym_name, {})
