@@ -103,7 +103,7 @@ class OptJob:
             source, allow_unregistered=flags["allow_unregistered_dialect"], locate_all=bool(locations)
         )
         timings.append(("(reading)", "native", time.perf_counter() - started))
-        if any(map(runs_in_triton, self.runner.steps)):
+        if flags["mlir_print_op_generic"] or any(map(runs_in_triton, self.runner.steps)):
             prefer_installed_release(module)
         translates = self.release not in (None, module.release)
         module.release = self.release or module.release

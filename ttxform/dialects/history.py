@@ -47,6 +47,8 @@ _NAMES_BY_SPAN = {
 NAME_SPANS = {name: span for span, names in _NAMES_BY_SPAN.items() for name in names.split()}
 """For ops, types and attributes, by the name that they are written with."""
 
+REMEDIES = dict.fromkeys(("tt.make_tensor_ptr", "tt.advance"), "--triton-rewrite-tensor-pointer replaces it")
+
 RENAMED_OPS = {
     "ttg.local_barrier": "ttg.barrier",
     "amdg.local_load_packed_tranposed": "amdg.local_load_packed_transposed",
@@ -118,4 +120,4 @@ def is_available(name: str, at: Operation) -> bool:
 
 
 DISPENSABLE_PROPERTIES = ("contiguity", "read_only")
-"""Of the properties above, those left out for older releases, which find the first and imply the second."""
+"""Of the properties above, those left out for older releases: they infer one and imply the other."""

@@ -14,6 +14,7 @@ from ttxform.dialects.history import (
     FIELD_SPANS,
     NAME_SPANS,
     ONCE_REQUIRED_OPERANDS,
+    REMEDIES,
 )
 from ttxform.ir.constants import IntArray
 from ttxform.ir.fields import Arity, ValueField
@@ -59,7 +60,7 @@ def note_release(reader: Reader, op: Op, written_name: str, has_named_results: b
 
 def check_expressible(op: Op, release: Release) -> None:
     if not NAME_SPANS.get(op.name_in(release), ALWAYS).has(release):
-        raise Inexpressible("this op")
+        raise Inexpressible(f"this op; {REMEDIES[op.name]}" if op.name in REMEDIES else "this op")
     for field, span in FIELD_SPANS.get(op.name, {}).items():
         given = op.results[0].first_use is not None if field == "token" else _is_given(op, field)
         if given and not span.has(release) and field not in DISPENSABLE_PROPERTIES:
@@ -102,11 +103,15 @@ def written_properties(op: Op, release: Release) -> dict[str, Attribute]:
     return properties
 
 
-def generic_properties(op: Op, release: Release) -> dict[str, Attribute]:
-    """The properties as the generic form shows them: with defaults, and only those of the release."""
-    defaults = {name: field.default_attribute for name, field in op.property_fields.items()}
-    shown = {name: value for name, value in defaults.items() if value is not None} | op.properties_in(release)
-    spans = FIELD_SPANS.get(op.name)
+def generic_properties(op: Op, release: Release, oldest: Release) -> dict[str, Attribute]:
+    """Those that `release` has, with defaults filled in unless a release back to `oldest` would balk."""
+    spans = FIELD_SPANS.get(op.name, {})
+    defaults = {
+        name: field.default_attribute
+        for name, field in op.property_fields.items()
+        if field.default_attribute is not None and spans.get(name, ALWAYS).has(oldest)
+    }
+    shown = defaults | op.properties_in(release)
     if not spans:
         return shown
     absent = {field for field, span in spans.items() if not span.has(release)}

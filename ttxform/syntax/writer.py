@@ -33,6 +33,8 @@ class Writer(AliasingWriter):
         self._naming = Names(root, locations, generic, release)
         self.names = self._naming.values
         self.indent = ""
+        self.oldest = release
+        """The oldest release that may have to read the text."""
 
     def value(self, value: SSAValue) -> str:
         return self.names[value]
@@ -117,7 +119,11 @@ class Writer(AliasingWriter):
         text = f"{quote(name)}({self.values(operands)})"
         if op.successors:
             text += f"[{', '.join(map(self.block_name, op.successors))}]"
-        if properties := generic_properties(op, self.release) if isinstance(op, Op) else op.properties:
+        if (
+            properties := generic_properties(op, self.release, self.oldest)
+            if isinstance(op, Op)
+            else op.properties
+        ):
             text += f" <{self.dictionary(properties)}>"
         if op.regions:
             text += f" ({regions})"
@@ -132,6 +138,8 @@ def write_module(
     """The module's text. By default it has locations if the input had, and the input's release."""
     if locations is None:
         locations = getattr(module, "has_locations", False)
-    release = release or getattr(module.get_toplevel_object(), "release", NEWEST)
-    writer = Writer(module, release, generic, bool(locations))
+    top = module.get_toplevel_object()
+    writer = Writer(module, release or getattr(top, "release", NEWEST), generic, bool(locations))
+    if release is None:
+        writer.oldest = min(writer.release, getattr(top, "oldest_release", NEWEST))
     return writer.with_aliases(writer.op(module))

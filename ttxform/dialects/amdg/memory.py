@@ -82,7 +82,7 @@ class MaskedAccessOp(Op):
     forceNoAlias = bool_prop(default=False)
 
 
-_MASKED_HINTS = "oilist(`cacheModifier` `=` $cache) (`forceNoAlias` $forceNoAlias^)?"
+_MODIFIER, _NO_ALIAS = "(`cacheModifier` `=` $cache^)?", "(`forceNoAlias` $forceNoAlias^)?"
 
 
 class MaskedLoadOp(MaskedAccessOp):
@@ -92,12 +92,12 @@ class MaskedLoadOp(MaskedAccessOp):
     multicastMask = opt_operand_def(INT)
     isVolatile = bool_prop(default=False)
     result = result_def()
-    syntax = f"""$ptr `,` $mask `,` $falseVal (`,` $multicastMask^)? {_MASKED_HINTS} attr-dict `:`
-        functional-type(operands, results)"""
+    syntax = f"""$ptr `,` $mask `,` $falseVal (`,` $multicastMask^)? {_MODIFIER}
+        (`volatile` $isVolatile^)? {_NO_ALIAS} attr-dict `:` functional-type(operands, results)"""
 
 
 class MaskedStoreOp(MaskedAccessOp):
     name = "amdg.masked_store"
     value = operand_def()
     mask = operand_def(I1)
-    syntax = f"$ptr `,` $value `,` $mask {_MASKED_HINTS} attr-dict `:` type(operands)"
+    syntax = f"$ptr `,` $value `,` $mask {_MODIFIER} {_NO_ALIAS} attr-dict `:` type(operands)"
