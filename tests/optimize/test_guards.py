@@ -82,3 +82,19 @@ def test_division_by_a_reciprocal():
 def test_scalar_bases():
     for n in [-1, 0, 1, 5]:
         assert_same_stores(versions("scalar-bases", "together", "ttx-scalar-bases"), n)
+
+
+@pytest.mark.parametrize("name", ["copy", "in_place"])
+def test_batched_loads_see_earlier_stores(name):
+    modules = versions("batch-loads", name, "ttx-batch-loads,ttx-prefetch-loads")
+    for shift, n, aliased in itertools.product(
+        [0, 16, 512, 8192], [-16, 0, 16, 4080, 4096, 5008], [False, True]
+    ):
+        assert_same_stores(modules, shift, n, grid=(1,), aliased=aliased)
+
+
+@pytest.mark.parametrize("name", ["copy", "sum"])
+def test_split_tiles(name):
+    modules = versions("split-tiles", name, "ttx-split-tiles{num-warps=1}")
+    for shift, n, aliased in itertools.product([0, 1, 3000], [-1, 0, 1, 1025, 5000], [False, True]):
+        assert_same_stores(modules, shift, n, grid=(1,), aliased=aliased)

@@ -1,4 +1,4 @@
-"""Which dimensions of which tensors run over the same positions, so that they can be resized only together."""
+"""Which dimensions of which tensors run over the same positions, and so share one extent."""
 
 from __future__ import annotations
 

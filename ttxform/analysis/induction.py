@@ -68,6 +68,14 @@ class Recurrence(NamedTuple):
     increment: SSAValue
 
 
+def advances_alone(argument: BlockArgument, loop: scf.ForOp) -> bool:
+    """Whether a carried index or pointer gets its next value from itself and invariants, by additions."""
+    value = loop.yield_op.operands[argument.index - 1]
+    while isinstance(op := value.owner, (arith.AddIOp, tt.AddPtrOp)) and is_invariant(op.operands[1], loop):
+        value = op.operands[0]
+    return value is argument
+
+
 def recurrence_of(value: SSAValue) -> Recurrence | None:
     if not isinstance(value, BlockArgument) or not value.index:
         return None

@@ -98,4 +98,5 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("sccp"),
         step("cse"),
         step("canonicalize"),
+        *when(config.optimize, step("ttx-batch-loads"), step("ttx-prefetch-loads")),
     ]

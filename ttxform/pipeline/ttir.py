@@ -33,6 +33,7 @@ def optimizing_steps(config: Config) -> list[Step]:
     return [
         step("ttx-shrink-tiles"),
         step("ttx-simplify-indices"),
+        step("ttx-split-tiles", **sizes),
         step("ttx-version-divisions", **sizes),
         step("ttx-version-arguments", **sizes),
         step("canonicalize"),
@@ -41,6 +42,7 @@ def optimizing_steps(config: Config) -> list[Step]:
         step("canonicalize"),
         step("cse"),
         step("ttx-write-hints", **sizes),
+        step("ttx-spread-gathers", **sizes),
     ]
 
 

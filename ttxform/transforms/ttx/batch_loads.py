@@ -2,8 +2,8 @@
 
 A loop that loads a little, waits and computes leaves the memory system idle unless many programs share
 the multiprocessor. Here each trip of the new loop first issues the loads of up to eight old iterations,
-then runs those iterations. If the loop also stores, the addresses are bounded at run time; where they
-might overlap, each trip runs just one iteration.
+then runs those iterations; the old loop takes what is left. If the loop also stores, the addresses are
+bounded at run time, and where they might overlap the old loop takes everything.
 """
 
 from dataclasses import dataclass
@@ -11,18 +11,17 @@ from dataclasses import dataclass
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
-from ttxform.analysis.axis.info import step_of
-from ttxform.analysis.induction import slope_of
+from ttxform.analysis.induction import inputs_first, pure_inputs, slope_of
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import effects_of
 from ttxform.ir.types import TensorType, bit_width
-from ttxform.ir.values import types_of
 from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.rewrite.driver import apply_patterns
-from ttxform.rewrite.loops import new_for, new_if
+from ttxform.rewrite.loops import new_for
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
@@ -32,22 +31,14 @@ from ttxform.transforms.ttx.lookahead import (
     held_elements,
     innermost_loops,
     load_registers,
-    only_if,
     predictable_loads,
 )
-from ttxform.transforms.ttx.versions import all_of, functions_with_bodies
+from ttxform.transforms.ttx.overlap import disjoint, ends_before
+from ttxform.transforms.ttx.versions import RARE, all_of, functions_with_bodies
 
 _MAX_BATCH = 8
-
-
-def _ends_before(first: Bounds, earlier: SSAValue, second: Bounds, later: SSAValue) -> SSAValue:
-    """Whether all bytes at the pointers `earlier` lie below those at `later`."""
-    before, after = first.of(earlier), second.of(later)
-    end = first.combine(arith.AddIOp, before.high, first.constant(step_of(earlier.type)))
-    try:
-        return all_of(first.rewriter, before.needs + after.needs + first.compare("sle", end, after.low))
-    except UnboundedError:
-        return first.rewriter.add(arith.CmpIOp(end.value, end.value, predicate="ne"))
+_MAX_WARPS = 8
+"""Larger programs lose a whole neighbour on the multiprocessor for a few more registers."""
 
 
 def _independent(
@@ -63,75 +54,51 @@ def _independent(
                 if slope_of(load.ptr, loop) is None or order.get(store, -1) < order[load]:
                     raise UnboundedError
                 first, second = (Bounds(loop, ranges, {loop: number}) for number in (0, 1))
-                tests.append(_ends_before(first, load.ptr, second, load.ptr))
+                tests.append(ends_before(first, load.ptr, second, load.ptr))
             else:
-                pairs = ((load.ptr, store.ptr), (store.ptr, load.ptr))
-                tests.append(
-                    whole.rewriter.add(arith.OrIOp(*[_ends_before(whole, a, whole, b) for a, b in pairs]))
-                )
+                tests.append(disjoint(whole, load.ptr, store.ptr))
     return tests
-
-
-def _run_iteration(rewriter: Rewriter, loop: scf.ForOp, values: ValueMap) -> list[SSAValue]:
-    for op in block_ops(loop.body)[:-1]:
-        if not (isinstance(op, tt.LoadOp) and op.result in values):
-            rewriter.insert(clone(op, values))
-    return [values.get(value, value) for value in loop.yield_op.operands]
 
 
 def _batch(loop: scf.ForOp, loads: list[tt.LoadOp], size: int, tests: list[SSAValue]) -> None:
     rewriter = Rewriter(loop)
-    add, (lower, upper, step), counter = rewriter.add, loop.operands[:3], loop.induction_var
+    add, (lower, upper, step) = rewriter.add, loop.operands[:3]
+    zero, one = rewriter.constant(step.type, 0), rewriter.constant(step.type, 1)
+    shift = rewriter.constant(step.type, size.bit_length() - 1)
+    # Counting only whole steps keeps the split point below the upper bound, where it cannot overflow.
+    trips = add(arith.DivUIOp(add(arith.SubIOp(upper, lower)), add(arith.MaxUIOp(step, one))))
+    safe = all_of(rewriter, [add(arith.CmpIOp(lower, upper, predicate="slt")), *tests])
+    batches = add(arith.SelectOp(safe, add(arith.ShRUIOp(trips, shift)), zero))
+    stride = add(arith.ShLIOp(step, shift))
+    split = add(arith.AddIOp(lower, add(arith.MulIOp(batches, stride))))
+    main = rewriter.insert(new_for(zero, batches, one, loop.initArgs))
 
-    def number(value: int) -> SSAValue:
-        return rewriter.constant(step.type, value)
-
-    # The new loop counts batches: a longer step could overflow where the old one does not.
-    shift = number(size.bit_length() - 1)
-    safe = all_of(rewriter, tests)
-    shift = add(arith.SelectOp(safe, shift, number(0)))
-    span = add(arith.SubIOp(add(arith.SubIOp(upper, lower)), number(1)))
-    last = add(arith.DivUIOp(span, add(arith.MaxUIOp(step, number(1)))))
-    batches = add(arith.AddIOp(add(arith.ShRUIOp(last, shift)), number(1)))
-    batches = add(arith.SelectOp(add(arith.CmpIOp(lower, upper, predicate="slt")), batches, number(0)))
-    outer = rewriter.insert(new_for(number(0), batches, number(1), loop.initArgs))
-    outer.attributes = dict(loop.attributes)
-
-    rewriter.before(outer.yield_op)
-    first = add(arith.ShLIOp(outer.induction_var, shift))
-    remaining = add(arith.SelectOp(safe, add(arith.SubIOp(last, first)), number(0)))
-    now: ValueMap = dict(
-        zip(loop.body.args, [add(arith.AddIOp(lower, add(arith.MulIOp(first, step)))), *outer.iter_args])
-    )
-    iterations: list[tuple[SSAValue | None, ValueMap]] = []
-    for ahead in range(size):
-        runs = add(arith.CmpIOp(remaining, number(ahead), predicate="uge")) if ahead else None
-        loaded: ValueMap = {counter: now[counter]}
+    rewriter.before(main.yield_op)
+    first = add(arith.AddIOp(lower, add(arith.MulIOp(main.induction_var, stride))))
+    now: ValueMap = dict(zip(loop.body.args, [first, *main.iter_args]))
+    iterations: list[ValueMap] = []
+    for _ in range(size):
         for load in loads:
-            operands = dict(zip(load.operands, compute(rewriter, loop, list(load.operands), now)))
-            early = clone(load, operands)
-            if runs is not None:
-                early.mask = only_if(rewriter, runs, early.ptr, early.mask)
-            loaded[load.result] = add(early)
-        iterations.append((runs, loaded))
+            compute(rewriter, loop, list(load.operands), now)
+            rewriter.insert(clone(load, now))
+        iterations.append(now)
         now = advanced(rewriter, loop, now)
-
-    carried: list[SSAValue] = list(outer.iter_args)
-    for runs, loaded in iterations:
-        values = loaded | dict(zip(loop.iter_args, carried))
-        if runs is None:
-            carried = _run_iteration(rewriter, loop, values)
-            continue
-        branch = rewriter.insert(new_if(runs, types_of(carried)))
-        taken, skipped = branch.yields
-        taken.operands, skipped.operands = _run_iteration(Rewriter(taken), loop, values), carried
-        carried = list(branch.results)
-    outer.yield_op.operands = carried
-    rewriter.replace_with(loop, *outer.results)
+    carried: list[SSAValue] = list(main.iter_args)
+    for values in iterations:
+        values.update(zip(loop.iter_args, carried))
+        for op in block_ops(loop.body)[:-1]:
+            if not (op.results and op.results[0] in values):
+                rewriter.insert(clone(op, values))
+        carried = [values.get(value, value) for value in loop.yield_op.operands]
+    main.yield_op.operands = carried
+    loop.operands = [split, upper, step, *main.results]
+    loop.attributes[RARE] = UNIT
 
 
-def _registers(value: SSAValue) -> int:
-    return held_elements(value) * max(1, bit_width(value.type) // 32)
+def _strides_over_grid(loads: list[tt.LoadOp]) -> bool:
+    """Such a loop is often launched with so many programs that it runs once or twice."""
+    parts = inputs_first([load.ptr for load in loads], lambda value: pure_inputs(value) or ())
+    return any(isinstance(part.owner, tt.GetNumProgramsOp) for part in parts)
 
 
 def _work(ops: list[Operation]) -> int:
@@ -179,11 +146,12 @@ class BatchLoads(Pass):
         laid_out = all(x.type.encoding for op in loads for x in op.results if isinstance(x.type, TensorType))
         if not plain or not laid_out or bit_width(loop.step.type) < 32 or any("dot" in op.name for op in ops):
             return 1
-        # A thread of a large program has few registers to spare.
-        budget = self.registers // max(1, (inherited_int(loop, "ttg.num-warps") or 4) // 8)
+        if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS or _strides_over_grid(loads):
+            return 1
         size = min(
             _MAX_BATCH,
-            budget // sum(load_registers(axes, load) for load in loads),
+            2 * self.registers // sum(held_elements(load.result) for load in loads),
+            self.registers // sum(load_registers(axes, load) for load in loads),
             self.max_work // max(1, _work(ops)),
             axes.ranges.trips(loop) or 1,
         )

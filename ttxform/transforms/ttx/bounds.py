@@ -104,7 +104,7 @@ class Bounds:
         return Span(low, self.confine(span.high, Interval(full(64).low, limits.high)))
 
     def of(self, value: SSAValue) -> Span:
-        """Bounds for every element of `value` whenever it is computed after the anchor; addresses in bytes."""
+        """Bounds for each element of `value` whenever it is computed after the anchor; pointers in bytes."""
         for part in inputs_first([value], self._inputs):
             if part not in self._spans:
                 try:
@@ -166,8 +166,7 @@ class Bounds:
         return Term(here if here.type == i64 else self.rewriter.add(arith.ExtSIOp(here, type=i64)), known)
 
     def _anywhere(self, value: SSAValue) -> Interval:
-        assert isinstance(op := value.owner, Operation)
-        return self.ranges[value] if op.parent is self.anchor.parent else full(bit_width(value.type))
+        return self.ranges[value] if value.owner.parent is self.anchor.parent else full(bit_width(value.type))
 
     def _fitted(self, span: Span, value: SSAValue) -> Span:
         """Adds that the op which computes `value` did not wrap."""
@@ -210,7 +209,9 @@ class Bounds:
             if isinstance(op, arith.RemSIOp):
                 return Span(zero, self.combine(arith.SubIOp, b.high, self.constant(1)))
             # A division here would cost what the guard is to save.
-            return Span(zero, a.high)
+            excess = self.combine(arith.AddIOp, self.combine(arith.SubIOp, a.low, b.high), self.constant(1))
+            least = self.combine(arith.MinSIOp, self.combine(arith.MaxSIOp, excess, zero), self.constant(1))
+            return Span(least, a.high)
         return self._pairwise(type(op), a, b)
 
     def _in_loop(self, value: BlockArgument) -> Span:

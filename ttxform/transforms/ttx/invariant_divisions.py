@@ -6,7 +6,7 @@ With `m = (2^32 - 1) / d`, the high half of `n * m` is `n / d` or one less, for 
 
 from dataclasses import dataclass
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode, write_hints
 from ttxform.analysis.induction import unspread
@@ -21,6 +21,13 @@ _MIN_DIVISIONS = 4
 """For each thread. The reciprocal costs one real division."""
 
 
+def _repeats(op: arith.DivisionOp) -> int:
+    """How often the division runs for one value of its divisor."""
+    definition = unspread(op.rhs).owner
+    holder = definition if isinstance(definition, Operation) else definition.first_op
+    return repeats(op) // repeats(holder or op)
+
+
 def _multiply_instead(op: arith.DivUIOp | arith.RemUIOp, divisor: SSAValue) -> arith.SelectOp:
     rewriter, tensor = Rewriter(op), op.result.type
     # The reciprocal is taken where the divisor is defined, also if that is 0 and no division runs.
@@ -28,7 +35,9 @@ def _multiply_instead(op: arith.DivUIOp | arith.RemUIOp, divisor: SSAValue) -> a
     reciprocal = early.add(
         arith.DivUIOp(early.constant(i32, -1), early.add(arith.MaxUIOp(divisor, early.constant(i32, 1))))
     )
-    quotient = rewriter.add(tt.MulhiUIOp(op.lhs, rewriter.add(tt.SplatOp(reciprocal, type=tensor))))
+    if isinstance(tensor, TensorType):
+        reciprocal = rewriter.add(tt.SplatOp(reciprocal, type=tensor))
+    quotient = rewriter.add(tt.MulhiUIOp(op.lhs, reciprocal))
     remainder = rewriter.add(arith.SubIOp(op.lhs, rewriter.add(arith.MulIOp(quotient, op.rhs))))
     short = rewriter.add(arith.CmpIOp(remainder, op.rhs, predicate="uge"))
     if isinstance(op, arith.RemUIOp):
@@ -51,9 +60,9 @@ class InvariantDivisions(KernelPass):
         found = [
             op
             for op in find_all(function, (arith.DivUIOp, arith.RemUIOp))
-            if isinstance(op.result.type, TensorType)
-            and unspread(op.rhs).type == i32
-            and per_thread(op.result, self.threads) * repeats(op) >= _MIN_DIVISIONS
+            if unspread(op.rhs).type == i32
+            and arith.constant_int(op.rhs) is None
+            and per_thread(op.result, self.threads) * _repeats(op) >= _MIN_DIVISIONS
             and not is_rare(op)
         ]
         if not found:
@@ -61,7 +70,7 @@ class InvariantDivisions(KernelPass):
         axes = AxisAnalysis(function, Mode.SHARP)
         for op, info in [(op, axes[op.result]) for op in found]:
             shared = max(info.contiguity + info.constancy)
-            if max(1, per_thread(op.result, self.threads) // shared) * repeats(op) >= _MIN_DIVISIONS:
+            if max(1, per_thread(op.result, self.threads) // shared) * _repeats(op) >= _MIN_DIVISIONS:
                 result = _multiply_instead(op, unspread(op.rhs))
                 if shared > 1 or info.common_divisor > 1:
                     write_hints(result, info)

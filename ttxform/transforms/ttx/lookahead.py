@@ -1,13 +1,15 @@
 """The operands that a load in a loop will have some iterations later."""
 
-from xdsl.ir import Operation, SSAValue
+from typing import cast
+
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, pointee_bits
-from ttxform.analysis.induction import pure_inputs, recurrence_of, slice_in
+from ttxform.analysis.induction import advances_alone, pure_inputs, slice_in
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.encodings.tensors import layout_of
 from ttxform.ir.clone import ValueMap, clone
-from ttxform.ir.types import TensorType, i1, with_element
+from ttxform.ir.types import TensorType
 from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.versions import is_rare
@@ -30,7 +32,9 @@ def predictable_loads(loop: scf.ForOp) -> list[tt.LoadOp]:
     def is_cheap(value: SSAValue) -> bool:
         if pure_inputs(value) is not None:
             return getattr(value.owner, "name", "") != "ttg.convert_layout"
-        return value is loop.induction_var or recurrence_of(value) is not None
+        return value is loop.induction_var or (
+            value in loop.iter_args and advances_alone(cast(BlockArgument, value), loop)
+        )
 
     def moves(load: tt.LoadOp) -> bool:
         return any(value in loop.body.args for value in slice_in(loop, [load.ptr]))
@@ -67,13 +71,8 @@ def advanced(rewriter: Rewriter, loop: scf.ForOp, now: ValueMap) -> ValueMap:
     counter = loop.induction_var
     following: ValueMap = {counter: rewriter.add(arith.AddIOp(now[counter], loop.step))}
     for argument in loop.iter_args:
-        if found := recurrence_of(argument):
-            following[argument] = compute(rewriter, loop, [found.update.result], now)[0]
+        if advances_alone(argument, loop):
+            following[argument] = compute(rewriter, loop, [loop.yield_op.operands[argument.index - 1]], now)[
+                0
+            ]
     return following
-
-
-def only_if(rewriter: Rewriter, condition: SSAValue, pointers: SSAValue, mask: SSAValue | None) -> SSAValue:
-    """A mask for `pointers` that also asks for a scalar condition."""
-    if isinstance(pointers.type, TensorType):
-        condition = rewriter.add(tt.SplatOp(condition, type=with_element(pointers.type, i1)))
-    return condition if mask is None else rewriter.add(arith.AndIOp(mask, condition))

@@ -9,8 +9,7 @@ from ttxform.analysis.ranges import Interval, RangeAnalysis
 from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.intrinsics import AssumeOp
-from ttxform.ir.effects import is_effect_free
-from ttxform.ir.types import IntegerType, bit_width, dims_of, element_type
+from ttxform.ir.types import bit_width, dims_of, element_type, is_int
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
@@ -118,15 +117,14 @@ def _simplify_by_ranges(function: tt.FuncOp) -> None:
     for op in ops:
         if not isinstance(op, arith.CmpIOp | arith.DivisionOp) or op.results[0] in assumed:
             continue
-        if isinstance(element_type(op.operands[0].type), IntegerType) and is_effect_free(op):
-            if (simpler := _simplify(op, ranges)) is not None:
-                ranges.facts.setdefault(simpler, ranges[op.results[0]])
-                Rewriter(op).replace_with(op, simpler)
+        if is_int(element_type(op.operands[0].type)) and (simpler := _simplify(op, ranges)) is not None:
+            ranges.facts.setdefault(simpler, ranges[op.results[0]])
+            Rewriter(op).replace_with(op, simpler)
 
 
 @dataclass(frozen=True)
 class SimplifyIndices(Pass):
-    """Drops masks that always hold, narrows i64 divisions and comparisons, and recombines `i / n` and `i % n`."""
+    """Drops masks that always hold, narrows i64 arithmetic, and recombines `i / n` and `i % n`."""
 
     name = "ttx-simplify-indices"
 

@@ -12,25 +12,32 @@ from xdsl.ir import Block, Operation, SSAValue
 from ttxform.analysis.ranges import Interval, RangeAnalysis
 from ttxform.dialects import arith, tt
 from ttxform.ir.clone import ValueMap
-from ttxform.ir.types import bit_width, dims_of
+from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS, divide_in_32_bits
 from ttxform.transforms.ttx.estimates import instructions, per_thread, repeats
-from ttxform.transforms.ttx.versions import KernelPass, add_fast_path, all_of, can_copy, nest_early_returns
+from ttxform.transforms.ttx.versions import (
+    KernelPass,
+    add_fast_path,
+    all_of,
+    can_copy,
+    is_rare,
+    nest_early_returns,
+)
 
 _LARGEST = 2**31 - 1
 _MIN_SHARE = 0.2
 """Of the kernel's estimated instructions; a smaller saving does not pay for the second copy."""
 
 
-def _saving(op: arith.DivisionOp) -> int:
+def _saving(op: arith.DivisionOp, count: int) -> int:
     """Instructions for each element, against an unsigned 32-bit division."""
     divisor = arith.constant_int(op.rhs)
     if bit_width(op.result.type) == 64:
         return 60 if divisor is None else 0 if divisor.bit_count() == 1 else 8
-    return 0 if divisor is not None else 12 if dims_of(op.result.type) else 6
+    return 12 if divisor is None and count > 1 else 0
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ class VersionDivisions(KernelPass):
     name = "ttx-version-divisions"
 
     def rewrite(self, function: tt.FuncOp) -> bool:
-        ops = nested_ops(function)
+        ops = [op for op in nested_ops(function) if not is_rare(op)]
         divisions = [op for op in ops if isinstance(op, SIGNED_DIVISIONS) and bit_width(op.result.type) >= 32]
         if not divisions or not self._pays(divisions, ops) or not can_copy(ops):
             return False
@@ -67,5 +74,6 @@ class VersionDivisions(KernelPass):
     def _pays(
         self, divisions: list[arith.DivisionOp] | list[arith.DivSIOp | arith.RemSIOp], ops: list[Operation]
     ) -> bool:
-        saved = sum(_saving(op) * per_thread(op.result, self.threads) * repeats(op) for op in divisions)
+        counts = [per_thread(op.result, self.threads) * repeats(op) for op in divisions]
+        saved = sum(_saving(op, count) * count for op, count in zip(divisions, counts))
         return saved > 0 and saved >= _MIN_SHARE * (saved + instructions(ops, self.threads))

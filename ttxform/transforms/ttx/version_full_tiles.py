@@ -87,9 +87,11 @@ class VersionFullTiles(KernelPass):
             tried.add(block := self._scope(access))
             loop = block.parent_op()
             ops = [op for op in ops_under(block) if not is_rare(op)]
-            if can_copy(ops) and (found := self._worthwhile(axes, tensor_accesses(ops))):
-                if not (isinstance(loop, scf.ForOp) and self._split_loop(loop, found, axes.ranges, tried)):
-                    self._copy_tail(block, found, axes.ranges, tried)
+            found = self._worthwhile(axes, tensor_accesses(ops)) if can_copy(ops) else []
+            if found and not (
+                isinstance(loop, scf.ForOp) and self._split_loop(loop, found, axes.ranges, tried)
+            ):
+                self._copy_tail(block, found, axes.ranges, tried)
         return bool(tried)
 
     @staticmethod

@@ -12,7 +12,7 @@ from ttxform.dialects import arith, cf, scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT
-from ttxform.ir.effects import is_hoistable
+from ttxform.ir.effects import is_effect_free, is_hoistable
 from ttxform.ir.traits import ConstantLike
 from ttxform.ir.types import TensorType, i1
 from ttxform.ir.values import types_of, users
@@ -42,7 +42,9 @@ def usual_block(function: tt.FuncOp) -> Block:
     """The function's body or, if that already has a rare copy, the usual one."""
     block = cast(Block, function.body.first_block)
     last = block.last_op and block.last_op.prev_op
-    return last.thenRegion.block if isinstance(last, scf.IfOp) and RARE in last.attributes else block
+    if not isinstance(last, scf.IfOp) or RARE not in last.attributes:
+        return block
+    return last.thenRegion.block if all(map(is_effect_free, block_ops(block)[:-2])) else block
 
 
 def ops_under(block: Block) -> list[Operation]:

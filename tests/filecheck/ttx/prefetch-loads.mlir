@@ -1,0 +1,60 @@
+// RUN: ttxform opt %s --split-input-file --ttx-prefetch-loads --check-each | filecheck %s
+
+// CHECK-LABEL: @copy
+// CHECK: tt.get_num_programs x
+// CHECK: scf.for
+// CHECK: tt.load
+// CHECK: scf.if
+// CHECK: prefetch.global.L2
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @copy(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32 {tt.divisibility = 16 : i32}, %n: i32 {tt.divisibility = 16 : i32}) {
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 512 : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #row>
+  %target = tt.addptr %y, %shift : !tt.ptr<f32>, i32
+  scf.for %start = %zero to %n step %size : i32 {
+    %starts = tt.splat %start : i32 -> tensor<512xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<512xi32, #row>
+    %ns = tt.splat %n : i32 -> tensor<512xi32, #row>
+    %inside = arith.cmpi slt, %index, %ns : tensor<512xi32, #row>
+    %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+    %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    %value = tt.load %from, %inside : tensor<512x!tt.ptr<f32>, #row>
+    %twice = arith.addf %value, %value : tensor<512xf32, #row>
+    %to_base = tt.splat %target : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+    %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    tt.store %to, %twice, %inside : tensor<512x!tt.ptr<f32>, #row>
+  }
+  tt.return
+}
+}
+
+// -----
+
+// Atomics, not loads, set the pace here.
+// CHECK-LABEL: @accumulate
+// CHECK-NOT: prefetch
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @accumulate(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32 {tt.divisibility = 16 : i32}, %n: i32 {tt.divisibility = 16 : i32}) {
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 512 : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #row>
+  %target = tt.addptr %y, %shift : !tt.ptr<f32>, i32
+  scf.for %start = %zero to %n step %size : i32 {
+    %starts = tt.splat %start : i32 -> tensor<512xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<512xi32, #row>
+    %ns = tt.splat %n : i32 -> tensor<512xi32, #row>
+    %inside = arith.cmpi slt, %index, %ns : tensor<512xi32, #row>
+    %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+    %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    %value = tt.load %from, %inside : tensor<512x!tt.ptr<f32>, #row>
+    %twice = arith.addf %value, %value : tensor<512xf32, #row>
+    %to_base = tt.splat %target : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+    %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    %old = tt.atomic_rmw fadd, relaxed, gpu, %to, %twice, %inside : (tensor<512x!tt.ptr<f32>, #row>, tensor<512xf32, #row>, tensor<512xi1, #row>) -> tensor<512xf32, #row>
+  }
+  tt.return
+}
+}
