@@ -8,6 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.connectivity import Connectivity
+from ttxform.analysis.versions import version_of
 from ttxform.cost.conversion import WIDEST_ACCESS_BITS
 from ttxform.cost.transactions import widest_access
 from ttxform.dialects import tt, ttg
@@ -55,12 +56,12 @@ def _shared_widths(accesses: list[_Access], module: ModuleOp) -> list[int]:
     """A load takes the width of the widest like access that it is connected to, which saves a conversion."""
     alike: dict[object, list[_Access]] = {}
     for access in accesses:
-        alike.setdefault((access.pointers.dims, access.order), []).append(access)
+        alike.setdefault((access.pointers.dims, access.order, version_of(access.op)), []).append(access)
     widest = {key: max(access.width for access in group) for key, group in alike.items()}
     connectivity = Connectivity(module)
     widths: list[int] = []
     for op, pointers, order, width in accesses:
-        key = pointers.dims, order
+        key = pointers.dims, order, version_of(op)
         if isinstance(op, tt.LoadOp) and isinstance(op.ptr.owner, Operation) and width < widest[key]:
             wider = [other for other in alike[key] if other.width > width]
             width = max((other.width for other in wider if connectivity.reaches(op, other.op)), default=width)

@@ -13,6 +13,7 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.induction import inputs_first, pure_inputs, slope_of
 from ttxform.analysis.ranges import RangeAnalysis
+from ttxform.analysis.versions import RARE
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.clone import ValueMap, clone
@@ -34,7 +35,7 @@ from ttxform.transforms.ttx.lookahead import (
     predictable_loads,
 )
 from ttxform.transforms.ttx.overlap import disjoint, ends_before
-from ttxform.transforms.ttx.versions import RARE, all_of, functions_with_bodies
+from ttxform.transforms.ttx.versions import all_of, functions_with_bodies
 
 _MAX_BATCH = 8
 _MAX_WARPS = 8

@@ -10,12 +10,13 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode, write_hints
 from ttxform.analysis.induction import unspread
+from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, tt
 from ttxform.ir.types import TensorType, i32
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.estimates import per_thread, repeats
-from ttxform.transforms.ttx.versions import KernelPass, is_rare
+from ttxform.transforms.ttx.versions import KernelPass
 
 _MIN_DIVISIONS = 4
 """For each thread. The reciprocal costs one real division."""

@@ -6,13 +6,13 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, pointee_bits
 from ttxform.analysis.induction import advances_alone, pure_inputs, slice_in
+from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.encodings.tensors import layout_of
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.types import TensorType
 from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.ttx.versions import is_rare
 
 
 def innermost_loops(root: Operation) -> list[scf.ForOp]:

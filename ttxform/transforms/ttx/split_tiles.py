@@ -12,6 +12,7 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.analysis.dimensions import DimensionGroup
 from ttxform.analysis.induction import inputs_first, pure_inputs
 from ttxform.analysis.ranges import RangeAnalysis
+from ttxform.analysis.versions import RARE, is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT, splat_raw
@@ -25,7 +26,7 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.overlap import disjoint
 from ttxform.transforms.ttx.resize import group_ranges, resize
-from ttxform.transforms.ttx.versions import RARE, KernelPass, all_of, is_rare
+from ttxform.transforms.ttx.versions import KernelPass, all_of
 
 _TOO_LONG = 256
 _PIECE = 32

@@ -12,11 +12,12 @@ from xdsl.ir import Operation
 from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, Mode, write_hints
 from ttxform.analysis.axis.info import step_of
 from ttxform.analysis.flow import backward_slice
+from ttxform.analysis.versions import is_rare
 from ttxform.dialects import tt
 from ttxform.ir.types import dims_of
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.ttx.estimates import per_thread, repeats, tensor_accesses, widest, width
-from ttxform.transforms.ttx.versions import KernelPass, is_rare
+from ttxform.transforms.ttx.versions import KernelPass
 
 _WORD = 4
 """The bytes for each thread with which a warp still fills a cache line."""

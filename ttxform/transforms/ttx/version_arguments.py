@@ -15,6 +15,7 @@ from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, Mode
 from ttxform.analysis.axis.info import constant_info
 from ttxform.analysis.flow import backward_slice
 from ttxform.analysis.induction import SPREADING, inputs_first, pure_inputs
+from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.types import bit_width, is_int
@@ -28,7 +29,6 @@ from ttxform.transforms.ttx.versions import (
     add_fast_path,
     all_of,
     can_copy,
-    is_rare,
     nest_early_returns,
     usual_block,
 )
@@ -83,6 +83,12 @@ def _unit_stride(axes: AxisAnalysis, access: tt.PointerAccessOp, arguments: Gues
     return None
 
 
+def _price(axes: AxisAnalysis, access: tt.PointerAccessOp, threads: int) -> int:
+    """An access that only its mask keeps narrow is laid out as a wide one, and touches more cache lines."""
+    moved, held = width(axes, access, threads), width(axes, access, threads, masked=False)
+    return requests(access, moved, threads) * max(1, held // moved // 4)
+
+
 @dataclass(frozen=True)
 class VersionArguments(KernelPass):
     """Adds a path for strides of 1 and for multiples of 2, 4 or 8, where these widen accesses."""
@@ -133,7 +139,7 @@ class VersionArguments(KernelPass):
                 for x, n in guesses.items()
             }
             guessed = axes.assuming(given)
-            return sum(requests(op, width(guessed, op, threads), threads) for op in narrow)
+            return sum(_price(guessed, op, threads) for op in narrow)
 
         multiple = min(_MAX_MULTIPLE, max(widest(op, threads) for op in narrow))
         constants, relevant = _launch_constants(function), set(_slice(narrow))
@@ -143,7 +149,7 @@ class VersionArguments(KernelPass):
         if not 0 < len(guesses) <= _MAX_CANDIDATES:
             return {}
         least = cost(guesses)
-        before = sum(requests(op, width(axes, op, threads), threads) for op in narrow)
+        before = sum(_price(axes, op, threads) for op in narrow)
         if before - least < _MIN_SHARE * sum(
             requests(op, width(axes, op, threads), threads) for op in accesses
         ):

@@ -10,6 +10,7 @@ from typing import cast
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.ranges import Interval, RangeAnalysis
+from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, tt
 from ttxform.ir.clone import ValueMap
 from ttxform.ir.types import bit_width
@@ -18,14 +19,7 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS, divide_in_32_bits
 from ttxform.transforms.ttx.estimates import instructions, per_thread, repeats
-from ttxform.transforms.ttx.versions import (
-    KernelPass,
-    add_fast_path,
-    all_of,
-    can_copy,
-    is_rare,
-    nest_early_returns,
-)
+from ttxform.transforms.ttx.versions import KernelPass, add_fast_path, all_of, can_copy, nest_early_returns
 
 _LARGEST = 2**31 - 1
 _MIN_SHARE = 0.2

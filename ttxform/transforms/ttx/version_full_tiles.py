@@ -14,6 +14,7 @@ from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.info import constant_info, extents
 from ttxform.analysis.induction import slope_of
 from ttxform.analysis.ranges import Interval, RangeAnalysis
+from ttxform.analysis.versions import RARE, is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT
@@ -23,15 +24,7 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, Term, UnboundedError
 from ttxform.transforms.ttx.estimates import requests, tensor_accesses, width
 from ttxform.transforms.ttx.tiles import Edge, edges, is_moving
-from ttxform.transforms.ttx.versions import (
-    RARE,
-    KernelPass,
-    add_fast_path,
-    all_of,
-    can_copy,
-    is_rare,
-    ops_under,
-)
+from ttxform.transforms.ttx.versions import KernelPass, add_fast_path, all_of, can_copy, ops_under
 
 _MIN_SHARE = 0.2
 """Of the copied code's memory instructions that the copy has to save."""

@@ -8,6 +8,7 @@ from typing import cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from ttxform.analysis.versions import RARE, VERSIONS
 from ttxform.dialects import arith, cf, scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.clone import ValueMap, clone
@@ -22,20 +23,8 @@ from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 
-RARE = "ttx.rare"
-"""On `scf.if`: the else arm seldom runs. On a loop: the loop does. Such code is not worth more copies."""
-
 MAX_COPIED_OPS = 600
 """Compile time grows with each copy, and kernels this long gain little from cheaper accesses."""
-
-
-def is_rare(op: Operation) -> bool:
-    inner = op
-    for parent in ancestors(op):
-        if RARE in parent.attributes and inner.parent_region() is parent.regions[-1]:
-            return True
-        inner = parent
-    return RARE in op.attributes
 
 
 def usual_block(function: tt.FuncOp) -> Block:
@@ -123,6 +112,7 @@ def add_fast_path(start: Operation, guard: SSAValue, values: ValueMap, rare: boo
     rewriter = Rewriter(end)
     rewriter.location = start.location
     branch = rewriter.insert(new_if(guard, types_of(end.operands)))
+    branch.attributes[VERSIONS] = UNIT
     if rare:
         branch.attributes[RARE] = UNIT
     fast_end, slow_end = branch.yields

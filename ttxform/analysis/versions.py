@@ -1,0 +1,25 @@
+"""The marks that `-O` leaves on code of which it keeps several copies."""
+
+from xdsl.ir import Operation, Region
+
+from ttxform.ir.walk import ancestors
+
+VERSIONS = "ttx.versions"
+"""On `scf.if`: both arms compute the same, and the first one faster."""
+RARE = "ttx.rare"
+"""On `scf.if`: the else arm seldom runs. On a loop: the loop does. Such code is not worth more copies."""
+
+
+def _marked_arms(op: Operation, mark: str) -> list[Region]:
+    regions = [inner.parent_region() for inner in (op, *ancestors(op))]
+    return [region for region in regions if region and region.parent and mark in region.parent.attributes]
+
+
+def version_of(op: Operation) -> Region | None:
+    """The innermost copy that holds `op`."""
+    return next(iter(_marked_arms(op, VERSIONS)), None)
+
+
+def is_rare(op: Operation) -> bool:
+    arms = _marked_arms(op, RARE)
+    return RARE in op.attributes or any(arm.parent and arm is arm.parent.regions[-1] for arm in arms)
