@@ -108,13 +108,14 @@ def install(
     dump_dir: str | os.PathLike[str] | None = None,
     strict: bool = False,
     schedule_hint: str | None = None,
+    force_buffer_ops: bool = False,
 ) -> Installation:
     """From now on Triton compiles through ttxform, in this process and those that it starts.
 
     The result is a context manager, and has `uninstall()`. See docs/in-triton.md for the options.
     """
     from ttxform.jit.installation import Installation
-    from ttxform.jit.settings import Settings
+    from ttxform.jit.settings import AMD_SETTINGS, Settings
 
     given = [passes] if isinstance(passes, (str, type, ModulePass)) else list(passes)
     steps = _steps(given)
@@ -126,7 +127,7 @@ def install(
         keep_triton=keep_triton,
         kernels=_listed(kernels),
         strict=strict,
-        amd={name: value for name, value in {"sched_strategy": schedule_hint}.items() if value},
+        amd={name: value for name, value in zip(AMD_SETTINGS, (schedule_hint, force_buffer_ops)) if value},
         dump_dir=None if dump_dir is None else str(Path(dump_dir).resolve()),
     )
     return Installation(settings, steps, portable=all(isinstance(item, str) for item in given))

@@ -42,6 +42,7 @@ pass_options = _together(
 
 # Each is a field of Config. Triton has no option for these, so a live compile takes them too.
 amd_options = _together(
+    click.option("--force-buffer-ops", is_flag=True, help="AMD: promise that every tensor is under 2 GiB."),
     click.option("--schedule-hint", "sched_strategy", metavar="iterative-ilp", help="AMD: LLVM's scheduler."),
 )
 

@@ -22,6 +22,9 @@ from ttxform.pipeline.steps import Step, parse_flag
 from ttxform.targets import parse_target
 from ttxform.version import VERSION
 
+# They carry an option out, and change nothing else.
+_OPTION_PASSES = ("ttx-limit-registers", "ttx-amd-schedule-hint", "ttx-amd-force-buffer-ops")
+
 
 @cache
 def _own_digest() -> str:
@@ -84,10 +87,6 @@ class Recipe:
         config = Config(**given, optimize=self.settings.optimize, release=self.release)
         steps = self.plan.stages(config, self.loaded)[stage]
         if self.settings.keep_triton:
-            wanted = {
-                "ttx-limit-registers",
-                "ttx-amd-schedule-hint",
-                *(place.step.name for place in self.added),
-            }
+            wanted = {*_OPTION_PASSES, *(place.step.name for place in self.added)}
             steps = [step for step in steps if step.name in wanted or not step.name.startswith("ttx-")]
         return steps

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 ENVIRONMENT_VARIABLE = "TTXFORM_SETTINGS"
-AMD_SETTINGS = ("sched_strategy",)
+AMD_SETTINGS = ("sched_strategy", "force_buffer_ops")
 
 
 @dataclass(frozen=True)

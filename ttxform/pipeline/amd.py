@@ -19,6 +19,7 @@ def amd_steps(config: Config) -> list[Step]:
 def _layout_steps(config: Config) -> list[Step]:
     arch = config.target.arch
     return [
+        *when(config.force_buffer_ops, step("ttx-amd-force-buffer-ops")),
         conversion_step(config),
         step("tritongpu-coalesce"),
         step("tritongpu-F32DotTC", emu_tf32=False),
@@ -76,7 +77,7 @@ def _finishing_steps(config: Config) -> list[Step]:
     return [
         *when(config.optimize, step("ttx-defer-reductions")),
         *when(
-            config.use_buffer_ops,
+            config.use_buffer_ops or config.force_buffer_ops,
             step("tritonamdgpu-canonicalize-pointers"),
             step("canonicalize"),
             step(

@@ -25,6 +25,7 @@ class Config:
     matrix_instr_nonkdim: int = 0
     kpack: int = 1
     sched_strategy: str | None = None
+    force_buffer_ops: bool = False
     use_buffer_ops: bool = True
     use_buffer_atomics: bool = True
     buffer_ops_analyze_small_tensor_range: bool = False
@@ -36,8 +37,10 @@ class Config:
         for name, count in (("num-warps", self.num_warps), ("num-ctas", self.num_ctas)):
             if not 0 < count <= 64 or count.bit_count() != 1:
                 raise TtxformError(f"{name} is a power of two up to 64, not {count}")
-        if self.sched_strategy and not self.target.is_amd:
-            raise TtxformError(f"--schedule-hint is for AMD targets, not {self.target}")
+        if (self.sched_strategy or self.force_buffer_ops) and not self.target.is_amd:
+            raise TtxformError(
+                f"--schedule-hint and --force-buffer-ops are for AMD targets, not {self.target}"
+            )
         if not 0 <= self.stages <= 64:
             raise TtxformError(f"num-stages is from 0 to 64, not {self.stages}")
 

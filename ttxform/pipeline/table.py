@@ -50,6 +50,10 @@ NATIVE_PASSES: dict[str, str] = {
     "tritonamdgpu-optimize-dot-operands": "amd.optimize_dot_operands:OptimizeDotOperands",
     "tritonamdgpu-hoist-layout-conversions": "amd.hoist_layout_conversions:HoistLayoutConversions",
     "tritonamdgpu-sink-layout-conversions": "amd.sink_layout_conversions:SinkLayoutConversions",
+    "tritonamdgpu-canonicalize-pointers": "amd.canonicalize_pointers:CanonicalizePointers",
+    "tritonamdgpu-convert-buffer-ops": "amd.convert_buffer_ops:ConvertBufferOps",
+    "tritonamdgpu-fold-true-cmpi": "amd.fold_true_cmpi:FoldTrueCmpI",
+    "ttx-amd-force-buffer-ops": "amd.force_buffer_ops:ForceBufferOps",
     "ttx-amd-schedule-hint": "amd.schedule_hint:ScheduleHint",
     #
     # Block memory hardware

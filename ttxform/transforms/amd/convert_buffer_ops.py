@@ -1,0 +1,153 @@
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.analysis.axis import AxisAnalysis
+from ttxform.analysis.ranges import RangeAnalysis
+from ttxform.dialects import arith, tt, ttg
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.constants import splat_raw
+from ttxform.ir.types import TensorType, bf16, bit_width, element_type, f16, f32, f64, i32, i64, with_element
+from ttxform.ir.walk import find_all
+from ttxform.rewrite.driver import apply_patterns
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.targets import Family, Target
+from ttxform.transforms.amd.architecture import amd_target
+from ttxform.transforms.amd.pointers.tracking import WINDOW_BYTES, small_arguments
+from ttxform.transforms.base import Pass
+
+_ACCESSES = (tt.LoadOp, tt.StoreOp, tt.AtomicRMWOp, tt.AtomicCASOp, ttg.AsyncCopyGlobalToLocalOp)
+_RMW_FAMILIES = (Family.CDNA3, Family.CDNA4, Family.RDNA4, Family.GFX1250)
+_FLOAT_EXTREMA = {f32: (Family.RDNA4, Family.GFX1250), f64: (Family.CDNA3, Family.CDNA4, Family.GFX1250)}
+_NO_FLOAT_ADD = ((bf16, Family.CDNA3), (f64, Family.RDNA4))
+
+
+def _row_stride(offsets: SSAValue) -> SSAValue | None:
+    """The s of `rows[:, None] * s + columns`, which only guides the cache."""
+    total = offsets.owner
+    for term in total.operands if isinstance(total, arith.AddIOp) else ():
+        if isinstance(term.owner, tt.BroadcastOp) and isinstance(
+            product := term.owner.src.owner, arith.MulIOp
+        ):
+            for factor in product.operands:
+                if isinstance(factor.owner, tt.SplatOp):
+                    return factor.owner.src
+    return None
+
+
+def _as_i32(rewriter: Rewriter, value: SSAValue | None) -> SSAValue | None:
+    if value is None or element_type(value.type) == i32:
+        return value
+    return rewriter.add(arith.TruncIOp(value, type=with_element(value.type, i32)))
+
+
+class _Converter:
+    def __init__(self, options: "ConvertBufferOps", module: ModuleOp, target: Target) -> None:
+        self.options, self.module, self.target = options, module, target
+        self.small = {
+            a: small for f in find_all(module, tt.FuncOp) for a, small in small_arguments(f).items()
+        }
+
+    @cached_property
+    def ranges(self) -> RangeAnalysis:
+        return RangeAnalysis(self.module, branches=False)
+
+    @cached_property
+    def axes(self) -> AxisAnalysis:
+        return AxisAnalysis(self.module)
+
+    def _stays_in_window(self, op: Operation, base: SSAValue, offsets: SSAValue) -> bool:
+        if self.small.get(base) and not self.options.analyze_small_tensor_ofst:
+            return True
+        low, high = self.ranges.at(offsets, op)
+        return low >= 0 and -(-(high + 1) * bit_width(tt.pointee_type(base.type)) // 8) <= WINDOW_BYTES
+
+    def _has_instruction(self, op: Any) -> bool:
+        family = self.target.family
+        if isinstance(op, tt.AtomicOp) and op.scope == "sys":
+            return False
+        if isinstance(op, tt.AtomicCASOp):
+            return element_type(op.result.type) in (i32, i64)
+        if isinstance(op, tt.AtomicRMWOp):
+            return self.options.allow_buffer_atomics and family in _RMW_FAMILIES and self._has_rmw(op)
+        if isinstance(op, ttg.AsyncCopyGlobalToLocalOp) and family not in (Family.CDNA3, Family.CDNA4):
+            return False
+        return not getattr(op, "isVolatile", False)
+
+    def _has_rmw(self, op: tt.AtomicRMWOp) -> bool:
+        element, family = element_type(op.result.type), self.target.family
+        if element not in (f16, bf16, f32, f64, i32, i64):
+            return False
+        if bit_width(element) == 16 and self.axes.vector_width(op.ptr, op.mask) % 2:
+            return False
+        if op.atomic_rmw_op in ("max", "min"):
+            return family in _FLOAT_EXTREMA.get(element, ())
+        return op.atomic_rmw_op != "fadd" or (element, family) not in _NO_FLOAT_ADD
+
+    def buffer_width(self, op: Any) -> int | None:
+        """The vector width, if the access can become a buffer op."""
+        pointers = op.operands[0]
+        address = pointers.owner
+        if not isinstance(address, tt.AddPtrOp) or not isinstance(splat := address.ptr.owner, tt.SplatOp):
+            return None
+        if element_type(address.offset.type) not in (i32, i64) or not self._has_instruction(op):
+            return None
+        if not self._stays_in_window(op, splat.src, address.offset):
+            return None
+        needs_width = isinstance(op, (tt.LoadOp, tt.StoreOp))
+        return self.axes.vector_width(pointers, op.mask) if needs_width else 1
+
+
+def _convert(op: Any, base: SSAValue, offsets: SSAValue, width: int) -> None:
+    from ttxform.dialects import amdg
+
+    rewriter = Rewriter(op)
+    place = {
+        "ptr": base,
+        "offsets": _as_i32(rewriter, offsets),
+        "stride": _as_i32(rewriter, _row_stride(offsets)),
+    }
+    if not isinstance(op, tt.AtomicCASOp):
+        place["mask"] = None if arith.constant_int(op.mask) == -1 else op.mask
+    # A lane outside the window reads as all zero bits, which -0.0 is not.
+    other = getattr(op, "other", None)
+    other = None if splat_raw(arith.constant_value(other)) == 0 or place.get("mask") is None else other
+    if isinstance(op, tt.LoadOp):
+        new = amdg.BufferLoadOp(
+            **place, other=other, contiguity=width, cachePolicy=op.cachePolicy, type=op.result.type
+        )
+    elif isinstance(op, tt.StoreOp):
+        new = amdg.BufferStoreOp(op.value, **place, contiguity=width, cachePolicy=op.cachePolicy)
+    elif isinstance(op, tt.AtomicRMWOp):
+        kind = {"atomic_rmw_op": op.atomic_rmw_op, "sem": op.sem, "scope": op.scope}
+        new = amdg.BufferAtomicRMWOp(**place, **kind, value=op.val, type=op.result.type)
+    elif isinstance(op, tt.AtomicCASOp):
+        new = amdg.BufferAtomicCASOp(
+            **place, cmp=op.cmp, val=op.val, sem=op.sem, scope=op.scope, type=op.result.type
+        )
+    else:
+        hints = {"contiguity": op.contiguity, "cachePolicy": op.cachePolicy}
+        new = amdg.BufferLoadToLocalOp(op.result, **place, **hints, other=place["mask"] and op.other)
+    rewriter.replace(op, new)
+
+
+@dataclass(frozen=True)
+class ConvertBufferOps(Pass):
+    """Turns accesses that stay within 2 GiB of a scalar base into buffer ops."""
+
+    name = "tritonamdgpu-convert-buffer-ops"
+    gfx_arch: str = ""
+    allow_buffer_atomics: bool = True
+    analyze_small_tensor_ofst: bool = False
+
+    def run(self, module: ModuleOp) -> None:
+        converter = _Converter(self, module, amd_target(module, self.gfx_arch, self.name))
+        accesses = [op for op in find_all(module, _ACCESSES) if isinstance(op.operands[0].type, TensorType)]
+        # All decisions come first, while the analyses hold. A converted load may be another's offsets.
+        for op, width in [(op, converter.buffer_width(op)) for op in accesses]:
+            if width is not None:
+                address: Any = op.operands[0].owner
+                _convert(op, address.ptr.owner.src, address.offset, width)
+        apply_patterns(module)

@@ -1,0 +1,1 @@
+"""Pointers as a scalar base and an integer offset."""

@@ -1,0 +1,101 @@
+"""Which pointers derive from a function's arguments in a way that can be split into base and offset."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from ttxform.analysis.flow import sources
+from ttxform.dialects import arith, scf, tt
+from ttxform.ir.constants import splat_raw
+from ttxform.ir.types import TensorType
+from ttxform.ir.walk import nested_ops
+
+POINTER_RANGE = "tt.pointer_range"
+WINDOW_BYTES = 2**31 - 1
+"""How far above its base a buffer op reaches."""
+_REARRANGING = (
+    "tt.splat",
+    "tt.broadcast",
+    "tt.expand_dims",
+    "tt.reshape",
+    "tt.trans",
+    "ttg.convert_layout",
+    "amdg.extract_slice",
+)
+
+
+class Origin(NamedTuple):
+    small: bool
+    """Every argument that it may come from spans under 2 GiB."""
+    argument: SSAValue | None
+    """The one that it comes from; None if there are several."""
+
+
+def small_arguments(function: tt.FuncOp) -> dict[SSAValue, bool]:
+    """For each pointer argument, whether it is marked as spanning under 2 GiB."""
+    return {
+        argument: 0 < (splat_raw(attributes.get(POINTER_RANGE)) or 0) <= 32
+        for argument, attributes in zip(function.args, function.argument_attributes())
+        if isinstance(argument.type, tt.PointerType)
+    }
+
+
+def made_from(value: SSAValue) -> Sequence[SSAValue]:
+    """The pointers that `value` is one of, or an offset from."""
+    op = value.owner
+    if isinstance(op, arith.SelectOp):
+        return op.operands[1:]
+    if isinstance(op, tt.AddPtrOp) or (isinstance(op, Operation) and op.name in _REARRANGING):
+        return () if getattr(op, "allow_reorder", False) else op.operands[:1]
+    return () if isinstance(op, scf.ExecuteRegionOp) else sources(value)
+
+
+def _pointers_in(function: tt.FuncOp) -> list[SSAValue]:
+    ops = [function, *nested_ops(function)]
+    blocks: list[Block] = [block for op in ops for region in op.regions for block in region.blocks]
+    values = [
+        *(argument for block in blocks for argument in block.args),
+        *(r for op in ops for r in op.results),
+    ]
+    return [value for value in values if tt.is_pointer(value.type)]
+
+
+def _join(value: SSAValue, origins: Sequence[Origin]) -> Origin | None:
+    """Only the offsets can be chosen element by element, so such a choice needs one base that never moves."""
+    first = origins[0]
+    if any(origin.small != first.small for origin in origins):
+        return None
+    joined = Origin(first.small, first.argument if all(origin == first for origin in origins) else None)
+    per_element = isinstance(value.owner, arith.SelectOp) and isinstance(
+        value.owner.condition.type, TensorType
+    )
+    return None if per_element and not (joined.small and joined.argument) else joined
+
+
+def track_pointers(function: tt.FuncOp, roots: dict[SSAValue, bool]) -> dict[SSAValue, Origin]:
+    """Hopes for the best around loops, then withdraws every pointer that has an untracked source."""
+    inputs = {value: made_from(value) for value in _pointers_in(function)}
+    derived: dict[SSAValue, list[SSAValue]] = {}
+    for value, given in inputs.items():
+        for source in given:
+            derived.setdefault(source, []).append(value)
+    origins = {root: Origin(small, root) for root, small in roots.items()}
+    lost = {value: None for value, given in inputs.items() if not given and value not in roots}
+    pending = [*roots, *lost]
+    # A value only moves from unknown to one argument, to several, to lost, so this ends.
+    while pending:
+        for value in derived.get(pending.pop(), ()):
+            if value in lost:
+                continue
+            known = [origins[source] for source in inputs[value] if source in origins]
+            joined = None if any(source in lost for source in inputs[value]) else _join(value, known)
+            if joined is None:
+                lost[value] = None
+                origins.pop(value, None)
+            elif origins.get(value) == joined:
+                continue
+            else:
+                origins[value] = joined
+            pending.append(value)
+    return origins
