@@ -139,8 +139,11 @@ def dot_kernel(m, element, precision="ieee"):
         (dot_kernel(64, "f8E5M2"), "cuda:90", "mma.sync", "note", "max_num_imprecise_acc is 0"),
         (dot_kernel(64, "f32"), "cuda:90", "scalar multiply-adds", "slow", "ieee precision"),
         (dot_kernel(64, "f16"), "cuda:75", "scalar multiply-adds", "slow", "no matrix instructions"),
+        (dot_kernel(64, "f16"), "hip:gfx942", "mfma", "ok", ""),
+        (dot_kernel(64, "f8E5M2"), "hip:gfx942", "mfma", "note", "widened to f16"),
+        (dot_kernel(64, "f32"), "hip:gfx1100", "scalar multiply-adds", "slow", "for f32 by f32"),
     ],
-    ids=["fits", "few-rows", "precise-fp8", "ieee", "turing"],
+    ids=["fits", "few-rows", "precise-fp8", "ieee", "turing", "cdna", "cdna-fp8", "rdna-f32"],
 )
 def test_dots(explain, kernel, target, instruction, severity, words):
     pytest.importorskip("triton")

@@ -23,6 +23,16 @@ def remainder(start):
     }}"""
 
 
+def narrowed(length):
+    wide, narrow = f"tensor<{length}xi32>", f"tensor<{length}xi8>"
+    return f"""tt.func public @k() -> {wide} {{
+      %i = tt.make_range {{start = 0 : i32, end = {length} : i32}} : {wide}
+      %byte = arith.trunci %i : {wide} to {narrow}
+      %index = arith.extsi %byte : {narrow} to {wide}
+      tt.return %index : {wide}
+    }}"""
+
+
 def reduce(operand, combiner, element, axis, types):
     return f""""tt.reduce"({operand}) <{{axis = {axis} : i32}}> ({{
       ^bb0(%left: {element}, %right: {element}):
@@ -108,6 +118,7 @@ def zeroed(stored_after):
 
 CASES = {
     "negative-dividend": (remainder(-256), remainder(0)),
+    "wrapping-index": (narrowed(512), narrowed(128)),
     "regrouped-reduction": (accumulated("maxnumf"), accumulated("addf")),
     "half-sum-of-products": (products("f16"), products("f32")),
     "reordered-reshape": (histogram(", %mask"), histogram("")),

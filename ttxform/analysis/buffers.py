@@ -7,7 +7,6 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ttxform.analysis.flow import sources
 from ttxform.dialects import arith, ttg
-from ttxform.ir.walk import nested_ops
 
 
 def handed_over(value: SSAValue) -> Sequence[SSAValue]:
@@ -15,10 +14,7 @@ def handed_over(value: SSAValue) -> Sequence[SSAValue]:
     owner: Any = value.owner
     if isinstance(value, BlockArgument):
         parent = value.block.parent_op()
-        if (
-            isinstance(parent, ttg.WarpSpecializePartitionsOp)
-            and value.block is value.block.parent.first_block
-        ):  # pyright: ignore[reportOptionalMemberAccess]
+        if isinstance(parent, ttg.WarpSpecializePartitionsOp) and owner.prev_block is None:
             return [parent.operands[value.index]]
     elif isinstance(owner, arith.SelectOp):
         return [owner.true_value, owner.false_value]
@@ -49,9 +45,3 @@ def may_alias(first: SSAValue, second: SSAValue) -> bool:
     if not all(map(is_allocation, (*ours, *theirs))):
         return True
     return any(origin in theirs for origin in ours)
-
-
-def buffer_operands(op: Operation) -> list[SSAValue]:
-    """The descriptors that `op`, or any op inside it, takes."""
-    ops = (op, *nested_ops(op))
-    return [value for inner in ops for value in inner.operands if isinstance(value.type, ttg.MemDescType)]

@@ -5,7 +5,19 @@ from enum import IntEnum
 
 from ttxform.dialects import tt
 from ttxform.dialects.encodings import Encoding
-from ttxform.ir.types import FLOAT_TYPES, TensorType, bf16, bit_width, f16, f32, f64, i8, i32, is_int
+from ttxform.ir.types import (
+    FLOAT_TYPES,
+    TensorType,
+    bf16,
+    bit_width,
+    element_type,
+    f16,
+    f32,
+    f64,
+    i8,
+    i32,
+    is_int,
+)
 from ttxform.linear import Shape
 from ttxform.targets import Target
 
@@ -146,7 +158,7 @@ def _scaled_obstacle(dot: tt.DotScaledOp, mma: Mma, warps: int) -> Obstacle | No
         if dot.d.type.dims != shape_per_cta(dot.d.type):
             return Obstacle("it does not run across CTAs", "use num_ctas=1")
         return None if packed_along_k else Obstacle("it needs fp4 packed along K", "pack along K")
-    if not packed_along_k and not is_int(dot.a_scale.type.element_type):
+    if not packed_along_k and not is_int(element_type(dot.a_scale.type)):
         return Obstacle("with fp8 scales it needs fp4 packed along K", "pack along K")
     (m, n), k = shape_per_cta(dot.d.type), dot.operand_dims()[0][1]
     least_k = 64 if formats == ("e2m1", "e2m1") and packed_along_k else 32

@@ -5,7 +5,15 @@ from typing import Any
 
 from xdsl.ir import Attribute, Operation
 
-from ttxform.cost.tensor_cores import Mma, MmaChoice, choose_mma, choose_scaled_mma, instructions_of
+from ttxform.cost.matrix_cores import Instruction, choose_dot_mfma, choose_wmma
+from ttxform.cost.tensor_cores import (
+    Mma,
+    MmaChoice,
+    choose_mma,
+    choose_scaled_mma,
+    instructions_of,
+    shape_per_cta,
+)
 from ttxform.dialects import tt
 from ttxform.dialects.encodings import MmaEncoding
 from ttxform.dialects.threads import threads_of
@@ -21,6 +29,7 @@ _SCALAR = "scalar multiply-adds"
 _INSTRUCTIONS = {"ttg.nvidia_mma": str(Mma.SYNC), "ttg.amd_mfma": "mfma", "ttg.amd_wmma": "wmma"}
 # Rough multiply-adds in the time of one instruction, to rank a dot among other findings.
 _SYNC_SPEED = 2048
+_ROOMY = 128
 
 
 def _causes(choice: MmaChoice, scaled: bool) -> list[Cause]:
@@ -34,14 +43,36 @@ def _causes(choice: MmaChoice, scaled: bool) -> list[Cause]:
     ]
 
 
+def _amd_causes(dot: tt.DotOp, target: Target) -> list[Cause]:
+    a, b, c = (value.type.element_type for value in (dot.a, dot.b, dot.c))
+
+    def instruction(*sizes: int) -> Instruction | None:
+        if target.mfma_version:
+            return choose_dot_mfma(a, b, dot.inputPrecision == "tf32", target, sizes)
+        return choose_wmma(a, b, c, target, sizes[2])
+
+    sizes = (*shape_per_cta(dot.d.type)[-2:], dot.a.type.dims[-1])
+    if found := instruction(*sizes):
+        text = f"{target} multiplies no {a} by {b} of this shape, so both are widened to {found.operand}"
+        return [Cause("widened", text)] if found.operand not in (None, a) else []
+    if instruction(_ROOMY, _ROOMY, _ROOMY):
+        text = f"no instruction of {target} is as small as {'x'.join(map(str, sizes))}"
+        return [Cause("no-instruction", text, cure="use a larger block")]
+    text = f"{target} has no matrix instruction for {a} by {b} into {c}"
+    return [Cause("no-instruction", text, cure="cast the operands to f16 or bf16")]
+
+
 def dot_obstacles(module: Operation, target: Target | None) -> Obstacles:
     """Best asked before dots are rewritten, which widens their operands and splits off their scales."""
+    if target is None:
+        return {}
     found: Obstacles = {}
-    for dot in find_all(module, tt.AnyDotOp) if target and target.is_nvidia else ():
-        assert target is not None
+    for dot in find_all(module, tt.AnyDotOp):
         warps = threads_of(dot).warps
         if isinstance(dot, tt.DotScaledOp):
             found[dot.location] = _causes(choose_scaled_mma(dot, target, warps), scaled=True)
+        elif isinstance(dot, tt.DotOp) and (target.mfma_version or target.wmma_version):
+            found[dot.location] = _amd_causes(dot, target)
         elif isinstance(dot, tt.DotOp):
             found[dot.location] = _causes(choose_mma(dot, target, warps), scaled=False)
     return found
@@ -59,15 +90,14 @@ def _instruction(dot: Any) -> str:
     return _INSTRUCTIONS.get(encoding.name, "dpas") if isinstance(encoding, MmaEncoding) else _SCALAR
 
 
-def _other_cause(dot: Any, target: Target | None) -> Cause:
+def _other_cause(target: Target | None) -> Cause:
     if target and not (
         instructions_of(target) or target.mfma_version or target.wmma_version or target.is_intel
     ):
         return Cause("no-instruction", f"Triton uses no matrix instructions on {target}")
-    if target and target.is_amd:
-        text = f"{target} has no matrix instruction for {dot.a.type.element_type} operands of this shape"
-        return Cause("no-instruction", text, cure="use 16-bit operands, with M, N and K of at least 16")
-    return Cause("layout", "its result has a blocked layout", cure="run `tritongpu-accelerate-matmul`")
+    return Cause(
+        "layout", "its result has a blocked layout", cure="run the target's `accelerate-matmul` pass"
+    )
 
 
 def _finding(dot: Any, target: Target | None, causes: list[Cause]) -> Finding:
@@ -79,7 +109,7 @@ def _finding(dot: Any, target: Target | None, causes: list[Cause]) -> Finding:
     )
     if instruction == _SCALAR:
         severity, waste = Severity.SLOW, products / threads.lanes
-        title, causes = f"{title}, not on tensor cores", causes or [_other_cause(dot, target)]
+        title, causes = f"{title}, not on tensor cores", causes or [_other_cause(target)]
     else:
         severity, waste = (Severity.NOTE, products / _SYNC_SPEED) if causes else (Severity.OK, 0)
     facts = {

@@ -5,7 +5,7 @@ They are looked for in inlined TTIR, before any pass that would hide them.
 
 from collections.abc import Iterator
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.dialects import arith, scf, tt
@@ -145,7 +145,8 @@ def _stale_accumulator(op: arith.SelectOp) -> Iterator[Finding]:
     ):
         return
     readers = users(op.result)
-    accumulated, others = [op.result], len(readers) > 1
+    accumulated: list[SSAValue] = [op.result]
+    others = len(readers) > 1
     if op.result in loop.yield_op.operands:
         slot = loop.yield_op.operands.index(op.result)
         accumulated.append(loop.iter_args[slot])
@@ -155,7 +156,11 @@ def _stale_accumulator(op: arith.SelectOp) -> Iterator[Finding]:
     ):
         text = "it replaces this zeroing by a flag on the dot, although the zeros have another reader"
         yield _found(
-            op, "stale-accumulator", "may leave an accumulator unzeroed", text, "zero it by multiplying"
+            op,
+            "stale-accumulator",
+            "may leave an accumulator unzeroed",
+            text,
+            "give the dot a `tl.where` of its own, just before it",
         )
 
 

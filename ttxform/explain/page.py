@@ -52,9 +52,8 @@ class _Page:
                 self.ir_keys[line] = self.key(place._asdict())
         self.marks: dict[str | int, str] = {}
         for finding in reversed(list(filter(needs_attention, document["findings"]))):
-            self.marks.update(
-                dict.fromkeys((self.key(finding["place"]), *finding["ir_lines"]), finding["severity"])
-            )
+            for line in (self.key(finding["place"]), *finding["ir_lines"]):
+                self.marks[line] = finding["severity"]
         self.marks.pop("", None)
 
     def key(self, place: Document | None) -> str:

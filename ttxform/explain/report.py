@@ -99,7 +99,7 @@ def explain_through_pipeline(module: ModuleOp, config: Config, pipeline: Pipelin
     findings = miscompile_findings(merged, target)
     if target.is_nvidia:
         findings += tma_findings(merged)
-    _run_until(module, steps, "tritongpu-accelerate-matmul")
+    _run_until(module, steps, f"triton{'amd' * target.is_amd}gpu-accelerate-matmul")
     obstacles = dot_obstacles(module, target)
     _run(module, steps)
     report = Report(source, module, target, ranked(findings + _final_findings(module, target, obstacles)))

@@ -49,7 +49,7 @@ _RULES: dict[str, Callable[[Any, Goal, AxisAnalysis], Leads]] = {}
 
 
 def _follows(*names: str) -> Callable[[Any], Any]:
-    return lambda function: _RULES.update(dict.fromkeys(names, function))
+    return lambda function: _RULES.update((name, function) for name in names)
 
 
 def holds(goal: Goal, axes: AxisAnalysis) -> bool:

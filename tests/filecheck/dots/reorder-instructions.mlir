@@ -62,6 +62,24 @@ module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:80"} {
     tt.return %r : tensor<64x64xf16, #rows>
   }
 
+  // CHECK-LABEL: @barrier_before_the_loop
+  // CHECK: ttg.local_load
+  // CHECK: scf.for
+  tt.func @barrier_before_the_loop(%x: tensor<64x64xf16, #rows>, %y: tensor<64x64xf16, #rows>) -> tensor<64x64xf16, #rows> {
+    %c0 = arith.constant 0 : i32
+    %c1 = arith.constant 1 : i32
+    %c3 = arith.constant 3 : i32
+    %buffer = ttg.local_alloc %x : (tensor<64x64xf16, #rows>) -> !ttg.memdesc<64x64xf16, #tiled, #smem, mutable>
+    %other = ttg.local_alloc : () -> !ttg.memdesc<64x64xf16, #tiled, #smem, mutable>
+    %v = ttg.local_load %buffer : !ttg.memdesc<64x64xf16, #tiled, #smem, mutable> -> tensor<64x64xf16, #rows>
+    ttg.barrier local
+    %r = scf.for %i = %c0 to %c3 step %c1 iter_args(%sum = %y) -> (tensor<64x64xf16, #rows>) : i32 {
+      %next = arith.addf %sum, %v : tensor<64x64xf16, #rows>
+      scf.yield %next : tensor<64x64xf16, #rows>
+    }
+    tt.return %r : tensor<64x64xf16, #rows>
+  }
+
   // CHECK-LABEL: @freed_before_the_loop
   // CHECK: ttg.local_load
   // CHECK: scf.for

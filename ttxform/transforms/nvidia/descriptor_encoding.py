@@ -1,6 +1,6 @@
 """Chooses the layout in which TMA writes each descriptor's blocks to shared memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ttxform.analysis.buffers import handed_over
+from ttxform.analysis.origins import defined_values
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import (
@@ -28,16 +29,9 @@ from ttxform.transforms.base import Pass
 from ttxform.transforms.nvidia.tma_layouts import cga_with_rank, with_rank
 
 
-def _descriptors(function: tt.FuncOp) -> Iterator[SSAValue[Any]]:
-    for op in (function, *nested_ops(function)):
-        arguments = (
-            [value for region in op.regions for block in region.blocks for value in block.args]
-            if op.regions
-            else ()
-        )
-        for value in (*op.results, *arguments):
-            if isinstance(value.type, tt.TensorDescType):
-                yield value
+def _descriptors(function: tt.FuncOp) -> list[SSAValue]:
+    values = defined_values((function, *nested_ops(function)))
+    return [value for value in values if isinstance(value.type, tt.TensorDescType)]
 
 
 def _classes(descriptors: Sequence[SSAValue]) -> list[list[SSAValue[Any]]]:
@@ -122,7 +116,7 @@ class OptimizeDescriptorEncoding(Pass):
 
     def run(self, module: ModuleOp) -> None:
         for function in tt.functions_of(module).values():
-            if not (descriptors := list(_descriptors(function))):
+            if not (descriptors := _descriptors(function)):
                 continue
             for group in _classes(descriptors):
                 encoding = _choose(group, function)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from xdsl.ir import Block, Operation
 
-from ttxform.analysis.buffers import buffer_operands, may_alias
+from ttxform.analysis.buffers import may_alias
 from ttxform.dialects import arith, scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DotOperandEncoding
@@ -23,41 +23,35 @@ def _holder_in(block: Block | None, op: Operation) -> Operation | None:
 
 
 def _following(op: Operation, end: Operation) -> Iterator[Operation]:
-    while (op := op.next_op) is not None and op is not end:  # pyright: ignore[reportAssignmentType]
-        yield op
+    """Up to `end`, or to the end of the block if that is not ahead."""
+    current = op.next_op
+    while current is not None and current is not end:
+        yield current
+        current = current.next_op
 
 
 def _may_overwrite(op: Operation, load: ttg.LocalLoadOp) -> bool:
-    if op.regions:
-        return any(_may_overwrite(inner, load) for inner in nested_ops(op) if not inner.regions)
-    if not effects_of(op) & (Effect.WRITE_SHARED | Effect.FREE):
+    """For an op without regions."""
+    if isinstance(op, ttg.LocalDeallocOp):
+        return may_alias(op.src, load.src)
+    if not load.src.type.mutable or not effects_of(op) & Effect.WRITE_SHARED:
         return False
-    buffers = buffer_operands(op)
-    if isinstance(op, tt.CallOp) or op.name.endswith("_wait"):
-        # Neither reaches a buffer without naming it; a wait only ends writes that began before the load.
-        buffers = buffers if isinstance(op, tt.CallOp) else []
-    elif not buffers:
-        # A barrier, or an unknown op: other threads may write once it is passed.
-        return op.name != "ttng.fence_async_shared"
-    return any(may_alias(buffer, load.src) for buffer in buffers)
+    # Passing a barrier can tell other warps that the buffer is theirs to fill.
+    if "barrier" in op.name:
+        return True
+    # A wait only ends writes that began before the load.
+    if op.name.endswith("_wait") or op.name == "ttng.fence_async_shared":
+        return False
+    buffers = [operand for operand in op.operands if isinstance(operand.type, ttg.MemDescType)]
+    return not buffers or any(may_alias(buffer, load.src) for buffer in buffers)
 
 
 def _can_delay(op: Operation, user: Operation) -> bool:
     holder = _holder_in(op.parent, user)
-    if holder is None:
-        return False
-    if not isinstance(op, ttg.LocalLoadOp):
-        return True
-    passed = (*_following(op, holder), holder)
-    if not op.src.type.mutable:
-        frees = (
-            free
-            for outer in passed
-            for free in (outer, *nested_ops(outer))
-            if isinstance(free, ttg.LocalDeallocOp)
-        )
-        return not any(may_alias(free.src, op.src) for free in frees)
-    return not any(_may_overwrite(other, op) for other in passed)
+    if holder is None or not isinstance(op, ttg.LocalLoadOp):
+        return holder is not None
+    passed = (inner for outer in (*_following(op, holder), holder) for inner in (outer, *nested_ops(outer)))
+    return not any(_may_overwrite(other, op) for other in passed if not other.regions)
 
 
 def _fills_many_registers(op: Operation) -> bool:

@@ -5,7 +5,13 @@ from typing import Any
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ttxform.dialects import tt, ttg
-from ttxform.dialects.encodings import SHARED_MEMORY, default_nvmma_encoding, distributed_encoding, layout_of
+from ttxform.dialects.encodings import (
+    SHARED_MEMORY,
+    SharedEncoding,
+    default_nvmma_encoding,
+    distributed_encoding,
+    layout_of,
+)
 from ttxform.dialects.encodings.base import k_dim
 from ttxform.dialects.encodings.cga import cga_replicated_along
 from ttxform.ir.diagnostics import warn_at
@@ -53,7 +59,9 @@ def shared_operand(
     return store_at_definition(rewriter, dot, value, encoding)
 
 
-def store_at_definition(rewriter: Rewriter, user: Operation, value: Tensor, encoding: Attribute) -> Tensor:
+def store_at_definition(
+    rewriter: Rewriter, user: Operation, value: Tensor, encoding: SharedEncoding
+) -> Tensor:
     buffer = ttg.MemDescType(value.type.element_type, value.type.dims, encoding, SHARED_MEMORY)
     rewriter.after_definition(value).location = (
         value.owner.location if isinstance(value.owner, Operation) else user.location
