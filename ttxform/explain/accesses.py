@@ -5,6 +5,7 @@ from xdsl.ir import Operation
 from ttxform.analysis.addresses import AddressAnalysis
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.analysis import thread_run
+from ttxform.analysis.versions import is_rare
 from ttxform.explain.access_forms import Access, access_of, best_width, buffer_run, memory_dim, width_of
 from ttxform.explain.findings import Cause, Finding, Kind, Severity
 from ttxform.explain.tracing import Fact, Goal, root_causes
@@ -12,7 +13,6 @@ from ttxform.explain.transactions import Traffic, segment_bytes, traffic_of
 from ttxform.explain.wording import op_word, tile
 from ttxform.ir.walk import nested_ops
 from ttxform.targets import Target
-from ttxform.transforms.ttx.versions import is_rare
 
 
 def access_findings(module: Operation, target: Target | None) -> list[Finding]:
@@ -55,7 +55,7 @@ def _why_narrow(access: Access, axes: AxisAnalysis, dim: int, best: int) -> list
 def _layout_cause(access: Access, dim: int, best: int) -> Cause:
     fastest, held = thread_run(access.tensor)
     if fastest == dim and held >= best and (run := buffer_run(access)) and run < best:
-        text = f"the swizzle of the buffer that it fills keeps only {run} elements together"
+        text = f"the swizzle of the buffer that it fills allows runs of only {run}"
         return Cause("swizzle", text, cure="store the operand with K contiguous, or use a larger block")
     text = f"its layout gives each thread only {held if fastest == dim else 1} of the neighbours"
     return Cause(

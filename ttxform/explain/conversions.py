@@ -2,6 +2,7 @@
 
 from xdsl.ir import Operation
 
+from ttxform.analysis.versions import is_rare
 from ttxform.cost.conversion import ConversionKind, conversion
 from ttxform.dialects import ttg
 from ttxform.dialects.encodings import DistributedEncoding, layout_of
@@ -10,7 +11,6 @@ from ttxform.explain.wording import op_word, size, tile
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import find_all
 from ttxform.transforms.layouts.reasons import Reason, conversion_reasons
-from ttxform.transforms.ttx.versions import is_rare
 
 _ROUTES = {
     ConversionKind.REGISTERS: (Severity.OK, "within each thread's registers"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
+from ttxform.analysis.versions import is_rare
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.dialects.builtin import ModuleOp
@@ -24,7 +25,6 @@ from ttxform.pipeline.config import Config
 from ttxform.pipeline.runner import Runner
 from ttxform.pipeline.steps import Step
 from ttxform.targets import Target
-from ttxform.transforms.ttx.versions import is_rare
 
 Pipeline = Callable[[Config], Sequence[Step]]
 
