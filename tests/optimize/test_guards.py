@@ -98,3 +98,9 @@ def test_split_tiles(name):
     modules = versions("split-tiles", name, "ttx-split-tiles{num-warps=1}")
     for shift, n, aliased in itertools.product([0, 1, 3000], [-1, 0, 1, 1025, 5000], [False, True]):
         assert_same_stores(modules, shift, n, grid=(1,), aliased=aliased)
+
+
+def test_guessed_divisors_widen_only_non_negative_dividends():
+    passes = "ttx-version-arguments,convert-triton-to-tritongpu{target=cuda:90},tritongpu-coalesce"
+    for start, n in itertools.product([-1008, -16, 0, 992], [1, 7, 1000, -8]):
+        assert_same_stores(versions("version-arguments", "ring", passes), start, n, grid=(1,))

@@ -9,6 +9,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.effects import is_hoistable
+from ttxform.ir.types import bit_width
 from ttxform.ir.walk import is_defined_inside
 
 SPREADING = (tt.SplatOp, tt.BroadcastOp, tt.ExpandDimsOp)
@@ -99,7 +100,9 @@ def slope_of(value: SSAValue, loop: scf.ForOp) -> Slope | None:
     """For index arithmetic, which does not overflow. Pointers count in elements."""
     slopes: dict[SSAValue, Slope | None] = {}
     for part in slice_in(loop, [value]):
-        if part is loop.induction_var:
+        if bit_width(part.type) < 32:
+            slopes[part] = Slope(0) if is_invariant(part, loop) else None
+        elif part is loop.induction_var:
             slopes[part] = Slope(arith.constant_int(loop.step))
         elif (found := recurrence_of(part)) and found.loop is loop:
             slopes[part] = (

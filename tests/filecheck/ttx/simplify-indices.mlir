@@ -28,9 +28,22 @@ tt.func public @mixed_signs(%i: i32, %n: i32) -> i32 {
 // -----
 
 // CHECK-LABEL: @remainder
-// CHECK-NEXT: arith.remsi
+// CHECK: arith.remsi
 // CHECK-NEXT: tt.return
-tt.func public @remainder(%i: i32, %n: i32) -> i32 {
+tt.func public @remainder() -> i32 {
+  %n = tt.get_num_programs x : i32
+  %i = tt.get_program_id x : i32
+  %row = arith.divsi %i, %n : i32
+  %skip = arith.muli %row, %n : i32
+  %column = arith.subi %i, %skip : i32
+  tt.return %column : i32
+}
+
+// -----
+
+// CHECK-LABEL: @maybe_negative
+// CHECK-NOT: arith.remsi
+tt.func public @maybe_negative(%i: i32, %n: i32) -> i32 {
   %row = arith.divsi %i, %n : i32
   %skip = arith.muli %row, %n : i32
   %column = arith.subi %i, %skip : i32

@@ -96,3 +96,26 @@ tt.func public @small(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr
   tt.store %to, %value, %inside : tensor<128x!tt.ptr<f32>>
   tt.return
 }
+
+// -----
+
+// Lowering would take the remainders of a negative start for runs too.
+// CHECK-LABEL: @ring
+// CHECK: arith.cmpi sge
+// CHECK: scf.if
+tt.func public @ring(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %start: i32 {tt.divisibility = 16 : i32}, %n: i32) {
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %starts = tt.splat %start : i32 -> tensor<512xi32>
+  %index = arith.addi %starts, %lane : tensor<512xi32>
+  %ns = tt.splat %n : i32 -> tensor<512xi32>
+  %turned = arith.remsi %index, %ns : tensor<512xi32>
+  %margin = arith.constant dense<1024> : tensor<512xi32>
+  %source = arith.addi %turned, %margin : tensor<512xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %source : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %lane : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %value = tt.load %from : tensor<512x!tt.ptr<f32>>
+  tt.store %to, %value : tensor<512x!tt.ptr<f32>>
+  tt.return
+}

@@ -29,6 +29,9 @@ _EXACT_ROUNDS = 16
 def _is_signed_step(op: Operation) -> bool:
     if isinstance(op, arith.CmpIOp):
         return op.predicate[0] == "s"
+    if isinstance(op, arith.MulIOp):
+        # A large odd factor is the mark of a hash, which is meant to wrap.
+        return not any(n and n & 1 and abs(n) >> 20 for n in map(arith.constant_int, op.operands))
     if isinstance(op, arith.AndIOp):
         return bit_width(op.result.type) == 1
     return op.name in _SIGNED_ARITHMETIC or op.name in _SAME_ELEMENTS or op.has_trait(View)
@@ -47,7 +50,8 @@ def index_arithmetic(ops: list[Operation]) -> Collection[SSAValue]:
             roots.append(op.access_mask)
         elif isinstance(op, scf.ForOp) and not op.unsignedCmp:
             roots += op.operands[:3]
-    return backward_slice(roots, _is_signed_step)
+    found = backward_slice(roots, _is_signed_step)
+    return {x for x in found if not isinstance(op := x.owner, arith.MulIOp) or _is_signed_step(op)}
 
 
 class RangeAnalysis(ForwardAnalysis[Interval]):

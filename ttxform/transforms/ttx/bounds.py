@@ -56,11 +56,19 @@ class Span(NamedTuple):
 
 
 class Bounds:
-    """Builds its code before `anchor`. `iterations` confines some loops to the iteration with that number."""
+    """Builds its code before `anchor`. `iterations` confines some loops to the iteration with that number.
+
+    With `divide`, scalar divisions of the anchor's block are repeated instead of bounded.
+    """
 
     def __init__(
-        self, anchor: Operation, ranges: RangeAnalysis, iterations: Mapping[scf.ForOp, int] = {}
+        self,
+        anchor: Operation,
+        ranges: RangeAnalysis,
+        iterations: Mapping[scf.ForOp, int] = {},
+        divide: bool = False,
     ) -> None:
+        self._divide = divide
         self.anchor, self.ranges, self.iterations = anchor, ranges, iterations
         self.rewriter = Rewriter(anchor)
         self._dominance = Dominance()
@@ -129,10 +137,16 @@ class Bounds:
         if isinstance(value, BlockArgument) and isinstance(loop := value.block.parent_op(), scf.ForOp):
             found = recurrence_of(value)
             return [*loop.operands[:3], *([found.initial, found.increment] if found else [])]
-        return value.owner.operands if isinstance(value.owner, _BINARY) else pure_inputs(value) or ()
+        return (
+            value.owner.operands
+            if isinstance(value.owner, (*_BINARY, arith.DivisionOp))
+            else pure_inputs(value) or ()
+        )
 
     def _evaluate(self, value: SSAValue) -> Span:
         op, operands = value.owner, pure_inputs(value)
+        if self._divide and isinstance(op, arith.DivisionOp) and op.parent is self.anchor.parent:
+            operands = op.operands
         ready = self._is_ready(value)
         scalar = not isinstance(value.type, TensorType)
         if scalar and not ready and operands is not None and all(map(self._is_ready, operands)):

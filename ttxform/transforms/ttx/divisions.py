@@ -20,9 +20,10 @@ def truncated(rewriter: Rewriter, value: SSAValue) -> SSAValue:
     return rewriter.add(arith.TruncIOp(value, type=narrow))
 
 
-def divide_in_32_bits(op: arith.DivisionOp, rewriter: Rewriter) -> None:
+def divide_in_32_bits(op: arith.DivisionOp, rewriter: Rewriter) -> SSAValue:
     """For operands from 0 to 2^31 - 1."""
     kind = arith.RemUIOp if isinstance(op, (arith.RemSIOp, arith.RemUIOp)) else arith.DivUIOp
     narrow = kind(truncated(rewriter, op.lhs), truncated(rewriter, op.rhs))
     widen = [arith.ExtSIOp(narrow, type=op.result.type)] if bit_width(op.result.type) > 32 else []
     rewriter.replace(op, [narrow, *widen])
+    return (widen[0] if widen else narrow).results[0]

@@ -63,14 +63,19 @@ def recombine_quotient_and_remainder(op: arith.AddIOp, rewriter: Rewriter) -> No
                 return
 
 
-@rule
-def recognize_remainder(op: arith.SubIOp, rewriter: Rewriter) -> None:
-    """i - (i / n) * n -> i % n, whose range and contiguity are known"""
-    if (division := _rounded_down(op.rhs)) is not None and division.lhs is op.lhs:
-        rewriter.replace(op, _REMAINDER_OF[type(division)](op.lhs, division.rhs))
+_PATTERNS = RuleSet([recombine_quotient_and_remainder])
 
 
-_PATTERNS = RuleSet([recombine_quotient_and_remainder, recognize_remainder])
+def _recognize_remainder(op: arith.SubIOp, ranges: RangeAnalysis) -> None:
+    """i - (i / n) * n -> i % n, whose range and contiguity are known
+
+    Only for `i >= 0`: Triton's lowering takes that for granted in a remainder, but not in a difference.
+    """
+    division = _rounded_down(op.rhs)
+    if division is not None and division.lhs is op.lhs and ranges.is_non_negative(op.lhs, op):
+        remainder = _REMAINDER_OF[type(division)](op.lhs, division.rhs)
+        Rewriter(op).replace(op, remainder)
+        ranges.transfer(remainder)
 
 
 def _assumed(ops: list[Operation]) -> set[SSAValue]:
@@ -94,10 +99,8 @@ def _simplify(op: Operation, ranges: RangeAnalysis) -> SSAValue | None:
     if isinstance(op, arith.DivSIOp | arith.RemSIOp | arith.DivUIOp | arith.RemUIOp):
         natural = all(operand.within(_NATURAL) for operand in operands)
         if natural and (width == 64 or (width == 32 and isinstance(op, SIGNED_DIVISIONS))):
-            following = op.next_op
-            divide_in_32_bits(op, rewriter)
-            assert following and following.prev_op
-            ranges.facts[following.prev_op.results[0]] = ranges[result]
+            known = ranges[result]
+            ranges.facts[divide_in_32_bits(op, rewriter)] = known
             return None
     if width != 64 or not all(operand.fits(32) for operand in operands):
         return None
@@ -115,6 +118,8 @@ def _simplify_by_ranges(function: tt.FuncOp) -> None:
     ops = nested_ops(function)
     ranges, assumed = RangeAnalysis(function, trust_indices=True), _assumed(ops)
     for op in ops:
+        if isinstance(op, arith.SubIOp):
+            _recognize_remainder(op, ranges)
         if not isinstance(op, arith.CmpIOp | arith.DivisionOp) or op.results[0] in assumed:
             continue
         if is_int(element_type(op.operands[0].type)) and (simpler := _simplify(op, ranges)) is not None:

@@ -20,8 +20,10 @@ from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.types import bit_width, is_int
 from ttxform.ir.values import users
-from ttxform.ir.walk import nested_ops
+from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
+from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 from ttxform.transforms.ttx.estimates import requests, tensor_accesses, widest, width
 from ttxform.transforms.ttx.tiles import moving_edges
 from ttxform.transforms.ttx.versions import (
@@ -89,6 +91,26 @@ def _price(axes: AxisAnalysis, access: tt.PointerAccessOp, threads: int) -> int:
     return requests(access, moved, threads) * max(1, held // moved // 4)
 
 
+def _as_facts(guesses: Guesses) -> dict[SSAValue, AxisInfo]:
+    return {x: constant_info(1, (1,)) if n == 1 else AxisInfo((Axis(1, n, 1),)) for x, n in guesses.items()}
+
+
+def _signs_needed(function: tt.FuncOp, start: Operation, guesses: Guesses) -> list[SSAValue]:
+    """Tests that no dividend is negative where the guesses make lowering count on that."""
+    divisions = [op for op in find_all(function, SIGNED_DIVISIONS) if not is_rare(op)]
+    if not divisions:
+        return []
+    before = AxisAnalysis(function, Mode.SHARP)
+    after, tests = before.assuming(_as_facts(guesses)), list[SSAValue]()
+    bounds = Bounds(start, before.ranges, divide=True)
+    for op in divisions:
+        old, new = before[op.result], after[op.result]
+        gains = (old.contiguity, old.constancy) != (new.contiguity, new.constancy)
+        if gains and max(after[op.lhs].contiguity) > 1 and not before.ranges.is_non_negative(op.lhs, op):
+            tests += bounds.compare("sge", bounds.of(op.lhs).low, bounds.constant(0))
+    return tests
+
+
 @dataclass(frozen=True)
 class VersionArguments(KernelPass):
     """Adds a path for strides of 1 and for multiples of 2, 4 or 8, where these widen accesses."""
@@ -103,7 +125,11 @@ class VersionArguments(KernelPass):
         if not nest_early_returns(function):
             return False
         start = cast(Operation, usual_block(function).first_op)
-        rewriter, early, tests, better = Rewriter(start), ValueMap(), [], ValueMap()
+        try:
+            tests = _signs_needed(function, start, guesses)
+        except UnboundedError:
+            return True
+        rewriter, early, better = Rewriter(start), ValueMap(), ValueMap()
         for value, multiple in guesses.items():
             for part in inputs_first([value], lambda x: pure_inputs(x) or ()):
                 if isinstance(part.owner, Operation) and part not in early:
@@ -134,11 +160,7 @@ class VersionArguments(KernelPass):
             return {}
 
         def cost(guesses: Guesses) -> int:
-            given = {
-                x: constant_info(1, (1,)) if n == 1 else AxisInfo((Axis(1, n, 1),))
-                for x, n in guesses.items()
-            }
-            guessed = axes.assuming(given)
+            guessed = axes.assuming(_as_facts(guesses))
             return sum(_price(guessed, op, threads) for op in narrow)
 
         multiple = min(_MAX_MULTIPLE, max(widest(op, threads) for op in narrow))
