@@ -54,6 +54,15 @@ def test_a_mistake_is_named_where_it_stands(old, new, place, message):
     assert (error.position.line, error.position.column) == place
 
 
+def test_an_operand_that_the_ops_own_region_defines_is_refused():
+    reduce = '"tt.reduce"(%x) <{axis = 0 : i32}> ({ ^bb0(%x: f32, %y: f32): tt.reduce.return %x : f32 })'
+    assert "'%x' is used as" in error_of(in_function(f"{reduce} : ($mat) -> tensor<32xf32>")).message
+
+
+def test_a_symbol_defined_twice_is_reported_at_the_second():
+    assert error_of("tt.func private @f()\n" * 2).position.line == 2
+
+
 def test_text_cut_off_anywhere_is_refused():
     for length in range(1, len(SMALL.rstrip())):
         error_of(SMALL[:length])

@@ -11,7 +11,7 @@ import pytest
 
 from ttxform.dialects.registry import load_all_dialects
 from ttxform.errors import TtxformError
-from ttxform.fuzz.text import damaged_text, try_text, valid_texts
+from ttxform.fuzz.text import damaged_text, seed_texts, try_text
 from ttxform.ir.op import OP_CLASSES
 from ttxform.releases import Release
 from ttxform.syntax.parse import parse_module
@@ -103,7 +103,6 @@ def test_the_installed_triton_reads_our_generic_form_as_the_sample(tmp_path):
 
 
 def test_damaged_samples_are_read_or_refused_with_a_position():
-    texts = valid_texts(ALL)
-    assert len(texts) == len(ALL)
-    outcomes = {try_text(damaged_text(texts, seed)) for seed in range(600)}
+    texts = seed_texts(CUSTOM)
+    outcomes = {try_text(damaged_text(texts, seed), generic=seed % 2 == 1) for seed in range(600)}
     assert outcomes == {True, False}

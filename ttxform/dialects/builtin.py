@@ -11,6 +11,7 @@ from xdsl.irdl import traits_def
 
 from ttxform.errors import Source
 from ttxform.ir.constants import splat_raw
+from ttxform.ir.diagnostics import error_at
 from ttxform.ir.fields import region_def, var_operand_def, var_region_def, var_result_def
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import opt_str_prop
@@ -63,13 +64,12 @@ class ModuleOp(Op, builtin.ModuleOp):  # pyright: ignore[reportIncompatibleMetho
         require(self.body.first_block and not self.body.block.args, "needs one block, without arguments")
         for name in self.attributes:
             require("." in name, f"allows only attributes with a dialect prefix, unlike '{name}'")
-        symbols = [
-            op.properties["sym_name"] for op in block_ops(self.body.block) if "sym_name" in op.properties
-        ]
-        seen = set[Attribute]()
-        for symbol in symbols:
-            require(symbol not in seen, f"defines the symbol {symbol} twice")
-            seen.add(symbol)
+        definitions: dict[Attribute, Operation] = {}
+        for op in block_ops(self.body.block):
+            if (symbol := op.properties.get("sym_name")) is not None and definitions.setdefault(
+                symbol, op
+            ) is not op:
+                raise error_at(op, f"the module defines the symbol {symbol} twice")
 
 
 class UnrealizedConversionCastOp(Op):

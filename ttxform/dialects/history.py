@@ -115,9 +115,9 @@ ONCE_REQUIRED_OPERANDS = ("indices", "pred", "src_col_offset", "dst_col_offset")
 
 
 def is_available(name: str, at: Operation) -> bool:
-    """Whether a pass may make the op `name` in the module around `at`, given the release it is written for."""
+    """Whether a pass may make the op `name` in the module around `at`, given its release."""
     return NAME_SPANS.get(name, ALWAYS).has(getattr(at.get_toplevel_object(), "release", NEWEST))
 
 
 DISPENSABLE_PROPERTIES = ("contiguity", "read_only")
-"""Of the properties above, those left out for older releases: they infer one and imply the other."""
+"""Of the properties above, those that older releases infer or imply, and so are written without."""

@@ -12,34 +12,46 @@ from pathlib import Path
 from random import Random
 
 import click
+from xdsl.ir import Block, Operation, Region
 
+from ttxform.dialects import tt
+from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError
+from ttxform.ir.clone import clone
+from ttxform.ir.types import FunctionType
+from ttxform.ir.values import types_of
+from ttxform.ir.walk import is_defined_inside, nested_ops
 from ttxform.syntax.parse import load_source, parse_module, split_source
 from ttxform.syntax.writer import write_module
 
 _TOKEN = re.compile(r'"[^"\n]*"|\d+|[%#!^@]?[A-Za-z_][\w.]*|%\d+|->|\S')
 _NUMBERS = ("0", "1", "2", "3", "-1", "7", "64", "1.5", "0x7F", "4294967296", "9" * 30)
 _STRAYS = (*'<>[]{}(),:=%#!^@"\\?x-\0\n', "é", "loc(", "unit", "[]", "{}", "()", "tensor<f32>", "index")
-_OP_LINE = re.compile(r'^ {4}(?:(%[^=]*) = )?"?[a-z]+\.')
-_EXCERPT_OPS = 3
+_LONGEST_SEED = 2000
 
 
-def excerpt(text: str, random: Random) -> str:
-    """A long function with only a few of its one-line ops, and what those use. Small texts read faster."""
-    lines = text.split("\n")
-    single = [n for n, line in enumerate(lines) if _OP_LINE.match(line) and not line.endswith("{")]
-    optional = [n for n in single if not re.search(r"\.return|cf\.|warp_specialize", lines[n])]
-    dropped = set(optional) - set(random.sample(optional, min(len(optional), _EXCERPT_OPS)))
-    kept: list[str] = []
-    used = set[str]()
-    for number in reversed(range(len(lines))):
-        line = lines[number]
-        defined = re.findall(r"[%#]\w+", line.partition(" = ")[0])
-        if (number in dropped or line.startswith("#")) and used.isdisjoint(defined):
-            continue
-        kept.append(line)
-        used.update(re.findall(r"[%#]\w+", line))
-    return "\n".join(reversed(kept))
+def _alone(op: Operation, module: ModuleOp) -> ModuleOp:
+    """`op` in a function of its own, whose arguments are the values that it uses."""
+    operands = [value for user in (op, *nested_ops(op)) for value in user.operands]
+    outside = [value for value in dict.fromkeys(operands) if not is_defined_inside(value, op)]
+    body = Block(arg_types=types_of(outside))
+    body.add_ops([clone(op, dict(zip(outside, body.args))), tt.ReturnOp(type=[])])
+    signature = FunctionType(tuple(body.arg_types), ())
+    function = tt.FuncOp(regions=[Region(body)], sym_name="f", function_type=signature)
+    return ModuleOp(regions=[Region(Block([function]))], attributes=module.attributes)
+
+
+def _small_texts(text: str) -> list[str]:
+    """A long text is cut into single ops: those are read fast, and more of the damage lands in an op."""
+    module = parse_module(text, allow_unregistered=True)
+    if len(text) <= _LONGEST_SEED:
+        return [text]
+    ops = [op for op in nested_ops(module) if isinstance(op.parent_op(), tt.FuncOp) and op.next_op]
+    return [
+        write_module(_alone(op, module), generic=generic, release=module.release)
+        for op in ops
+        for generic in (False, True)
+    ]
 
 
 def _change_token(text: str, random: Random) -> str:
@@ -75,33 +87,31 @@ def mutate(text: str, random: Random) -> str:
     return text
 
 
-def try_text(text: str) -> bool:
+def try_text(text: str, generic: bool = False) -> bool:
     """Whether the text is valid. Raises if we mishandle it."""
     try:
         module = parse_module(text, allow_unregistered=True)
-        written = write_module(module)
+        written = write_module(module, generic=generic)
     except TtxformError as error:
         if error.position is None:
             raise
         return False
-    for again in (written, write_module(module, generic=True)):
-        reread = parse_module(again, allow_unregistered=True)
-        if write_module(reread, locations=False, release=module.release) != write_module(
-            module, locations=False
-        ):
-            raise AssertionError(f"this was read back as something else:\n{again}")
+    reread = parse_module(written, allow_unregistered=True)
+    if write_module(reread, locations=False, release=module.release) != write_module(module, locations=False):
+        raise AssertionError(f"this was read back as something else:\n{written}")
     return True
 
 
-def valid_texts(paths: Sequence[Path]) -> list[str]:
+def seed_texts(paths: Sequence[Path]) -> list[str]:
+    """Small texts made from the chunks of these files, which must be valid."""
     chunks = [chunk.text for path in paths for chunk in split_source(load_source(path))]
     texts = [re.sub(r"^\s*//.*\n", "", chunk, flags=re.MULTILINE) for chunk in chunks]
-    return [text for text in texts if try_text(text)]
+    return list(dict.fromkeys(small for text in texts for small in _small_texts(text)))
 
 
 def damaged_text(texts: Sequence[str], seed: int) -> str:
     random = Random(seed)
-    return mutate(excerpt(random.choice(texts), random), random)
+    return mutate(random.choice(texts), random)
 
 
 @click.command()
@@ -111,11 +121,11 @@ def damaged_text(texts: Sequence[str], seed: int) -> str:
 @click.option("--keep", type=Path, default="fuzz-failures", metavar="DIR", help="Where failing texts go.")
 def main(files: Sequence[Path], first: int, count: int, keep: Path) -> None:
     """Read damaged copies of FILES, and report each that is mishandled."""
-    texts, outcomes = valid_texts(files), Counter[str]()
+    texts, outcomes = seed_texts(files), Counter[str]()
     for seed in range(first, first + count):
         text = damaged_text(texts, seed)
         try:
-            outcomes["valid" if try_text(text) else "refused"] += 1
+            outcomes["valid" if try_text(text, generic=seed % 2 == 1) else "refused"] += 1
         except Exception as failure:
             outcomes["failed"] += 1
             keep.mkdir(parents=True, exist_ok=True)

@@ -284,10 +284,10 @@ class AttributeReader(Scanner):
     def _read_named(self) -> Attribute:
         start = self.pos
         name = (self.match(_NAME) or self.fail_expecting("a name after '#' or '!'"))[0]
+        if "." not in name and self.text[start + len(name)] == "<":
+            return self._read_enclosed(name, start)
         if name in self._aliases:
             return self._use_alias(name)
-        if "." not in name and self.at("<"):
-            return self._read_enclosed(name, start)
         if "." not in name:
             if name in self._location_starts:
                 self.pos = start

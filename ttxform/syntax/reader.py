@@ -48,8 +48,8 @@ class Argument(NamedTuple):
 class _ForwardValue(SSAValue[Any]):
     """Stands in for a value whose definition comes later in the text."""
 
-    def __init__(self, offset: int) -> None:
-        self._type, self.offset = None, offset
+    def __init__(self, label: str, offset: int) -> None:
+        self._type, self.label, self.offset = None, label, offset
 
     @property
     def owner(self) -> Operation:
@@ -134,7 +134,7 @@ class Reader(AttributeReader):
         use = _USE.match(self.text, start) or self.fail_expecting("a value such as '%x'")
         self.move_to(use.end())
         name = use[1] if use[2] in (None, "0") else use[0]
-        return self._values.get(name) or self._forward.setdefault(name, _ForwardValue(start))
+        return self._values.get(name) or self._forward.setdefault(name, _ForwardValue(name, start))
 
     def values(self) -> list[SSAValue]:
         """Any number of values with commas between them. A comma before anything else is left."""
@@ -156,8 +156,14 @@ class Reader(AttributeReader):
             if value._type is None:
                 value._type = stated
             elif value._type is not stated and value._type != stated:
-                name = next(name for name, known in (self._values | self._forward).items() if known is value)
-                self.fail(f"'{name}' is used as {stated}, but its type is {value._type}", offset)
+                self.fail(
+                    f"'{self._name_of(value)}' is used as {stated}, but its type is {value._type}", offset
+                )
+
+    def _name_of(self, value: SSAValue) -> str:
+        if isinstance(value, _ForwardValue):
+            return value.label
+        return next(name for name, known in self._values.items() if known is value)
 
     def new_name(self) -> Name:
         start = self.pos
