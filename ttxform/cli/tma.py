@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 import click
 
@@ -47,7 +48,7 @@ def command(
     click.echo(json.dumps(_facts(plan)) if as_json else _summary(plan))
 
 
-def _facts(plan: TmaPlan) -> dict[str, object]:
+def _facts(plan: TmaPlan) -> dict[str, Any]:
     fields = "shape dtype padded_shape strides storage_dtype storage_shape storage_strides nbytes notes"
     ends = [[0, part.stop] for part in plan.slices]
     return {field: getattr(plan, field) for field in fields.split()} | {"slice": ends}

@@ -5,7 +5,7 @@ rewrites the ops that consume them, and ends with `hand_over_parts`.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAValue
@@ -33,8 +33,8 @@ def hands_over(op: Operation) -> bool:
 
 def defining_op(value: SSAValue) -> Operation:
     """For a block argument, the op that holds the block."""
-    owner: Any = value.owner
-    return owner.parent_op() if isinstance(owner, Block) else owner
+    owner = value.owner
+    return cast(Operation, owner.parent_op() if isinstance(owner, Block) else owner)
 
 
 def select_as_branch(value: SSAValue) -> SSAValue:

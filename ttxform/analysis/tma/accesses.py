@@ -24,7 +24,7 @@ class Access(NamedTuple):
 
 def as_access(op: Any) -> Access | None:
     """Also for the asynchronous copies that accesses are lowered to, and that Gluon kernels hold."""
-    if not isinstance(op, tt.DescriptorAccessOp) and not op.name.startswith("ttng.async_tma_"):
+    if not issubclass(type(op), tt.DescriptorAccessOp) and not op.name.startswith("ttng.async_tma_"):
         return None
     if not op.operands or not isinstance(op.desc.type, tt.TensorDescType):
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.tt.types import PointerType, block_type
@@ -20,7 +20,7 @@ _SCALAR_POINTER = Constraint("a pointer", lambda given: isinstance(given, Pointe
 
 
 class BlockPointerOp(Op):
-    offsets: Sequence[object]
+    offsets: tuple[SSAValue, ...]
     result = result_def(_BLOCK_POINTER)
     traits = traits_def(Pure())
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ttxform.dialects.encodings.base import DistributedEncoding, DotParent, MmaEncoding, k_dim
+from ttxform.dialects.encodings.base import DistributedEncoding, DotParent, MmaEncoding, computed, k_dim
 from ttxform.dialects.encodings.checks import require, require_permutation, require_powers_of_two
 from ttxform.dialects.encodings.fields import Fields, Printed
 from ttxform.dialects.ttig.attributes import also_with_old_prefix
@@ -84,7 +84,7 @@ class DpasEncoding(MmaEncoding):
         packs_fp4 = (self.fp4_k_pack, self.ops_per_channel) == (2, 4)
         require(packs_fp4 or not self.fp4_k_pack, "fp4KPack can only be 2, with opsPerChan = 4")
 
-    @property
+    @computed
     def rank(self) -> int:
         return len(self.warps_per_cta)
 
@@ -148,7 +148,7 @@ class WarpEncoding(DotParent):
         )
         require_permutation(self.order)
 
-    @property
+    @computed
     def rank(self) -> int:
         return len(self.order)
 
@@ -199,7 +199,7 @@ class Subgroup2DBlockEncoding(DistributedEncoding):
         sizes = (*self.warps_per_cta, *self.instr_shape, self.num_blocks, self.k_width, self.threads_per_warp)
         require_powers_of_two("the sizes of a 2D block encoding", sizes)
 
-    @property
+    @computed
     def rank(self) -> int:
         return len(self.order)
 

@@ -55,8 +55,9 @@ class _Marker:
             return self._through_descriptor(op, names)
         assert isinstance(op, (tt.LoadOp, tt.StoreOp))
         if not isinstance(pointers := op.ptr.type, TensorType):
-            is_block_load = isinstance(op, tt.LoadOp) and tt.block_type(pointers)
-            return block_pointer_layout(op, self.origins, self.addresses) if is_block_load else None
+            if isinstance(op, tt.LoadOp) and tt.block_type(pointers):
+                return block_pointer_layout(op, self.origins, self.addresses)
+            return None
         if (tile := find_flat_tile(op.ptr, self.addresses)) is None:
             return pointers_layout(pointers, self.addresses[op.ptr])
         if not (
