@@ -128,6 +128,24 @@ CASES = {
 }
 
 
+def test_a_divisor_of_unknown_sign_is_no_alarm(cli):
+    """The column of a grouped matmul is (pid / group * 512 + range) % n."""
+    Path("k.ttir").write_text("""tt.func public @k(%group: i32) -> tensor<512xi32> {
+      %pid = tt.get_program_id x : i32
+      %tile = arith.constant 512 : i32
+      %column = arith.divsi %pid, %group : i32
+      %first = arith.muli %column, %tile : i32
+      %firsts = tt.splat %first : i32 -> tensor<512xi32>
+      %i = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+      %at = arith.addi %firsts, %i : tensor<512xi32>
+      %n = arith.constant dense<4096> : tensor<512xi32>
+      %wrapped = arith.remsi %at, %n : tensor<512xi32>
+      tt.return %wrapped : tensor<512xi32>
+    }""")
+    done = cli("explain", "k.ttir", "--target", "cuda:90", "--json", "--no-compare")
+    assert json.loads(done.out)["findings"] == []
+
+
 @pytest.mark.parametrize("code", CASES)
 def test_only_the_wrong_one_is_reported(cli, code):
     reported = []

@@ -237,6 +237,9 @@ class SignEvidence(RangeAnalysis):
         found = super().evaluate(op)
         if found and isinstance(op, arith.RemSIOp) and self.at(op.lhs, op).low < -self._REAL_BOUND:
             return Interval(0, found.high)
+        # A divisor of unknown sign is no evidence: grouped matmuls divide the program id by one.
+        if found and isinstance(op, arith.DivSIOp) and self.at(op.rhs, op).low < -self._REAL_BOUND:
+            return Interval(0, found.high) if self.at(op.lhs, op).low >= 0 else found
         return found
 
     def can_be_negative(self, value: SSAValue, user: Operation) -> bool:
