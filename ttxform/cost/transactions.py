@@ -1,6 +1,7 @@
 """What an access to global memory costs in a given layout: its instructions, sectors and cache lines."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from xdsl.ir import Operation
 
@@ -45,25 +46,47 @@ class Access:
     writes: bool
 
 
-def access_price(access: Access, layout: LinearLayout) -> int:
-    """On the scale of `cost.work`.
+class Traffic(NamedTuple):
+    """Of one warp, summed over its instructions."""
 
-    Addresses that cannot be proved contiguous often are, as with a stride of 1 that is only known
-    at run time. So the price is the mean of the proved case and that hopeful one.
-    """
+    instructions: int
+    sectors: int
+    lines: int
+
+
+def traffic(access: Access, layout: LinearLayout, hopeful: bool) -> Traffic:
+    """Addresses that cannot be proved contiguous often are, as with a stride of 1 that is only known
+    at run time. `hopeful` takes them to be, along the likely dimension."""
     dim = layout.register_order[0]
     width = min(layout.contiguity_per_thread[dim], access.widest[dim])
     at_once = (*layout.register[: log2(width)], *layout.lane)
-    proved = access.addresses.contiguity
-    hoped = tuple(layout.shape[d] if d == access.likely_contiguous else run for d, run in enumerate(proved))
-    touched = sum(
-        _blocks_touched(access, layout, at_once, runs, size)
-        for runs in (proved, hoped)
-        for size in (SECTOR_BYTES, LINE_BYTES)
+    runs = tuple(
+        layout.shape[d] if hopeful and d == access.likely_contiguous else proved
+        for d, proved in enumerate(access.addresses.contiguity)
     )
+    count = max(1, layout.distinct_registers // width)
+    sectors, lines = (
+        _blocks_touched(access, layout, at_once, runs, size) for size in (SECTOR_BYTES, LINE_BYTES)
+    )
+    return Traffic(count, count * sectors, count * lines)
+
+
+def access_price(access: Access, layout: LinearLayout) -> int:
+    """On the scale of `cost.work`: the mean of the proved and the hopeful case."""
+    proved, hoped = traffic(access, layout, hopeful=False), traffic(access, layout, hopeful=True)
+    touched = proved.sectors + proved.lines + hoped.sectors + hoped.lines
     # Writes pass through the first-level cache, so it does not merge the parts of a sector.
-    each = SLOW_INSTRUCTION + touched * INSTRUCTION * (2 if access.writes else 1)
-    return max(1, layout.distinct_registers // width) * each
+    return proved.instructions * SLOW_INSTRUCTION + touched * INSTRUCTION * (2 if access.writes else 1)
+
+
+def stays_coalesced(access: Access, old: LinearLayout, new: LinearLayout) -> bool:
+    """Whether `new` touches no more sectors, and at most twice the lines.
+
+    Beyond that the prices are too low: matmuls that stored straight from their accumulator's layout,
+    half a sector at a time, ran at 0.55 to 0.99 of their speed on an H200.
+    """
+    before, after = traffic(access, old, hopeful=True), traffic(access, new, hopeful=True)
+    return after.sectors <= before.sectors and after.lines <= 2 * before.lines
 
 
 def _blocks_touched(

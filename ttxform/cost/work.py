@@ -29,6 +29,9 @@ _CONVERSION_PRICES = {
     ConversionKind.SHUFFLE: (64, 136, 4),
     ConversionKind.SHARED: (128, 160, 6),
 }
+# A thread holds both copies while it converts. Converting 64 words once, instead of 32 words twice,
+# took a matmul from 104 registers to 130 and halved its speed on an H200.
+_ROOMY_WORDS = 32
 _SLOW_OPS = (
     math.TranscendentalOp,
     math.PowFOp,
@@ -48,6 +51,9 @@ def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: i
     # Narrow elements travel packed, but each still has to be picked out of its register.
     share = prod(source.shape_per_cta) * per_word * (96 + element_bits) // (128 * threads)
     price = fixed + share + per_register * (source.distinct_registers + result.distinct_registers)
+    words = max(source.distinct_registers, result.distinct_registers) * element_bits // 32
+    if words > _ROOMY_WORDS and conversion.kind is not ConversionKind.REGISTERS:
+        price += per_word * words * words // (2 * _ROOMY_WORDS)
     return 2 * price if conversion.crosses_ctas else price
 
 

@@ -6,15 +6,17 @@ from functools import cache, partial
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis, pointee_bits
-from ttxform.cost.transactions import Access, access_price, widest_access
+from ttxform.cost.transactions import Access, access_price, stays_coalesced, widest_access
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import layout_of
 from ttxform.ir.types import TensorType
-from ttxform.linear import Shape
+from ttxform.linear import LinearLayout
 from ttxform.transforms.base import Pass
 from ttxform.transforms.layouts.optimize import functions_with_conversions, optimize_layouts
-from ttxform.transforms.layouts.problem import Table
+from ttxform.transforms.layouts.problem import Placement, Table
+
+_PROHIBITIVE = 1 << 60
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,13 @@ def _access_prices(axes: AxisAnalysis, op: Operation) -> Table | None:
         likely_contiguous=layout_of(pointers).memory_order[0],
         writes=not isinstance(op, tt.LoadOp),
     )
-    return _table(access, pointers.dims)
+    return _table(access, layout_of(pointers))
 
 
 @cache
-def _table(access: Access, shape: Shape) -> Table:
-    return Table(lambda made: access_price(access, made.needs[0].layout.linear_layout(shape)))
+def _table(access: Access, coalesced: LinearLayout) -> Table:
+    def price(made: Placement) -> int:
+        layout = made.needs[0].layout.linear_layout(coalesced.shape)
+        return access_price(access, layout) if stays_coalesced(access, coalesced, layout) else _PROHIBITIVE
+
+    return Table(price)
