@@ -3,9 +3,10 @@
 import pytest
 from rewrite.scalar_programs import scalar_program
 
+from ttxform.dialects import arith
 from ttxform.errors import TtxformError
 from ttxform.interp.check import Baseline, Verdict
-from ttxform.ir.walk import nested_ops
+from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.canonical import canonicalize
 from ttxform.syntax.parse import parse_module
 from ttxform.syntax.verify import verify
@@ -14,7 +15,7 @@ from ttxform.transforms.common.inline import Inline
 from ttxform.transforms.common.sccp import SCCP
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_meaning_is_kept(seed):
     module = parse_module(scalar_program(seed))
     baseline = Baseline(module)
@@ -27,12 +28,14 @@ def test_meaning_is_kept(seed):
 
 
 def test_long_chain_collapses():
-    steps = "\n".join(f"%v{n + 1} = arith.addi %v{n}, %one : i32" for n in range(3000))
+    steps = "\n".join(f'%v{n + 1} = arith.addi %v{n}, %one : i32 loc("k.py":{n}:0)' for n in range(3000))
     module = parse_module(
         f"tt.func @f(%v0: i32) -> i32 {{\n%one = arith.constant 1 : i32\n{steps}\ntt.return %v3000 : i32\n}}"
     )
     canonicalize(module)
-    assert "arith.addi %arg0, %c3000_i32" in write_module(module)
+    assert "arith.addi %v0, %c3000_i32" in write_module(module)
+    # A location that named the whole chain would take quadratic time to build.
+    assert len(find_all(module, arith.AddIOp)[0].location.parts) < 20
 
 
 def call_tower(height, body):

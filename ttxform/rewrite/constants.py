@@ -7,6 +7,7 @@ from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute, Block, Operation, Region
 
 from ttxform.dialects.arith import ConstantOp
+from ttxform.dialects.builtin import UnregisteredOp
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.links import link, move_uses, unlink
 from ttxform.ir.locations import UNKNOWN
@@ -18,6 +19,11 @@ def constant_key(constant: Any, of: Attribute) -> Hashable:
     if type(constant) is IntegerAttr:
         return constant.value.data, getattr(of, "bitwidth", None)
     return constant if hasattr(constant, "type") else of
+
+
+def keeps_its_constants(op: Operation) -> bool:
+    """Whether the op's regions cannot see the values around it, for all that we know."""
+    return op.has_trait(IsolatedFromAbove) or isinstance(op, UnregisteredOp)
 
 
 class ConstantGatherer:
@@ -34,7 +40,7 @@ class ConstantGatherer:
         self._gather_regions(root, None, {})
 
     def _gather_regions(self, op: Operation, entry: Block | None, known: dict[Hashable, Operation]) -> None:
-        isolated = entry is None or op.has_trait(IsolatedFromAbove)
+        isolated = entry is None or keeps_its_constants(op)
         for region in op.regions:
             block = region._first_block
             if block is not region._last_block:

@@ -95,3 +95,26 @@ tt.func private @store_or_skip(%skip: i1, %x: i32, %p: !tt.ptr<i32>) -> i32 {
   tt.store %p, %x : !tt.ptr<i32>
   tt.return %old : i32
 }
+
+// -----
+
+// CHECK-LABEL: public @condition_known_at_the_call
+// CHECK-NOT: arith.select
+// CHECK: tt.return %arg2
+tt.func public @condition_known_at_the_call(%c: i1, %x: i32, %y: i32, %p: !tt.ptr<i32>) -> i32 {
+  cf.cond_br %c, ^early, ^late
+^early:
+  tt.return %x : i32
+^late:
+  tt.call @store_in_loop(%c, %x, %y, %p) : (i1, i32, i32, !tt.ptr<i32>) -> ()
+  tt.return %y : i32
+}
+tt.func private @store_in_loop(%c: i1, %x: i32, %y: i32, %p: !tt.ptr<i32>) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  scf.for %i = %c0 to %x step %c1 : i32 {
+    %0 = arith.select %c, %x, %i : i32
+    tt.store %p, %0 : !tt.ptr<i32>
+  }
+  tt.return
+}

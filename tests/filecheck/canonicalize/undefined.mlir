@@ -55,6 +55,14 @@ tt.func @divided_product(%a: i32, %b: i32) -> (i32, i32) {
   tt.return %0, %1 : i32, i32
 }
 
+// CHECK-LABEL: @sign_of_a_nan
+// CHECK-NEXT: arith.constant 0x7FC00001 : f32
+tt.func @sign_of_a_nan() -> f32 {
+  %nan = arith.constant 0xFFC00001 : f32
+  %0 = math.absf %nan : f32
+  tt.return %0 : f32
+}
+
 // CHECK-LABEL: @index_casts
 // CHECK: arith.index_cast %arg0 : i32 to index
 // CHECK: %[[BACK:.*]] = arith.index_cast %{{.*}} : i32 to index

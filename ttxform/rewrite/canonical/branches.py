@@ -1,7 +1,5 @@
 """Canonical forms of `scf.if` and `scf.execute_region`. Unused results are dropped in `carried.py`."""
 
-from typing import cast
-
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ttxform.dialects import arith, scf, tt
@@ -34,30 +32,38 @@ def inline_taken_arm(op: scf.IfOp, rewriter: Rewriter) -> None:
         rewriter.replace_with(op, *(rewriter.inline_body(block, op) if block else ()))
 
 
+def _arms_like(first: scf.IfOp, op: Operation | None) -> tuple[Region, ...]:
+    """The arms of `op` that run along with those of `first`; none if the conditions are unrelated."""
+    if not isinstance(op, scf.IfOp):
+        return ()
+    if first.condition is op.condition:
+        return op.regions
+    opposite = negated(op.condition) is first.condition or negated(first.condition) is op.condition
+    return op.regions[::-1] if opposite else ()
+
+
 @rule
 def merge_with_previous(op: scf.IfOp, rewriter: Rewriter) -> None:
-    """Two neighbours on one condition, or on opposite ones, become one."""
+    """Neighbours on one condition, or on opposite ones, become one."""
     first = op.prev_op
-    if not isinstance(first, scf.IfOp):
+    if not isinstance(first, scf.IfOp) or not _arms_like(first, op):
         return
-    if first.condition is op.condition:
-        arms = op.regions
-    elif negated(op.condition) is first.condition or negated(first.condition) is op.condition:
-        arms = op.regions[::-1]
-    else:
-        return
-    for target, arm in zip(first.regions, arms):
-        if arm.first_block is None:
-            continue
-        if target.first_block is None:
-            target.add_block(Block([scf.YieldOp.create(location=op.location)]))
-        end = cast(Operation, target.block.last_op)
-        replace_uses_inside(arm, dict(zip(first.results, end.operands)), rewriter)
-        end.operands = [*end.operands, *rewriter.inline_body(arm.block, end)]
+    if first.elseRegion.first_block is None:
+        first.elseRegion.add_block(Block([scf.YieldOp.create(location=op.location)]))
+    ends = first.yields
+    given = [dict[SSAValue, SSAValue](zip(first.results, end.operands)) for end in ends]
+    while (later := first.next_op) and (arms := _arms_like(first, later)):
+        results = [append_result(first, result.type) for result in later.results]
+        for arm, end, values in zip(arms, ends, given):
+            if arm.first_block:
+                replace_uses_inside(arm, values, rewriter)
+                values.update(zip(results, rewriter.inline_body(arm.block, end)))
+        first.attributes, first.location = later.attributes | first.attributes, later.location
+        rewriter.replace_with(later, *results)
+    for end, values in zip(ends, given):
+        end.operands = list(values.values())
     # A hint is about all of an op's results, which are now more.
-    first.attributes = {k: v for k, v in (op.attributes | first.attributes).items() if k not in tt.HINTS}
-    first.location = op.location
-    rewriter.replace_with(op, *[append_result(first, result.type) for result in op.results])
+    first.attributes = {name: value for name, value in first.attributes.items() if name not in tt.HINTS}
     rewriter.notify_op_modified(first)
 
 
@@ -69,7 +75,7 @@ def merge_with_nested(op: scf.IfOp, rewriter: Rewriter) -> None:
         return
     if not only_yields(op.elseRegion) or not only_yields(inner.elseRegion):
         return
-    fallbacks = dict(zip(inner.results, inner.yields[-1].operands))
+    fallbacks = dict[SSAValue, SSAValue](zip(inner.results, inner.yields[-1].operands))
     pairs = list(zip(end.operands, op.yields[-1].operands))
     if any(fallbacks.get(taken, skipped) is not skipped for taken, skipped in pairs):
         return

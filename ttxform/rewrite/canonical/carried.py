@@ -16,9 +16,8 @@ def _handovers(op: Operation) -> Handovers:
     if isinstance(op, scf.ForOp):
         yielded = op.yield_op.operands
         both = list(zip(op.operands[3:], yielded))
-        return dict(zip(op.iter_args, both)) | dict(
-            zip(op.results, zip(yielded) if known_trips(op) else both)
-        )
+        leaving = zip(yielded) if known_trips(op) else both
+        return dict([*zip(op.iter_args, both), *zip(op.results, leaving)])
     if isinstance(op, scf.WhileOp):
         forwarded = list(zip(op.condition_op.args))
         table: Handovers = dict(zip(op.before.block.args, zip(op.operands, op.yield_op.operands)))
@@ -27,19 +26,23 @@ def _handovers(op: Operation) -> Handovers:
     return dict(zip(op.results, zip(*(end.operands for end in op.yields))))
 
 
-def _only_origin(value: SSAValue, handovers: Handovers) -> SSAValue | None:
-    """The one value that `value` can be a copy of."""
-    origin, pending, seen = None, [value], {value}
-    while pending:
-        for source in handovers[pending.pop()]:
-            if source not in handovers:
-                if origin is not None and origin is not source:
-                    return None
-                origin = source
-            elif source not in seen:
-                seen.add(source)
-                pending.append(source)
-    return origin
+def _origins(handovers: Handovers) -> dict[SSAValue, SSAValue | None]:
+    """The one value that each can be a copy of; None if there are several."""
+    takers: dict[SSAValue, list[SSAValue]] = {}
+    pending: list[tuple[SSAValue, SSAValue | None]] = []
+    for value, sources in handovers.items():
+        for source in sources:
+            if source in handovers:
+                takers.setdefault(source, []).append(value)
+            else:
+                pending.append((value, source))
+    origins: dict[SSAValue, SSAValue | None] = {}
+    for value, origin in pending:
+        if value in origins and (origins[value] is None or origins[value] is origin):
+            continue
+        origins[value] = None if value in origins else origin
+        pending += [(taker, origins[value]) for taker in takers.get(value, ())]
+    return origins
 
 
 @rule
@@ -48,11 +51,12 @@ def bypass_copies(op: scf.ForOp | scf.WhileOp | scf.IfOp, rewriter: Rewriter) ->
     if not op.results and not isinstance(op, scf.WhileOp):
         return
     handovers = _handovers(op)
+    origins = _origins(handovers)
     firsts: dict[object, SSAValue] = {}
     for value, sources in handovers.items():
         first = firsts.setdefault((value.owner, sources), value)
         if value.first_use is not None:
-            origin = _only_origin(value, handovers)
+            origin = origins.get(value)
             outside = origin is not None and not is_defined_inside(origin, op)
             rewriter.replace_all_uses_with(value, origin if outside else first)
 
@@ -71,7 +75,7 @@ def drop_unused_values(op: scf.ForOp | scf.WhileOp | scf.IfOp, rewriter: Rewrite
         leaving = _unused(op.results, op.iter_args) if isinstance(op, scf.ForOp) else _unused(op.results)
     if not entering and not leaving:
         return
-    ends = [block.last_op for region in op.regions for block in region.blocks]
+    ends = [block.last_op for region in op.regions for block in region.blocks if block.last_op]
     for user in (op, *ends):
         rewriter.revisit_producers(user)
     if isinstance(op, scf.WhileOp):

@@ -66,7 +66,7 @@ def sink_branch_into_body(op: scf.WhileOp, rewriter: Rewriter) -> None:
     local = [v for v in dict.fromkeys(used) if op.before.block in (v.owner, getattr(v.owner, "parent", None))]
     replace_uses_inside(branch.thenRegion, {value: _forward(op, value)[0] for value in local}, rewriter)
     skipped = list(branch.yields[-1].operands)
-    taken = dict(
+    taken = dict[SSAValue, SSAValue](
         zip(branch.results, rewriter.inline_body(branch.thenRegion.block, cast(Operation, body.first_op)))
     )
     for value, argument in zip(end.args, body.args):

@@ -24,9 +24,7 @@ def _from_zero(function: Function, at_zero: float) -> Function:
     return lambda x: None if math.copysign(1, x) < 0 else function(x) if x else at_zero
 
 
-_EXACT: dict[type, Function] = {
-    ops.AbsFOp: abs,
-    ops.CopySignOp: math.copysign,
+_TO_WHOLE: dict[type, Function] = {
     ops.CeilOp: _to_whole(math.ceil),
     ops.FloorOp: _to_whole(math.floor),
     ops.TruncOp: _to_whole(math.trunc),
@@ -65,9 +63,20 @@ _CLASSIFIERS: dict[type, Callable[[float], bool]] = {
 }
 
 
-@folds(*_EXACT)
-def _exact(op: FloatOp, *constants: Constant) -> Folded:
-    return evaluate_floats(op, _EXACT[type(op)], *constants)
+@folds(ops.AbsFOp, ops.CopySignOp)
+def _set_sign(op: FloatOp, *constants: Constant) -> Folded:
+    """On the bits, as a NaN has a sign too."""
+    form = float_format(element_type(op.result.type))
+
+    def signed(bits: int, like: int = 0) -> int | None:
+        return None if form.nan == "minus-zero" else bits & ~form.sign_bit | like & form.sign_bit
+
+    return evaluate(op, signed, *constants)
+
+
+@folds(*_TO_WHOLE)
+def _round(op: FloatOp, *constants: Constant) -> Folded:
+    return evaluate_floats(op, _TO_WHOLE[type(op)], *constants)
 
 
 def _evaluate_wide(op: Operation, function: Function, *constants: Constant) -> Folded:
@@ -101,7 +110,7 @@ def _classify(op: ops.ClassifyOp, operand: Constant) -> Folded:
 
 @folds(ops.AbsIOp)
 def _magnitude(op: ops.AbsIOp, operand: Constant) -> Folded:
-    return evaluate(op, abs, operand)
+    return evaluate(op, int.__abs__, operand)
 
 
 @folds(ops.CtLzOp, ops.CtTzOp, ops.CtPopOp)

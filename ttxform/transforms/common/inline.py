@@ -95,6 +95,14 @@ class _Inliner:
 
     def finish(self, function: tt.FuncOp, calls: list[tt.CallOp]) -> None:
         """Canonical form may free a call from the branch that kept it from being inlined."""
+        if (
+            calls
+            and self.options.default_pipeline
+            and function.body.first_block is not function.body.last_block
+        ):
+            # A branch's condition is only known in its very successor, which inlining may split.
+            canonicalize(function)
+            calls = find_all(function, tt.CallOp)
         for round_number in range(self.options.max_iterations + 1):
             # Last first: splitting a block at a call costs as much as the ops that follow.
             ready = calls[::-1] if round_number < self.options.max_iterations else []

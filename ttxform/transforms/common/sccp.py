@@ -8,9 +8,9 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.effects import is_dead
 from ttxform.ir.locations import UNKNOWN
-from ttxform.ir.traits import ConstantLike, IsolatedFromAbove
+from ttxform.ir.traits import ConstantLike
 from ttxform.ir.walk import block_ops
-from ttxform.rewrite.constants import constant_key
+from ttxform.rewrite.constants import constant_key, keeps_its_constants
 from ttxform.rewrite.folding import Constant, constant_op
 from ttxform.rewrite.propagation import ConstantPropagation
 from ttxform.rewrite.rewriter import Rewriter
@@ -52,7 +52,7 @@ class _Substitution:
             for op in block_ops(block):
                 if op.results and all([self.substitute(result) for result in op.results]) and is_dead(op):
                     self.rewriter.erase(op)
-                elif op.regions and op.has_trait(IsolatedFromAbove):
+                elif op.regions and keeps_its_constants(op):
                     _rewrite_isolated(op, self.known)
                 else:
                     for nested in op.regions:
