@@ -28,7 +28,7 @@ tt.func public @mixed_signs(%i: i32, %n: i32) -> i32 {
 // -----
 
 // CHECK-LABEL: @remainder
-// CHECK: arith.remsi
+// CHECK: arith.remui
 // CHECK-NEXT: tt.return
 tt.func public @remainder() -> i32 {
   %n = tt.get_num_programs x : i32

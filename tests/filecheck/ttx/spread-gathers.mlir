@@ -1,0 +1,69 @@
+// RUN: ttxform opt %s --split-input-file --ttx-spread-gathers --convert-triton-to-tritongpu=target=cuda:90 \
+// RUN:   --tritongpu-coalesce --check-each | filecheck %s
+
+// CHECK-NOT: sizePerThread = [4]
+// CHECK-LABEL: @every_other
+// CHECK: tt.divisibility = dense<4>
+tt.func public @every_other(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}) {
+  %size = arith.constant 512 : i32
+  %pid = tt.get_program_id x : i32
+  %first = arith.muli %pid, %size : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %firsts = tt.splat %first : i32 -> tensor<512xi32>
+  %index = arith.addi %firsts, %lane : tensor<512xi32>
+  %source = arith.addi %index, %index : tensor<512xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %source : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %value = tt.load %from : tensor<512x!tt.ptr<f32>>
+  tt.store %to, %value : tensor<512x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
+// CHECK: sizePerThread = [4]
+// CHECK-LABEL: @shifted
+tt.func public @shifted(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}) {
+  %size = arith.constant 512 : i32
+  %pid = tt.get_program_id x : i32
+  %first = arith.muli %pid, %size : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %firsts = tt.splat %first : i32 -> tensor<512xi32>
+  %index = arith.addi %firsts, %lane : tensor<512xi32>
+  %source = arith.addi %index, %firsts : tensor<512xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %source : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %value = tt.load %from : tensor<512x!tt.ptr<f32>>
+  tt.store %to, %value : tensor<512x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
+// Addresses from a table are far apart in any layout.
+// CHECK: sizePerThread = [4]
+// CHECK-LABEL: @looked_up
+// CHECK-NOT: tt.divisibility = dense
+tt.func public @looked_up(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}) {
+  %size = arith.constant 512 : i32
+  %pid = tt.get_program_id x : i32
+  %first = arith.muli %pid, %size : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %firsts = tt.splat %first : i32 -> tensor<512xi32>
+  %index = arith.addi %firsts, %lane : tensor<512xi32>
+  %table_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %table = tt.addptr %table_base, %lane : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %entry = tt.load %table : tensor<512x!tt.ptr<f32>>
+  %source = arith.fptosi %entry : tensor<512xf32> to tensor<512xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %source : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %value = tt.load %from : tensor<512x!tt.ptr<f32>>
+  tt.store %to, %value : tensor<512x!tt.ptr<f32>>
+  tt.return
+}
