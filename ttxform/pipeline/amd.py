@@ -57,6 +57,8 @@ def _scheduling_steps(config: Config) -> list[Step]:
         step("canonicalize"),
         _REMOVE_CONVERSIONS,
         step("tritongpu-reduce-data-duplication"),
+        *when(config.optimize and config.target.has_transposing_lds_reads, step("ttx-amd-transpose-reads")),
+        *when(config.optimize and async_copy, step("ttx-amd-pad-lds"), _REMOVE_CONVERSIONS),
         *when(
             _setting(config.use_in_thread_transpose, arch == "gfx942" or transposes),
             optional("tritonamdgpu-in-thread-transpose"),

@@ -1,0 +1,1 @@
+"""Choosing how buffers lie in AMD's shared memory, the LDS."""
