@@ -53,6 +53,8 @@ def _leaf(draft: Draft, scalar: str, shape: Shape) -> Val:
 
 
 def loaded(draft: Draft, scalar: str, shape: Shape) -> Val:
+    if len(shape) == 2 and max(shape) <= 256 and shape[1] * BITS[scalar] >= 128 and draft.chance(0.08):
+        return indices.load_block(draft, scalar, shape, INPUT_BOUND if is_float(scalar) else inf)
     return indices.load(
         draft, *indices.input_pointers(draft, scalar, shape), INPUT_BOUND if is_float(scalar) else inf
     )

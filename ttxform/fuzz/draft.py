@@ -54,9 +54,17 @@ class Draft:
         """The induction variables in scope; each is within its `bound` of 0."""
         self.buffers: dict[str, str] = {}
         """The pointer parameters used so far, with their element types."""
+        self.described: list[str] = []
+        """Those that a descriptor is made of, and so must be aligned."""
         self.extents = [self.pick(*sizes) for sizes in ((2, 8, 16, 16, 32, 64), (4, 16, 32), (16, 32))]
         self.never_backwards = self.chance(0.4)
         """No offset is negative, so the pointers can carry `tt.pointer_range`."""
+        self.is_tiled = self.chance(0.4)
+        """Accesses share their coordinates and bounds, as in kernels that people write."""
+        self.limits: dict[int, str | int] = {}
+        """Then, for each length of an axis, the parameter or number at which it is cut off."""
+        self.tile_loop: tuple[int, Val] | None = None
+        """The length that the enclosing loop steps by, and its induction variable."""
         self.fuel = self.random.randint(3, 14)
         """How many more data ops may be made."""
         self.stores = 0

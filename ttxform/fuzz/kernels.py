@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ttxform.fuzz import data, indices, statements
-from ttxform.fuzz.draft import BITS, Draft, is_float
+from ttxform.fuzz.draft import BITS, Draft, Val, is_float
 
 
 class Kernel(NamedTuple):
@@ -14,19 +14,26 @@ class Kernel(NamedTuple):
 
 def generate(seed: int) -> Kernel:
     draft = Draft(seed)
+    if draft.chance(0.2):
+        positive = draft.compare(
+            "sgt", Val(draft.pick("%n", "%m", "%d"), "i32", ()), draft.constant(0, "i32")
+        )
+        draft.line(f"llvm.intr.assume {positive} : i1")
     first = data.value(draft, draft.pick(*data.INTEGERS, *data.FLOATS, "f32"), draft.shape())
-    # Whatever the launch, something is stored.
-    statements.store(draft, first, may_mask=False)
+    # Whatever the launch, something is stored: a tile's mask always lets its first element through.
+    statements.store(draft, first, may_mask=draft.is_tiled and bool(first.shape))
+    if draft.chance(0.1):
+        statements.early_return(draft)
     while draft.fuel > 0:
         statements.statement(draft)
-    aligned = {name: draft.chance(0.85) for name in draft.buffers}
+    aligned = {name: name in draft.described or draft.chance(0.85) for name in draft.buffers}
     parameters = []
     for name, scalar in draft.buffers.items():
         marks = ["tt.divisibility = 16 : i32"] * aligned[name] + [
             "tt.pointer_range = 32 : i32"
         ] * draft.never_backwards
         parameters.append(f"%{name}: !tt.ptr<{scalar}>" + f" {{{', '.join(marks)}}}" * bool(marks))
-    parameters += ["%n: i32", "%m: i32 {tt.divisibility = 16 : i32}", "%k: i32"]
+    parameters += ["%n: i32", "%m: i32 {tt.divisibility = 16 : i32}", "%k: i32", "%d: i32", "%s: i32"]
     lines = [
         f"tt.func public @kernel({', '.join(parameters)}) {{",
         *draft.lines,
@@ -34,9 +41,10 @@ def generate(seed: int) -> Kernel:
         "}",
         *draft.functions,
     ]
+    pick = draft.pick
     scalars = [
-        (draft.random.randint(9, 70), draft.pick(16, 32, 48, 64), draft.pick(3, 4)),
-        (draft.random.randint(0, 9), draft.pick(0, 16, 32), draft.pick(0, 0, 1, 2)),
+        (pick(draft.random.randint(20, 200), 64, 136), pick(32, 48, 128), pick(3, 4), pick(3, 8, 24), 1),
+        (draft.random.randint(1, 9), pick(16, 32), pick(0, 0, 1, 2), pick(1, 2, 7), pick(1, 2, 3)),
     ]
     return Kernel("\n".join(lines) + "\n", [_launch(draft, aligned, values) for values in scalars])
 

@@ -31,6 +31,12 @@ def statement(draft: Draft) -> None:
         store(draft, value(draft, scalar, shape))
 
 
+def early_return(draft: Draft) -> None:
+    choice = value(draft, "i1", ())
+    for line in (f"cf.cond_br {choice}, ^leave, ^stay", "^leave:", "tt.return", "^stay:"):
+        draft.line(line)
+
+
 @maker(2)
 def _atomic(draft: Draft, scalar: str, shape: Shape) -> Val | None:
     if scalar not in ("i32", "i64", "f32"):
@@ -62,14 +68,34 @@ def _branch(draft: Draft, scalar: str, shape: Shape) -> Val:
     return result
 
 
+def _tile_loop(draft: Draft, initial: list[Val], body: Callable[..., list[Val]]) -> list[Val]:
+    """`for start in range(0, n, length)`"""
+    length, start = draft.pick(*[extent for extent in draft.extents if extent >= 16]), draft.fresh("i32")
+    carried, results = ([draft.fresh(x.scalar, x.shape) for x in initial] for _ in range(2))
+    head = f"scf.for {start} = {draft.constant(0, 'i32')} to %n step {draft.constant(length, 'i32')}"
+    with draft.region(_with_carried(head, initial, carried, results)):
+        draft.tile_loop = length, start
+        _yield(draft, body(*carried))
+        draft.tile_loop = None
+    return results
+
+
+def _with_carried(head: str, initial: list[Val], carried: list[Val], results: list[Val]) -> str:
+    bindings = ", ".join(f"{inside} = {outside}" for inside, outside in zip(carried, initial))
+    if initial:
+        head = f"{names(results)} = {head} iter_args({bindings}) -> ({types(initial)})"
+    return f"{head} : i32 {{"
+
+
 def _loop(draft: Draft, initial: list[Val], body: Callable[..., list[Val]]) -> list[Val]:
     """A loop of at most `_MAX_COUNTER` trips, perhaps none. `body` maps carried values to the next ones."""
+    if draft.is_tiled and not draft.counters and draft.tile_loop is None and draft.chance(0.7):
+        return _tile_loop(draft, initial, body)
     k = Val("%k", "i32", ())
     lower = k if draft.chance(0.15) else draft.constant(draft.pick(0, 0, 0, 1), "i32")
     upper = k if draft.chance(0.5) else draft.constant(draft.pick(1, 2, 3, 4, 5), "i32")
     step, counter = draft.constant(draft.pick(1, 1, 1, 2), "i32"), draft.fresh("i32", (), _MAX_COUNTER)
     carried, results = ([draft.fresh(x.scalar, x.shape) for x in initial] for _ in range(2))
-    bindings = ", ".join(f"{inside} = {outside}" for inside, outside in zip(carried, initial))
     if draft.chance(0.12):
         state, before = [counter, *carried], [draft.fresh(x.scalar, x.shape) for x in (counter, *carried)]
         bindings = ", ".join(f"{inside} = {outside}" for inside, outside in zip(before, [lower, *initial]))
@@ -85,9 +111,8 @@ def _loop(draft: Draft, initial: list[Val], body: Callable[..., list[Val]]) -> l
             _yield(draft, [draft.apply("arith.addi", counter, step), *following])
         return results
     head = f"scf.for {counter} = {lower} to {upper} step {step}"
-    head = f"{names(results)} = {head} iter_args({bindings}) -> ({types(initial)})" if initial else head
     marks = draft.pick(*[""] * 5, " {tt.loop_unroll_factor = 2 : i32}", " {tt.num_stages = 3 : i32}")
-    with draft.region(f"{head} : i32 {{", f"}}{marks}"):
+    with draft.region(_with_carried(head, initial, carried, results), f"}}{marks}"):
         draft.counters.append(counter)
         _yield(draft, body(*carried))
     return results
@@ -133,7 +158,8 @@ def _accumulating_loop(draft: Draft, scalar: str, shape: Shape) -> Val | None:
     outer = inner if draft.chance(0.7) else draft.pick(*folds, "subf" if is_float(scalar) else "subi")
 
     def body(total: Val, at: Val) -> list[Val]:
-        x = indices.load(draft, at, mask, data.INPUT_BOUND if is_float(scalar) else inf)
+        bound = data.INPUT_BOUND if is_float(scalar) else inf
+        x = data.loaded(draft, scalar, source) if draft.tile_loop else indices.load(draft, at, mask, bound)
         part = data.combine_along(draft, "reduce", x, axis, inner)
         if draft.chance(0.1):
             store(draft, draft.pick(total, part))

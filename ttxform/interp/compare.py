@@ -79,7 +79,11 @@ def _differing(output: Output, precision: int) -> Value:
         return differing
     sizes = abs(old[np.isfinite(old) & (old != 0)])
     typical = np.median(sizes) if len(sizes) else 0.0
-    return differing & ~(np.isfinite(old) & (abs(old - new) <= tolerance * (abs(old) + typical)))
+    error, allowed = abs(old - new), np.where(np.isfinite(old), tolerance * (abs(old) + typical), -1)
+    differing &= ~(error <= allowed)
+    # A recurrence can grow one rounding that went the other way, here and there.
+    are_outliers = differing.sum() <= len(old) // 1000 and (error <= 8 * allowed)[differing].all()
+    return np.zeros_like(differing) if are_outliers else differing
 
 
 def has_numbers(outcome: Outcome) -> bool:

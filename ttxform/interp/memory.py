@@ -89,7 +89,9 @@ class Buffer:
         rows = self._rows[pages]
         if rows.all():
             return rows
-        new = np.unique(pages[rows == 0])
+        new = pages[rows == 0]
+        # Neighbours mostly share a page, and dropping those repeats is far cheaper than sorting them.
+        new = np.unique(new[np.diff(new, prepend=-1) != 0])
         first, last = len(self._pages), len(self._pages) + len(new)
         if last * PAGE > MAX_INTERPRETER_BYTES:
             raise Unsupported(f"touches over {MAX_INTERPRETER_BYTES >> 30} GB of '{self.spec.name}'")

@@ -6,11 +6,21 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Region
 
-from ttxform.dialects import arith, tt
+from ttxform.dialects import tt
 from ttxform.interp.machine import Divergence, Machine
-from ttxform.interp.numbers import F64, Value, dtype_of, full, rounded, signed
+from ttxform.interp.numbers import BOOL, F64, Value, dtype_of, full, is_float, rounded, signed
 from ttxform.interp.table import rule
 from ttxform.ir.walk import block_ops
+
+_USUAL_COMBINERS: dict[str | None, np.ufunc] = {
+    "arith.addf": np.add,
+    "arith.addi": np.add,
+    "arith.maxnumf": np.fmax,
+    "arith.minnumf": np.fmin,
+    "arith.maxsi": np.maximum,
+    "arith.minsi": np.minimum,
+    "arith.xori": np.bitwise_xor,
+}
 
 
 def _apply(machine: Machine, body: Region, arguments: Sequence[Value]) -> list[Value]:
@@ -22,25 +32,37 @@ def _apply(machine: Machine, body: Region, arguments: Sequence[Value]) -> list[V
         return [np.array(column).reshape(shape) for column in zip(*rows)]
 
 
-def _is_float_sum(machine: Machine, body: Region) -> bool:
-    """Such a sum is taken in f64, so that it hardly depends on the order of its terms."""
+def _sole_op(machine: Machine, body: Region) -> str | None:
+    """The name of the one op that a combiner applies to its two arguments, seen through calls."""
     for _ in range(len(machine.functions) + 1):
         block = body.first_block
-        if block is None or len(ops := block_ops(block)) != 2 or len(block.args) != 2:
-            return False
+        if block is None or len(ops := block_ops(block)) < 2 or len(block.args) != 2:
+            return None
         takes_both = tuple(ops[0].operands) in (block.args, block.args[::-1])
-        if not takes_both or list(ops[1].operands) != list(ops[0].results):
-            return False
+        if len(ops) > 2 or not takes_both or list(ops[1].operands) != list(ops[0].results):
+            return None
         if not isinstance(ops[0], tt.CallOp) or ops[0].callee not in machine.functions:
-            return isinstance(ops[0], arith.AddFOp)
+            return ops[0].name
         body = machine.functions[ops[0].callee].body
-    return False
+    return None
+
+
+def _shortcut(machine: Machine, op: Any, method: str, source: Value) -> Value | None:
+    """For the usual combiners. Floats are summed in f64, so that the order hardly matters."""
+    if op not in machine.state:
+        machine.state[op] = _USUAL_COMBINERS.get(_sole_op(machine, op.combineOp))
+    if machine.state[op] is None or source.dtype == BOOL:
+        return None
+    combine = getattr(machine.state[op], method)
+    if is_float(source.dtype):
+        return rounded(combine(source.astype(F64), op.axis), source.dtype)
+    return combine(source, op.axis, source.dtype)
 
 
 @rule("tt.reduce")
 def reduce(machine: Machine, op: Any, sources: Value) -> Value:
-    if _is_float_sum(machine, op.combineOp):
-        return rounded(sources[0].astype(F64).sum(op.axis), sources[0].dtype)
+    if (result := _shortcut(machine, op, "reduce", sources[0])) is not None:
+        return result
     parts = [np.moveaxis(source, op.axis, 0) for source in sources]
     while (count := len(parts[0])) > 1:
         pairs = [x[: count - 1 : 2] for x in parts] + [x[1::2] for x in parts]
@@ -51,15 +73,19 @@ def reduce(machine: Machine, op: Any, sources: Value) -> Value:
 
 @rule("tt.scan")
 def scan(machine: Machine, op: Any, sources: Value) -> Value:
-    direction = slice(None, None, -1 if op.reverse else 1)
-    parts = [np.moveaxis(source, op.axis, 0)[direction] for source in sources]
-    if _is_float_sum(machine, op.combineOp):
-        parts = [rounded(parts[0].astype(F64).cumsum(0), parts[0].dtype)]
-    else:
-        for reach in (1 << level for level in range((len(parts[0]) - 1).bit_length())):
-            merged = _apply(machine, op.combineOp, [x[:-reach] for x in parts] + [x[reach:] for x in parts])
-            parts = [np.concatenate([old[:reach], new]) for old, new in zip(parts, merged)]
-    return [np.moveaxis(x[direction], 0, op.axis) for x in parts]
+    if op.reverse:
+        sources = [np.flip(source, op.axis) for source in sources]
+    result = _shortcut(machine, op, "accumulate", sources[0])
+    results = _scan_by_doubling(machine, op, sources) if result is None else [result]
+    return [np.flip(x, op.axis) for x in results] if op.reverse else results
+
+
+def _scan_by_doubling(machine: Machine, op: Any, sources: Value) -> list[Value]:
+    parts = [np.moveaxis(source, op.axis, 0) for source in sources]
+    for reach in (1 << level for level in range((len(parts[0]) - 1).bit_length())):
+        merged = _apply(machine, op.combineOp, [x[:-reach] for x in parts] + [x[reach:] for x in parts])
+        parts = [np.concatenate([old[:reach], new]) for old, new in zip(parts, merged)]
+    return [np.moveaxis(x, 0, op.axis) for x in parts]
 
 
 @rule("tt.map_elementwise")
