@@ -194,10 +194,11 @@ def _reshape(draft: Draft, scalar: str, shape: Shape) -> Val | None:
 
 @maker(2)
 def _join_or_split(draft: Draft, scalar: str, shape: Shape) -> Val | None:
-    if not shape or prod(shape) * 2 > _MAX_ELEMENTS or len(shape) > 2:
+    if prod(shape) * 2 > _MAX_ELEMENTS or not 0 < len(shape) < 3:
         return None
-    if shape[-1] > 2 and draft.chance(0.5):
-        half = (*shape[:-1], shape[-1] // 2)
+    *outer, inner = shape
+    if inner > 2 and draft.chance(0.5):
+        half = (*outer, inner // 2)
         a, b = value(draft, scalar, half), value(draft, scalar, half)
         joined = draft.emit(f"tt.join {a}, {b} : {a.type} -> TYPE", scalar, (*half, 2), max(a.bound, b.bound))
         return draft.view("reshape", joined, shape)

@@ -86,8 +86,8 @@ def parameter_names(function: tt.FuncOp) -> list[str]:
     """As in the Python source, or else in the IR text. No two are alike."""
     names: list[str] = []
     source = getattr(module_of(function), "source", None)
-    is_read = source is not None and function.text_offset is not None
-    spelled = _PARAMETER.finditer(source.text, function.text_offset) if source and is_read else iter(())
+    start = function.text_offset
+    spelled = iter(()) if source is None or start is None else _PARAMETER.finditer(source.text, start)
     for arg in function.args:
         in_text = next(spelled, None)
         name = variable_name(arg.location) or (in_text[1] if in_text else f"arg{arg.index}")

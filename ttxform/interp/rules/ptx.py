@@ -69,7 +69,8 @@ def inline_assembly(op: Any) -> Function:
     count = len(op.outputs)
 
     def run(*arguments: Value) -> Value:
-        registers = {f"${number}": x for number, x in enumerate([np.float32(0)] * count + list(arguments))}
+        initial: list[Value] = [*[np.float32(0)] * count, *arguments]
+        registers = {f"${number}": x for number, x in enumerate(initial)}
         for negated, guard, function, (target, *sources) in program:
             value = function(*[_operand(word, registers) for word in sources])
             if guard:
