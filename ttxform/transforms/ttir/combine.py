@@ -16,11 +16,21 @@ from ttxform.transforms.base import Pass
 
 _ADDRESS_FACTS = ("tt.divisibility", "tt.contiguity", "tt.constancy", "tt.pointee_type")
 _SMALLEST_DOT_SIDE = 16
+# Where every pointer of a chain is used, each gets its own sum of all earlier steps: quadratic growth.
+_MAX_REPEATED_STEPS = 32
 
 
 def _scalar_of(value: SSAValue) -> SSAValue:
     """The driver works upwards, so a splat of a constant may not be folded yet."""
     return value.owner.src if isinstance(value.owner, tt.SplatOp) else value
+
+
+def _is_long_sum(offset: SSAValue) -> bool:
+    for _ in range(_MAX_REPEATED_STEPS):
+        if not isinstance(offset.owner, arith.AddIOp):
+            return False
+        offset = offset.owner.rhs
+    return True
 
 
 @rule
@@ -36,6 +46,8 @@ def merge_addptr(op: tt.AddPtrOp, rewriter: Rewriter) -> None:
         a, b = (arith.constant_int(_scalar_of(step.offset)) for step in (inner, op))
         if a is None or b is None or to_signed(a + b, width) != a + b:
             return
+    if not op.ptr.has_one_use() and _is_long_sum(op.offset):
+        return
     rewriter.location = op.location = merged_location(op.location, inner.location)
     op.operands = [inner.ptr, rewriter.add(arith.AddIOp(inner.offset, op.offset))]
     op.attributes = {name: fact for name, fact in op.attributes.items() if name in _ADDRESS_FACTS}
@@ -66,6 +78,16 @@ def accumulate_in_dot(op: arith.AddFOp | arith.AddIOp, rewriter: Rewriter) -> No
         return
 
 
+def _exists_at(value: SSAValue, earlier: Operation, user: Operation) -> bool:
+    """Whether an operand of `user` is already defined at an op that runs before `user`."""
+    if earlier.parent is not user.parent:
+        return Dominance().dominates(value, earlier)
+    between: Operation | None = earlier
+    while between is not None and between is not user and between is not value.owner:
+        between = between.next_op
+    return between is user
+
+
 @rule
 def fill_masked_load(op: arith.SelectOp, rewriter: Rewriter) -> None:
     """select(c, load(p, splat(c)), f) -> load(p, splat(c), f)
@@ -77,7 +99,7 @@ def fill_masked_load(op: arith.SelectOp, rewriter: Rewriter) -> None:
         return
     if not isinstance(mask := load.mask.owner, tt.SplatOp) or mask.src is not op.condition:
         return
-    if Dominance().dominates(op.false_value, load):
+    if _exists_at(op.false_value, load, op):
         load.other = op.false_value
         rewriter.notify_op_modified(load)
         rewriter.replace_with(op, load.result)
