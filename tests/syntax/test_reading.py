@@ -75,10 +75,11 @@ def test_text_cut_off_anywhere_is_refused():
         "\ufeff" + SMALL,
         SMALL.replace("  ", "\t"),
         SMALL.rstrip(),
+        SMALL + "// the end",
         SMALL.replace("\\C3\\A9", "é"),
         "// déjà vu\n" + SMALL.replace("\n", "  // note\n\n"),
     ],
-    ids=["crlf", "bom", "tabs", "no final newline", "raw accent", "comments"],
+    ids=["crlf", "bom", "tabs", "no final newline", "final comment", "raw accent", "comments"],
 )
 def test_the_way_a_file_was_saved_makes_no_difference(saved, tmp_path):
     path = tmp_path / "mes noyaux é.ttir"

@@ -25,7 +25,8 @@ class Scanner:
     def __init__(self, source: Source) -> None:
         self.source = source
         # The final NUL lets every step look at one character without a bounds check.
-        self.text = source.text + "\0"
+        # The newline keeps it out of a comment on the last line.
+        self.text = source.text + "\n\0"
         self.pos = 0
         self.move_to(0)
 
