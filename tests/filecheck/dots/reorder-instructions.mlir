@@ -140,4 +140,15 @@ module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:80"} {
     }
     tt.return %r : tensor<64x64xf16, #rows>
   }
+
+  // CHECK-LABEL: @buffer_waits_for_store
+  // CHECK: tt.store
+  // CHECK-NEXT: ttg.local_alloc
+  tt.func @buffer_waits_for_store(%x: tensor<64x64xf16, #rows>, %p: !tt.ptr<i32>, %n: i32) -> tensor<64x64xf16, #cols> {
+    %twice = arith.addf %x, %x : tensor<64x64xf16, #rows>
+    tt.store %p, %n : !tt.ptr<i32>
+    %buffer = ttg.local_alloc %twice : (tensor<64x64xf16, #rows>) -> !ttg.memdesc<64x64xf16, #tiled, #smem>
+    %v = ttg.local_load %buffer : !ttg.memdesc<64x64xf16, #tiled, #smem> -> tensor<64x64xf16, #cols>
+    tt.return %v : tensor<64x64xf16, #cols>
+  }
 }

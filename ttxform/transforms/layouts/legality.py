@@ -78,4 +78,5 @@ def pinned_fit(op: Operation) -> Fit:
     """What a pinned op asks of its operands."""
     if isinstance(op, tt.ReshapeOp):
         return Fit.RELABELLED if op.allow_reorder else Fit.EQUIVALENT
-    return Fit.EXACT
+    # By name, so that NVIDIA's dialect is loaded only where it is used.
+    return Fit.TENSOR_MEMORY if op.name == "ttng.tmem_store" else Fit.EXACT

@@ -6,6 +6,7 @@ from xdsl.ir import Operation
 
 from ttxform.cost.work import HELD_REGISTER, combining_price, conversion_price, element_price
 from ttxform.dialects import tt
+from ttxform.dialects.encodings import DotOperandEncoding
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import Shape
 from ttxform.transforms.layouts.problem import Layout, Need, Placement, Table
@@ -23,7 +24,9 @@ def _conversion_prices(shape: Shape, bits: int) -> Table:
         held, wanted = pair
         if meets(held, wanted, shape):
             return 0
-        return conversion_price(held.linear_layout(shape), wanted.layout.linear_layout(shape), bits)
+        full = conversion_price(held.linear_layout(shape), wanted.layout.linear_layout(shape), bits)
+        # It will be a swizzled buffer read by matrix loads, which also absorbs a transpose before it.
+        return full * 3 // 4 if isinstance(wanted.layout, DotOperandEncoding) else full
 
     return Table(price)
 

@@ -39,6 +39,7 @@ class Fit(Enum):
     EQUIVALENT = "equivalent to"
     SAME_HOLDERS = "held like"
     RELABELLED = "with the registers of"
+    TENSOR_MEMORY = "storable like"
     ANY = "any, such as"
 
     __hash__ = object.__hash__

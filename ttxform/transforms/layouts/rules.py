@@ -15,7 +15,7 @@ from ttxform.dialects.encodings import (
     equivalent,
     inference,
 )
-from ttxform.linear import Shape
+from ttxform.linear import LinearLayout, Shape
 from ttxform.transforms.layouts.problem import Fit, Layout, Need, Placement, need, placement
 
 
@@ -31,7 +31,19 @@ def meets(layout: Layout, wanted: Need, shape: Shape) -> bool:
         return inference.broadcast_compatible(layout.linear_layout(shape), wanted.layout)
     if wanted.fit is Fit.RELABELLED:
         return inference.relabel_compatible(layout.linear_layout(shape), wanted.layout.linear_layout(shape))
+    if wanted.fit is Fit.TENSOR_MEMORY:
+        return _stores_alike(layout.linear_layout(shape), wanted.layout.linear_layout(shape))
     return True
+
+
+def _stores_alike(layout: LinearLayout, storable: LinearLayout) -> bool:
+    """With 8 warps, `tcgen05.st` splits the columns between warp groups or between halves of a warp."""
+    if layout == storable:
+        return True
+    lanes, warps, row = storable.lane, storable.warp, storable.stride(0)
+    if len(warps) != 3 or (*lanes, *warps[:2]) != tuple(row << bit for bit in range(7)):
+        return False
+    return layout == storable.with_columns(lane=(*lanes[:4], warps[2]), warp=(*warps[:2], lanes[4]))
 
 
 @cache

@@ -72,6 +72,15 @@ def _sink_into_loops(ops: list[Operation], rewriter: Rewriter) -> None:
         rewriter.move_before(op, user)
 
 
+def _writes_memory(op: Operation) -> bool:
+    """To an address that it is given: waits and barriers do not count."""
+    if isinstance(op, ttg.LocalAllocOp):
+        return op.src is not None and op.result.type.mutable
+    writes = Effect.WRITE_GLOBAL | Effect.WRITE_SHARED | Effect.WRITE_TMEM
+    is_wait = op.name.endswith("_wait") or not op.operands
+    return not op.regions and not is_wait and bool(effects_of(op) & writes)
+
+
 def _hoist_allocation(op: ttg.LocalAllocOp, rewriter: Rewriter) -> None:
     """Frees the registers as soon as possible. A splat takes only one, so its buffer may as well wait."""
     source = op.src and op.src.owner
@@ -79,7 +88,12 @@ def _hoist_allocation(op: ttg.LocalAllocOp, rewriter: Rewriter) -> None:
         return
     # Out of a loop, a buffer that is written or freed would no longer start afresh on each iteration.
     changes = op.result.type.mutable or any(isinstance(user, ttg.LocalDeallocOp) for user in users(op.result))
-    if source.parent is op.parent or not changes:
+    holder = _holder_in(source.parent, op)
+    if holder is None or (holder is not op and changes):
+        return
+    # Past a write, the buffer would be live beside the scratch of the conversion that feeds it.
+    passed = [*_following(source, holder), *([] if holder is op else [holder])]
+    if not any(_writes_memory(inner) for outer in passed for inner in (outer, *nested_ops(outer))):
         rewriter.move_after(op, source)
 
 
