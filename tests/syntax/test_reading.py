@@ -33,6 +33,7 @@ def error_of(text):
     [
         ("arith.constant", "arith.constnat", (3, 12), "did you mean 'arith.constant'"),
         ("arith.constant", "triton_gpu.convert_layout", (3, 12), "is how Triton spelled 'ttg.'"),
+        ("arith.constant", "\x1b[1marith.constant", (3, 12), "colour code"),
         (": %cst", ": %other", (4, 68), "'%other' is not defined"),
         ("%cst =", "%arg0 =", (3, 5), "defined twice"),
         ("%cst =", "%cst:2 =", (3, 5), "has 1 results, but 2 are named"),

@@ -52,7 +52,7 @@ class Interned(BuiltinAttribute, metaclass=_Interning):
     _defaults: ClassVar[dict[str, Any]] = {}
     _instances: ClassVar[dict[tuple[Any, ...], Any]]
 
-    __eq__ = object.__eq__
+    __eq__ = object.__eq__  # pyright: ignore[reportAssignmentType]
     __hash__ = object.__hash__
 
     def __init_subclass__(cls) -> None:
@@ -78,7 +78,7 @@ class Interned(BuiltinAttribute, metaclass=_Interning):
     @classmethod
     def _make(cls, values: tuple[Any, ...]) -> Self:
         made = object.__new__(cls)
-        made.__dict__.update(zip(cls.field_names, values))
+        vars(made).update(zip(cls.field_names, values))
         made.verify()
         return cls._instances.setdefault(values, made)
 

@@ -69,7 +69,7 @@ class Op(IRDLOperation, metaclass=PlainChecks):
     text_offset: int | None = None
     """Where the op starts in the text that it was read from."""
 
-    __eq__ = object.__eq__
+    __eq__ = object.__eq__  # pyright: ignore[reportAssignmentType]
     __hash__ = object.__hash__
 
     def __init_subclass__(cls) -> None:

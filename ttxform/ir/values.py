@@ -13,7 +13,7 @@ OpT = TypeVar("OpT", bound=Operation)
 
 
 class Result(OpResult[Any], metaclass=PlainChecks):
-    __eq__ = object.__eq__
+    __eq__ = object.__eq__  # pyright: ignore[reportAssignmentType]
     __hash__ = object.__hash__
 
     def __init__(self, of: Attribute, op: Operation, index: int) -> None:

@@ -50,6 +50,8 @@ class Scanner:
         raise TtxformError(message, self.source.position(offset))
 
     def fail_expecting(self, wanted: str) -> NoReturn:
+        if self.at("\x1b"):
+            self.fail("this is a terminal's colour code: save the IR as plain text")
         found = _NEXT_WORD.match(self.source.text, self.pos)
         self.fail(f"expected {wanted}, but " + (f"found {found[0]!r}" if found else "the input ends here"))
 

@@ -66,7 +66,7 @@ class DescriptorAccessOp(Op):
     @property
     def data(self) -> SSAValue[TensorType]:
         """The tensor that is loaded or stored."""
-        return self.results[0] if self.results else cast(Any, self).src
+        return cast(Any, self.results[0] if self.results else cast(Any, self).src)
 
     def verify_(self) -> None:
         block, data = self.desc.type, self.data.type

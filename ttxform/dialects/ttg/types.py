@@ -42,7 +42,8 @@ class MemDescType(Interned, TypeAttribute):
     @classmethod
     def _make(cls, values: tuple[Any, ...]) -> Self:
         dims, alloc_shape = values[1], values[-1]
-        return cls(*values[:-1], dims) if dims and not alloc_shape else super()._make(values)
+        completed: tuple[Any, ...] = (*values[:-1], dims)
+        return cls(*completed) if dims and not alloc_shape else super()._make(values)
 
     @property
     def rank(self) -> int:
