@@ -117,3 +117,29 @@ tt.func public @scatter(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.p
   tt.return
 }
 }
+
+// -----
+
+// Two trips but only one whole step: no batch is ever full, and no empty loop may be left for Triton 3.6.
+// CHECK-LABEL: @no_full_batch
+// CHECK: scf.for
+// CHECK-NOT: scf.for
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"} {
+tt.func public @no_full_batch(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}) -> tensor<512xf32, #row> {
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 512 : i32
+  %n = arith.constant 600 : i32
+  %zeros = arith.constant dense<0.0> : tensor<512xf32, #row>
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #row>
+  %total = scf.for %start = %zero to %n step %size iter_args(%sum = %zeros) -> tensor<512xf32, #row> : i32 {
+    %row = tt.addptr %x, %start : !tt.ptr<f32>, i32
+    %base = tt.splat %row : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+    %from = tt.addptr %base, %lane : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    %value = tt.load %from : tensor<512x!tt.ptr<f32>, #row>
+    %next = arith.addf %sum, %value : tensor<512xf32, #row>
+    scf.yield %next : tensor<512xf32, #row>
+  }
+  tt.return %total : tensor<512xf32, #row>
+}
+}

@@ -21,7 +21,7 @@ from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import effects_of
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import block_ops, nested_ops
-from ttxform.rewrite.driver import apply_patterns
+from ttxform.rewrite.canonical import canonicalize
 from ttxform.rewrite.loops import new_for
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
@@ -133,7 +133,8 @@ class BatchLoads(Pass):
                     except UnboundedError:
                         continue
             if max(sizes) > 1:
-                apply_patterns(function)
+                # Either loop may turn out never to run, and Triton 3.6 cannot lower such a one.
+                canonicalize(function)
 
     def _size(self, loop: scf.ForOp, loads: list[tt.LoadOp], axes: AxisAnalysis) -> int:
         ops = nested_ops(loop)
