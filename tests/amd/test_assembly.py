@@ -44,7 +44,8 @@ tt.func public @product(%a: !tt.ptr<{element}> {aligned}, %b: !tt.ptr<{element}>
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32
   %start = arith.constant dense<0.0> : {c}
-  %total = scf.for %i = %zero to %count step %one iter_args(%sum = %start) -> {c} : i32 {{{left}{load("b", k, n)}
+  %total = scf.for %i = %zero to %count step %one iter_args(%sum = %start) -> {c} : i32 {{
+    {left}{load("b", k, n)}
     %left = tt.trans %a_tile {{order = array<i32: {order}>}} : {stored} -> {a}
     %next = tt.dot %left, %b_tile, %sum : {a} * {b} -> {c}
     scf.yield %next : {c}

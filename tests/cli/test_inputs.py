@@ -25,7 +25,7 @@ LOG = f"""starting up
 {module(2)}
 // -----// SoftwarePipeliner internal IR Dump After: LowerLoops
 {module(3)}
-// -----// IR Dump Before CanonicalizerPass: canonicalize{{top-down=true  a=b}} ('builtin.module' operation) //----- //
+// -----// IR Dump Before CanonicalizerPass: canonicalize{{a=b  c=d}} ('builtin.module' operation) //----- //
 {module("wrong")}
 """
 
@@ -105,7 +105,7 @@ def test_a_wrong_choice_of_dump(cli, name, message):
 
 
 def test_crash_output_replays(cli):
-    trailer = '{-#\n  external_resources: { mlir_reproducer: { pipeline: "builtin.module(symbol-dce, sccp)" } }\n#-}\n'
+    trailer = '{-#\n  external_resources: { mlir_reproducer: { pipeline: "any(cse, sccp)" } }\n#-}\n'
     Path("crash").write_text(
         f"k.py:1:1: error: it broke\n{module(5)}\n{trailer}Traceback (most recent call last):\n"
     )

@@ -31,6 +31,5 @@ def command(log: str, as_json: bool) -> None:
     click.echo("dump     line   lines  kernel and pass")
     for dump in dumps:
         function = f" on {dump.function}" if dump.function.isprintable() and dump.function else ""
-        click.echo(
-            f"{dump.number:4} {dump.line:8} {dump.lines:7}  {dump.kernel} {dump.when} {dump.pass_name}{function}"
-        )
+        what = f"{dump.kernel} {dump.when} {dump.pass_name}{function}"
+        click.echo(f"{dump.number:4} {dump.line:8} {dump.lines:7}  {what}")

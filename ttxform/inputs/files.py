@@ -29,7 +29,7 @@ class Input(NamedTuple):
         return single_module(load_source(self.name))
 
     def settings(self) -> dict[str, Any]:
-        """The target and options from the metadata that Triton keeps beside the IR, under the flags' names."""
+        """The target and options in the metadata that Triton keeps beside the IR, by the flags' names."""
         if (
             not self.name.endswith(STAGE_SUFFIXES)
             or not (path := Path(self.name).with_suffix(".json")).is_file()
@@ -65,7 +65,7 @@ def _in_folder(folder: Path, stage: str) -> list[Path]:
 
 
 def find_inputs(arguments: Iterable[str], stage: str = "last") -> list[Input]:
-    """Folders are searched at any depth. `stage` chooses among a kernel's files: a suffix, earliest, last or all."""
+    """Folders are searched at any depth. `stage` picks a kernel's files: a suffix, earliest, last or all."""
     inputs: list[Input] = []
     arguments = list(arguments)
     for argument in arguments:

@@ -56,7 +56,7 @@ def find_dumps(source: Source) -> list[Dump]:
 
 
 def without_other_output(source: Source) -> Source:
-    """Keeps the last module, its aliases and a reproducer's trailer. Other lines are emptied, so numbers hold."""
+    """Empties all lines but the last module, its aliases and a trailer, so that line numbers hold."""
     text = source.text
     kept = [*list(_MODULE.finditer(text))[-1:], *_TRAILER.finditer(text)]
     if not kept or kept[0].re is not _MODULE:
@@ -92,9 +92,7 @@ def single_module(source: Source) -> Source:
     """Text that was pasted from a log is taken as it is meant; a whole log needs a choice."""
     count = len(find_dumps(source)) if "IR Dump" in source.text else 0
     if count > 1:
-        notes = [
-            f"`ttxform dumps {source.name}` lists them; name one as {source.name}@NUMBER or {source.name}@PASS"
-        ]
+        notes = [f"`ttxform dumps` lists them; name one as {source.name}@NUMBER or {source.name}@PASS"]
         raise TtxformError(f"{source.name} is a log of {count} dumps", notes=notes)
     if count:
         return pick_dump(source, "1")

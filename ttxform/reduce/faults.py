@@ -25,7 +25,7 @@ _CHANGED = "changes the result"
 
 
 class CommandTest:
-    """The shell command must exit with 0. Each `{}` stands for the file; without one, the file is appended."""
+    """The shell command must exit with 0. Each `{}` stands for the file, which else is appended."""
 
     def __init__(self, command: str, path: Path, seconds: float) -> None:
         self.path, self.seconds = path, seconds

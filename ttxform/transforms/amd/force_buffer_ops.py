@@ -56,7 +56,8 @@ def _refuse_if_outside(op: tt.PointerAccessOp, assumed: list[BlockArgument], ran
     if not 0 <= reached <= WINDOW_BYTES - size:
         raise error_at(
             op,
-            f"buffer ops cannot be forced: '{op.name}' goes {reached:,} bytes from {_name(root)}, but a buffer reaches from 0 to 2 GiB",
+            f"buffer ops cannot be forced: '{op.name}' goes {reached:,} bytes from {_name(root)}, "
+            "but a buffer reaches from 0 to 2 GiB",
         )
 
 

@@ -52,5 +52,5 @@ class ScheduleHint(Pass):
             if target and target.family is Family.GFX1250 and threads_of(kernel).warps <= 4:
                 warn_at(
                     kernel,
-                    "on gfx1250 with up to 4 warps Triton 3.9 sets its own scheduler, unless given llvm_fn_attrs",
+                    "Triton 3.9 overrides this on gfx1250 with up to 4 warps; use its llvm_fn_attrs",
                 )
