@@ -19,6 +19,10 @@ class Release(IntEnum):
         """A broadcast may change its encoding, and registers that reach past a tensor do not count."""
         return self >= Release.V3_9
 
+    @property
+    def compiles_negation(self) -> bool:
+        return self >= Release.V3_8
+
     @staticmethod
     def parse(version: str) -> "Release":
         """The release of a version such as `3.7` or `3.7.1`."""

@@ -15,7 +15,7 @@ from ttxform.pipeline.table import NATIVE_PASSES
 from ttxform.pipeline.triton_passes import TRITON_PASSES
 from ttxform.syntax.reader import Reader
 from ttxform.syntax.writer import write_module
-from ttxform.transforms.ttx.fit_layouts import FitLayouts
+from ttxform.transforms.ttx.fit_release import FitRelease
 
 
 def _call(step: Step) -> tuple[str, list[Any]]:
@@ -59,7 +59,7 @@ class TritonDelegate:
         release = require_triton(f"the pass '{needed.name}' is not native, and")
         # What the first useful pass makes may give the later ones work.
         batch = list(steps[list(steps).index(useful[0]) :])
-        FitLayouts.fit(module, release)
+        FitRelease.fit(module, release)
         output = _run_in_triton(
             write_module(module, locations=True, release=release), batch, self._save_reproducers
         )

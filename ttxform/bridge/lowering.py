@@ -9,13 +9,13 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError
 from ttxform.syntax.writer import write_module
 from ttxform.targets import Target
-from ttxform.transforms.ttx.fit_layouts import FitLayouts
+from ttxform.transforms.ttx.fit_release import FitRelease
 
 
 def lower(module: ModuleOp, target: Target, options: Mapping[str, Any] = {}) -> dict[str, bytes]:
     """The kernel's files by name: TTGIR, LLVM IR, assembly, the binary and the launch metadata."""
     release = require_triton("compiling")
-    FitLayouts.fit(module, release)
+    FitRelease.fit(module, release)
     text = write_module(module, release=release)
     gpu = str(target.vendor), target.capability or target.arch, target.warp_size
     try:

@@ -39,7 +39,7 @@ def stage_steps(config: Config, placed: Sequence[Placed] = ()) -> dict[str, list
         "ttir": ttir_steps(config),
         "ttgir": (amd_steps if config.target.is_amd else nvidia_steps)(config),
     }
-    stages["ttgir"].append(Step("ttx-fit-layouts"))
+    stages["ttgir"].append(Step("ttx-fit-release"))
     check_anchors(placed)
     # Later ones first, so that those after one anchor keep their order.
     for new, anchor, after in [

@@ -64,7 +64,7 @@ NATIVE_PASSES: dict[str, str] = {
     "tritonintelgpu-materialize-block-pointer": "intel.materialize_block_pointer:MaterializeBlockPointer",
     #
     # Beyond Triton
-    "ttx-fit-layouts": "ttx.fit_layouts:FitLayouts",
+    "ttx-fit-release": "ttx.fit_release:FitRelease",
     "ttx-correct-hints": "ttx.correct_hints:CorrectHints",
     "ttx-simplify-indices": "ttx.simplify_indices:SimplifyIndices",
     "ttx-split-tiles": "ttx.split_tiles:SplitTiles",

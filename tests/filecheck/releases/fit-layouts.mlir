@@ -1,6 +1,6 @@
-// RUN: ttxform opt %s --triton-release 3.6 --ttx-fit-layouts --check-strict | filecheck %s
+// RUN: ttxform opt %s --triton-release 3.6 --ttx-fit-release --check-strict | filecheck %s
 // RUN: ttxform opt %s --triton-release 3.8 | filecheck %s
-// RUN: ttxform opt %s --ttx-fit-layouts | filecheck %s --check-prefix NEWEST
+// RUN: ttxform opt %s --ttx-fit-release | filecheck %s --check-prefix NEWEST
 
 // NEWEST-NOT: ttg.convert_layout
 
