@@ -135,6 +135,21 @@ def test_made_up_launches_respect_hints(ttxform):
     assert ttxform("check k.mlir after.mlir")[0] == 1
 
 
+def test_a_kernel_that_amplifies_rounding_is_cannot_tell(ttxform):
+    text = """tt.func @f(%a: tensor<16x16xf32>, %b: tensor<16x16xf32>) -> tensor<16x16xf32> {
+      %zero = arith.constant dense<0.0> : tensor<16x16xf32>
+      %large = arith.constant dense<1.0e5> : tensor<16x16xf32>
+      %product = tt.dot %a, %b, %zero : tensor<16x16xf32> * tensor<16x16xf32> -> tensor<16x16xf32>
+      %sum = arith.addf %product, %b : tensor<16x16xf32>
+      %angle = arith.mulf %sum, %large : tensor<16x16xf32>
+      %wave = math.sin %angle : tensor<16x16xf32>
+      tt.return %wave : tensor<16x16xf32>
+    }"""
+    Path("k.mlir").write_text(text)
+    status, output = ttxform("opt k.mlir --triton-combine --check-each")
+    assert status == 0 and "moves as much when its sums are rounded another way" in output
+
+
 def test_endless_loop_is_cannot_tell(ttxform, monkeypatch):
     monkeypatch.setattr("ttxform.interp.trials._MADE_UP_STEPS", 500)
     Path("k.mlir").write_text("tt.func @f() {\ncf.br ^again\n^again:\ncf.br ^again\n}")

@@ -8,11 +8,12 @@ from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Position
 from ttxform.interp.arrays import find_kernel
-from ttxform.interp.compare import compare, working_precision
-from ttxform.interp.execute import execute
+from ttxform.interp.compare import compare, noise, working_precision
+from ttxform.interp.execute import Outcome, execute
 from ttxform.interp.launch import BadLaunch, Launch, entry_points
 from ttxform.interp.stops import Fault, Stop
 from ttxform.interp.trials import Trial, record_trials
+from ttxform.ir.clone import clone
 
 
 class Verdict(IntEnum):
@@ -49,6 +50,7 @@ class Baseline:
 
     def __init__(self, module: ModuleOp, launch: Launch | None = None, function: str | None = None) -> None:
         self._precision = working_precision(module)
+        self._original = tt.functions_of(clone(module))
         self._trials: dict[str, list[Trial]] = {}
         self.obstacles: list[Finding] = []
         """Why there is nothing to compare with, for each function of which that is so."""
@@ -100,7 +102,20 @@ class Baseline:
         if trial.depends_on_order:
             reason = f"the result depends on an order of elements that the IR leaves open: {difference}"
             return Finding(Verdict.CANNOT_TELL, reason)
+        if self._is_within_noise(trial, kernel.sym_name, outcome):
+            reason = f"the kernel moves as much when its sums are rounded another way: {difference}"
+            return Finding(Verdict.CANNOT_TELL, reason)
         return Finding(Verdict.DIFFERENT, difference)
+
+    def _is_within_noise(self, trial: Trial, name: str, outcome: Outcome) -> bool:
+        """On random data a recurrence may blow up, and then any reassociation shows."""
+        options = replace(trial.options, sum_rounding="toward_zero")
+        try:
+            perturbed = execute(self._original[name], trial.launch, options, trial.expected.programs)
+        except Stop:
+            return False
+        noisy = noise(trial.expected, perturbed, self._precision)
+        return compare(trial.expected, outcome, self._precision, noisy).difference is None
 
 
 def check_modules(before: ModuleOp, after: ModuleOp, launch: Launch | None = None) -> Finding:

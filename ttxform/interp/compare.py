@@ -4,7 +4,7 @@ A float may be off by `tolerance * (its size + the typical size in its buffer)`.
 is for sums that cancel, whose error follows the size of their terms.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -69,21 +69,31 @@ def outputs(before: Outcome, after: Outcome) -> Iterator[Output]:
             yield Output(name, np.arange(old.size), old.reshape(-1), new.reshape(-1))
 
 
-def _differing(output: Output, precision: int) -> Value:
+def _errors(output: Output, precision: int) -> Value:
+    """For each element, how many times its tolerance it is off."""
     if not is_float(output.before.dtype):
-        return output.before != output.after
+        return np.where(output.before == output.after, 0, np.inf)
     tolerance = max(_TOLERANCES[mantissa_bits(output.before.dtype)], _TOLERANCES[precision])
     old, new = output.before.astype(F64), output.after.astype(F64)
-    differing = (old != new) & ~(np.isnan(old) & np.isnan(new))
-    if not differing.any():
-        return differing
+    equal = (old == new) | (np.isnan(old) & np.isnan(new))
+    if equal.all():
+        return np.zeros(len(old))
     sizes = abs(old[np.isfinite(old) & (old != 0)])
-    typical = np.median(sizes) if len(sizes) else 0.0
-    error, allowed = abs(old - new), np.where(np.isfinite(old), tolerance * (abs(old) + typical), -1)
-    differing &= ~(error <= allowed)
+    errors = abs(old - new) / (tolerance * (abs(old) + (np.median(sizes) if len(sizes) else 0.0)))
+    return np.where(equal, 0, np.where(np.isnan(errors), np.inf, errors))
+
+
+def _differing(output: Output, precision: int, slack: float) -> Value:
+    errors = _errors(output, precision) / slack
     # A recurrence can grow one rounding that went the other way, here and there.
-    are_outliers = differing.sum() <= len(old) // 1000 and (error <= 8 * allowed)[differing].all()
-    return np.zeros_like(differing) if are_outliers else differing
+    return errors > (8 if (errors > 1).sum() <= len(errors) // 1000 else 1)
+
+
+def noise(before: Outcome, perturbed: Outcome, precision: int) -> dict[str, float]:
+    """For each output, the largest finite error between two runs that differ only in their rounding."""
+    with np.errstate(all="ignore"):
+        errors = {output.name: _errors(output, precision) for output in outputs(before, perturbed)}
+    return {name: each[np.isfinite(each)].max(initial=0) for name, each in errors.items()}
 
 
 def has_numbers(outcome: Outcome) -> bool:
@@ -97,13 +107,14 @@ class Comparison(NamedTuple):
     difference: str | None
 
 
-def compare(before: Outcome, after: Outcome, precision: int) -> Comparison:
+def compare(before: Outcome, after: Outcome, precision: int, noisy: Mapping[str, float] = {}) -> Comparison:
+    """`noisy` widens the tolerance of some outputs to several times their `noise`."""
     compared = 0
     with np.errstate(all="ignore"):
         for output in outputs(before, after):
             if (output.before.dtype, output.before.shape) != (output.after.dtype, output.after.shape):
                 return Comparison(compared, f"{output.name} has another type")
-            if (differing := _differing(output, precision)).any():
+            if (differing := _differing(output, precision, max(8 * noisy.get(output.name, 0), 1))).any():
                 at = differing.argmax()
                 change = f"was {output.before[at]!s} and is now {output.after[at]!s}"
                 count = f"{differing.sum():,} of {len(differing):,} elements differ"

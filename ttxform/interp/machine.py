@@ -29,6 +29,8 @@ class Options:
     check_claims: bool = True
     check_hints: bool = False
     """A false `tt.divisibility` on a scalar is a fault, even if no access relies on it."""
+    sum_rounding: str | None = None
+    """A rounding mode for dots and float sums, to see how much their last bits matter."""
     max_steps: int = MAX_INTERPRETER_STEPS
     on_value: Callable[[SSAValue, Value], None] | None = None
     """Is shown each result and block argument, possibly compact."""

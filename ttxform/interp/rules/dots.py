@@ -20,16 +20,16 @@ _SCALED_TYPES = {
 _E2M1 = np.array([0, 0.5, 1, 1.5, 2, 3, 4, 6, -0.0, -0.5, -1, -1.5, -2, -3, -4, -6])
 
 
-def multiply_add(a: Value, b: Value, c: Value) -> Value:
+def multiply_add(a: Value, b: Value, c: Value, rounding: str | None = None) -> Value:
     if is_float(c.dtype):
-        return rounded(a.astype(F64) @ b.astype(F64) + c.astype(F64), c.dtype)
+        return rounded(a.astype(F64) @ b.astype(F64) + c.astype(F64), c.dtype, rounding)
     exact = F64 if a.dtype.itemsize <= 2 else I64
     return (a.astype(exact) @ b.astype(exact)).astype(I64).astype(c.dtype) + c
 
 
 @rule("tt.dot")
 def dot(machine: Machine, op: Any, a: Value, b: Value, c: Value) -> Value:
-    return multiply_add(a, b, c)
+    return multiply_add(a, b, c, machine.options.sum_rounding)
 
 
 def unpack_fp4(packed: Value, axis: int) -> Value:

@@ -55,7 +55,7 @@ def _shortcut(machine: Machine, op: Any, method: str, source: Value) -> Value | 
         return None
     combine = getattr(machine.state[op], method)
     if is_float(source.dtype):
-        return rounded(combine(source.astype(F64), op.axis), source.dtype)
+        return rounded(combine(source.astype(F64), op.axis), source.dtype, machine.options.sum_rounding)
     return combine(source, op.axis, source.dtype)
 
 
