@@ -84,7 +84,7 @@ tt.func @constant_masks(%p: !tt.ptr<f32>, %x: f32) -> (f32, f32) {
   %false = arith.constant false
   %c0 = arith.constant 0 : i32
   %same = tt.addptr %p, %c0 : !tt.ptr<f32>, i32
-  %0 = tt.load %same, %true, %x {isVolatile = true} : !tt.ptr<f32>
+  %0 = tt.load %same, %true, %x {amd.pipeliner_part = "prologue", isVolatile = true} : !tt.ptr<f32>
   %1 = tt.load %p, %false, %x : !tt.ptr<f32>
   tt.store %p, %x, %true : !tt.ptr<f32>
   tt.store %p, %0, %false : !tt.ptr<f32>

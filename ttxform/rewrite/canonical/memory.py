@@ -33,6 +33,8 @@ def resolve_load_mask(op: tt.LoadOp, rewriter: Rewriter) -> None:
     mask = arith.constant_int(op.operands[1]) if len(op.operands) > 1 and op.mask else None
     if mask:
         op.set_operand_groups([[op.ptr], [], []])
+        # Triton loses this mark here, so keeping it would change where its AMD scheduler puts the load.
+        op.attributes.pop("amd.pipeliner_part", None)
         rewriter.notify_op_modified(op)
     elif mask == 0 and op.other:
         rewriter.replace_with(op, op.other)
