@@ -28,14 +28,15 @@ def rms_norm(x, weight, out, stride, width, BLOCK: tl.constexpr):
 
 
 @triton.jit
-def matmul(a, b, out, m, n, k, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+def matmul(a, b, out, m, n, k, b_row, b_column, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     rows = tl.program_id(0) * BM + tl.arange(0, BM)[:, None]
     columns = tl.program_id(1) * BN + tl.arange(0, BN)[None, :]
     total = tl.zeros((BM, BN), tl.float32)
     for start in range(0, k, BK):
         inner = start + tl.arange(0, BK)
         left = tl.load(a + rows * k + inner[None, :], mask=(rows < m) & (inner[None, :] < k), other=0)
-        right = tl.load(b + inner[:, None] * n + columns, mask=(inner[:, None] < k) & (columns < n), other=0)
+        offsets = inner[:, None] * b_row + columns * b_column
+        right = tl.load(b + offsets, mask=(inner[:, None] < k) & (columns < n), other=0)
         total = tl.dot(left, right, total)
     tl.store(out + rows * n + columns, total, mask=(rows < m) & (columns < n))
 
@@ -89,10 +90,14 @@ def rms_norm_case(height=32768, width=1000):
     return Case("RMS norm", lambda: rms_norm[(height,)](x, weight, out, width, width, 1024), out, expected)
 
 
-def matmul_case(m=4096, n=4096, k=4104):
-    a, b, out = random(m, k), random(k, n), random(m, n)
-    grid = triton.cdiv(m, 128), triton.cdiv(n, 128)
-    return Case("masked matmul", lambda: matmul[grid](a, b, out, m, n, k, 128, 128, 64), out, a @ b)
+def matmul_case(m=4096, n=4096, k=4104, transposed=False):
+    a, b, out = random(m, k), random(n, k).T if transposed else random(k, n), random(m, n)
+    grid, name = (triton.cdiv(m, 128), triton.cdiv(n, 128)), "masked matmul" + ", A Bᵀ" * transposed
+    return Case(name, lambda: matmul[grid](a, b, out, m, n, k, *b.stride(), 128, 128, 64), out, a @ b)
+
+
+def linear_layer_case():
+    return matmul_case(transposed=True)
 
 
 def permute_case(batch=2048, tokens=197, width=100):
@@ -107,4 +112,4 @@ def column_sum_case(height=8192, width=8192):
     return Case("column sum", lambda: column_sum[grid](x, out, height, width, 64, 32), out, x.float().sum(0))
 
 
-CASES = [silu_case, rms_norm_case, matmul_case, permute_case, column_sum_case]
+CASES = [silu_case, rms_norm_case, matmul_case, linear_layer_case, permute_case, column_sum_case]

@@ -17,7 +17,10 @@ tt.func public @every_other(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !
   %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
   %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
   %value = tt.load %from : tensor<512x!tt.ptr<f32>>
-  tt.store %to, %value : tensor<512x!tt.ptr<f32>>
+  %next = tt.addptr %from, %source : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %more = tt.load %next : tensor<512x!tt.ptr<f32>>
+  %sum = arith.addf %value, %more : tensor<512xf32>
+  tt.store %to, %sum : tensor<512x!tt.ptr<f32>>
   tt.return
 }
 

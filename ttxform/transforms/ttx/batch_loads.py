@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
-from ttxform.analysis.induction import inputs_first, pure_inputs, slope_of
+from ttxform.analysis.induction import slope_of
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.analysis.versions import RARE
 from ttxform.dialects import arith, scf, tt
@@ -37,7 +37,6 @@ from ttxform.transforms.ttx.lookahead import (
 from ttxform.transforms.ttx.overlap import disjoint, ends_before
 from ttxform.transforms.ttx.versions import all_of, functions_with_bodies
 
-_MAX_BATCH = 8
 _MAX_WARPS = 8
 """Larger programs lose a whole neighbour on the multiprocessor for a few more registers."""
 
@@ -96,12 +95,6 @@ def _batch(loop: scf.ForOp, loads: list[tt.LoadOp], size: int, tests: list[SSAVa
     loop.attributes[RARE] = UNIT
 
 
-def _strides_over_grid(loads: list[tt.LoadOp]) -> bool:
-    """Such a loop is often launched with so many programs that it runs once or twice."""
-    parts = inputs_first([load.ptr for load in loads], lambda value: pure_inputs(value) or ())
-    return any(isinstance(part.owner, tt.GetNumProgramsOp) for part in parts)
-
-
 def _work(ops: list[Operation]) -> int:
     return sum(held_elements(op.results[0]) for op in ops if op.results)
 
@@ -111,6 +104,7 @@ class BatchLoads(Pass):
     """Issues the loads of several iterations of a loop together, so that their latencies overlap."""
 
     name = "ttx-batch-loads"
+    iterations: int = 8
     registers: int = 32
     """How many each thread may spend on loads in flight."""
     max_work: int = 2048
@@ -148,10 +142,10 @@ class BatchLoads(Pass):
         laid_out = all(x.type.encoding for op in loads for x in op.results if isinstance(x.type, TensorType))
         if not plain or not laid_out or bit_width(loop.step.type) < 32 or any("dot" in op.name for op in ops):
             return 1
-        if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS or _strides_over_grid(loads):
+        if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS:
             return 1
         size = min(
-            _MAX_BATCH,
+            self.iterations,
             2 * self.registers // sum(held_elements(load.result) for load in loads),
             self.registers // sum(load_registers(axes, load) for load in loads),
             self.max_work // max(1, _work(ops)),

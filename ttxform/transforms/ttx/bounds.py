@@ -19,6 +19,7 @@ from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import clone
 from ttxform.ir.types import TensorType, bit_width, element_type, i64, is_int
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.ttx.divisions import rounded_down
 
 _ADDRESSES = Interval(0, 1 << 60)
 _SUMMANDS = Interval(-(1 << 61), 1 << 61)
@@ -209,19 +210,27 @@ class Bounds:
     def _at_least(self, span: Span, least: int) -> Span:
         return self.within(span, Interval(least, full(64).high))
 
+    def _remainder(self, a: Span, b: Span) -> Span:
+        a, b = self._at_least(a, 0), self._at_least(b, 1)
+        zero = self.constant(0)._replace(needs=a.low.needs + b.low.needs)
+        return Span(zero, self.combine(arith.SubIOp, b.high, self.constant(1)))
+
     def _binary(self, op: Any, a: Span, b: Span) -> Span:
         if isinstance(op, arith.SubIOp):
+            division = rounded_down(op.rhs)
+            if isinstance(division, arith.DivSIOp) and division.lhs is op.lhs:
+                return self._remainder(a, self._known(division.rhs))
             return self._pairwise(arith.SubIOp, a, Span(b.high, b.low))
         if isinstance(op, arith.MulIOp):
             for span, other in ((a, op.rhs), (b, op.lhs)):
                 if (factor := arith.constant_int(other)) is not None:
                     return self._scaled(span, factor)
             return self._pairwise(arith.MulIOp, self._at_least(a, 0), self._at_least(b, 0))
-        if isinstance(op, arith.DivisionOp):
+        if isinstance(op, arith.RemSIOp):
+            return self._remainder(a, b)
+        if isinstance(op, arith.DivSIOp):
             a, b = self._at_least(a, 0), self._at_least(b, 1)
             zero = self.constant(0)._replace(needs=a.low.needs + b.low.needs)
-            if isinstance(op, arith.RemSIOp):
-                return Span(zero, self.combine(arith.SubIOp, b.high, self.constant(1)))
             # A division here would cost what the guard is to save.
             excess = self.combine(arith.AddIOp, self.combine(arith.SubIOp, a.low, b.high), self.constant(1))
             least = self.combine(arith.MinSIOp, self.combine(arith.MaxSIOp, excess, zero), self.constant(1))

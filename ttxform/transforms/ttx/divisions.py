@@ -4,10 +4,25 @@ from xdsl.ir import SSAValue
 
 from ttxform.analysis.induction import unspread
 from ttxform.dialects import arith, tt
-from ttxform.ir.types import TensorType, bit_width, i32, with_element
+from ttxform.ir.types import TensorType, bit_width, dims_of, i32, with_element
 from ttxform.rewrite.rewriter import Rewriter
 
 SIGNED_DIVISIONS = (arith.DivSIOp, arith.RemSIOp)
+
+
+def same_elements(a: SSAValue, b: SSAValue) -> bool:
+    """For two values of one type."""
+    return a is b or (unspread(a) is unspread(b) and not dims_of(unspread(a).type))
+
+
+def rounded_down(value: SSAValue) -> arith.DivSIOp | arith.DivUIOp | None:
+    """The division in `(i / n) * n`."""
+    if isinstance(product := value.owner, arith.MulIOp):
+        for quotient, factor in ((product.lhs, product.rhs), (product.rhs, product.lhs)):
+            op = quotient.owner
+            if isinstance(op, (arith.DivSIOp, arith.DivUIOp)) and same_elements(op.rhs, factor):
+                return op
+    return None
 
 
 def truncated(rewriter: Rewriter, value: SSAValue) -> SSAValue:

@@ -26,6 +26,10 @@ def innermost_loops(root: Operation) -> list[scf.ForOp]:
     ]
 
 
+def _is_grid_size(op: object) -> bool:
+    return isinstance(op.src.owner if isinstance(op, arith.ExtSIOp) else op, tt.GetNumProgramsOp)
+
+
 def predictable_loads(loop: scf.ForOp) -> list[tt.LoadOp]:
     """The loads of every iteration whose operands follow from the iteration's number alone."""
 
@@ -37,7 +41,10 @@ def predictable_loads(loop: scf.ForOp) -> list[tt.LoadOp]:
         )
 
     def moves(load: tt.LoadOp) -> bool:
-        return any(value in loop.body.args for value in slice_in(loop, [load.ptr]))
+        parts = slice_in(loop, [load.ptr])
+        # A loop that counts rounds of the grid is often launched with so many programs that it runs once.
+        inputs = [x.owner for part in parts for x in pure_inputs(part) or ()]
+        return any(part in loop.body.args for part in parts) and not any(map(_is_grid_size, inputs))
 
     loads = [op for op in block_ops(loop.body) if isinstance(op, tt.LoadOp) and not op.isVolatile]
     return [op for op in loads if moves(op) and all(map(is_cheap, slice_in(loop, op.operands)))]

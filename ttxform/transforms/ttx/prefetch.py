@@ -29,7 +29,7 @@ _BYTES_IN_FLIGHT = 13 << 18
 """About what keeps an H100's memory busy. A grid that asks for more in each iteration gains nothing."""
 _SECTOR, _LINE = 32, 128
 _MAX_PROGRAMS = 1 << 13
-_FEWEST_PROGRAMS = 64
+_FEWEST_PROGRAMS = 128
 
 
 def _prefetch(rewriter: Rewriter, pointers: SSAValue, mask: SSAValue | None, pack: int, line: int) -> None:

@@ -4,38 +4,29 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.induction import inputs_first, unspread
+from ttxform.analysis.induction import inputs_first
 from ttxform.analysis.ranges import Interval, RangeAnalysis
 from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.intrinsics import AssumeOp
-from ttxform.ir.types import bit_width, dims_of, element_type, is_int
+from ttxform.ir.types import bit_width, element_type, is_int
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import RuleSet, rule
 from ttxform.transforms.base import Pass
-from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS, divide_in_32_bits, truncated
+from ttxform.transforms.ttx.divisions import (
+    SIGNED_DIVISIONS,
+    divide_in_32_bits,
+    rounded_down,
+    same_elements,
+    truncated,
+)
 from ttxform.transforms.ttx.versions import functions_with_bodies
 
 _NATURAL = Interval(0, 2**31 - 1)
 _REMAINDER_OF = {arith.DivSIOp: arith.RemSIOp, arith.DivUIOp: arith.RemUIOp}
 _MAX_TERMS = 8
-
-
-def _same(a: SSAValue, b: SSAValue) -> bool:
-    """For two values of one type."""
-    return a is b or (unspread(a) is unspread(b) and not dims_of(unspread(a).type))
-
-
-def _rounded_down(value: SSAValue) -> arith.DivSIOp | arith.DivUIOp | None:
-    """The division in `(i / n) * n`."""
-    if isinstance(product := value.owner, arith.MulIOp):
-        for quotient, factor in ((product.lhs, product.rhs), (product.rhs, product.lhs)):
-            op = quotient.owner
-            if isinstance(op, (arith.DivSIOp, arith.DivUIOp)) and _same(op.rhs, factor):
-                return op
-    return None
 
 
 @rule
@@ -47,12 +38,12 @@ def recombine_quotient_and_remainder(op: arith.AddIOp, rewriter: Rewriter) -> No
     ):
         terms[terms.index(inner) : terms.index(inner) + 1] = inner.owner.operands  # pyright: ignore
     for whole in terms:
-        if (division := _rounded_down(whole)) is None:
+        if (division := rounded_down(whole)) is None:
             continue
         for part in terms:
             rest = part.owner
             if type(rest) is _REMAINDER_OF[type(division)] and all(
-                map(_same, rest.operands, division.operands)
+                map(same_elements, rest.operands, division.operands)
             ):
                 terms.remove(whole)
                 terms.remove(part)
@@ -71,7 +62,7 @@ def _recognize_remainder(op: arith.SubIOp, ranges: RangeAnalysis) -> None:
 
     Only for `i >= 0`: Triton's lowering takes that for granted in a remainder, but not in a difference.
     """
-    division = _rounded_down(op.rhs)
+    division = rounded_down(op.rhs)
     if division is not None and division.lhs is op.lhs and ranges.is_non_negative(op.lhs, op):
         remainder = _REMAINDER_OF[type(division)](op.lhs, division.rhs)
         Rewriter(op).replace(op, remainder)

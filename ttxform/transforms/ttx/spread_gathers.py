@@ -64,7 +64,7 @@ class SpreadGathers(KernelPass):
         def elements(ops: list[tt.PointerAccessOp]) -> int:
             return sum(per_thread(op.ptr, threads) * repeats(op) for op in ops)
 
-        if elements(gathers) >= elements([op for op in wide if op not in gathers]):
+        if elements(gathers) > elements([op for op in wide if op not in gathers]):
             for op in wide:
                 if isinstance(owner := op.ptr.owner, Operation) and not owner.regions:
                     contiguity, _, constancy = axes[op.ptr].axes[0]
