@@ -231,7 +231,7 @@ def collatz(out, starts):
         return
     steps = 0
     while n != 1:
-        if n % 2 == 0:
+        if n % 2 == 0:  # noqa: SIM108 (a branch inside a while loop is what this tests)
             n = n // 2
         else:
             n = 3 * n + 1

@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import triton
+import triton.knobs
 from triton._C.libtriton import ir  # pyright: ignore[reportMissingImports, reportAttributeAccessIssue]
 from triton.backends import backends
 from triton.compiler.compiler import CompiledKernel

@@ -8,7 +8,7 @@ import os
 import pickle
 import sys
 import tempfile
-from functools import reduce
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ def run_passes(text: str, calls: list[tuple[str, list[Any]]]) -> str:
         module = libtriton.ir.parse_mlir_module(file.name, context)
     manager = libtriton.ir.pass_manager(context)
     for path, arguments in calls:
-        reduce(getattr, path.split("."), libtriton)(manager, *arguments)
+        attrgetter(path)(libtriton)(manager, *arguments)
     manager.run(module, "ttxform")
     return module.str()
 

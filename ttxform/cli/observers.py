@@ -48,7 +48,7 @@ class PrintChanges(Observer):
         click.secho(f"// {step.name}{': no change' * (old == self.lines)}", bold=True, err=True)
         if keys[0] == keys[1] or len(old) < _EXACT_DIFF_LINES:
             keys = [old, self.lines]
-        for hunk in difflib.SequenceMatcher(None, *keys).get_grouped_opcodes(2):
+        for hunk in difflib.SequenceMatcher(None, keys[0], keys[1]).get_grouped_opcodes(2):
             shown = [f"@@ line {hunk[0][3] + 1}"]
             for tag, old_start, old_end, start, end in hunk:
                 shown += [f"-{line}" for line in old[old_start:old_end] if tag != "equal"]

@@ -98,7 +98,7 @@ def _return_operands(op: Operation) -> None:
 
 def _arms(module: ModuleOp) -> list[tuple[Operation, int]]:
     branches = find_all(module, (scf.IfOp, cf.CondBranchOp))
-    return [(op, 0) for op in (*branches, *find_all(module, scf.LoopOp))] + [(op, 1) for op in branches]
+    return [*((op, 0) for op in (*branches, *find_all(module, scf.LoopOp))), *((op, 1) for op in branches)]
 
 
 def _take_arm(site: tuple[Operation, int]) -> None:

@@ -1,6 +1,6 @@
 """Adds a value to those that a loop, a branch or a jump hands over, beside an existing one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, SSAValue
@@ -20,7 +20,7 @@ class Slot(NamedTuple):
     receivers: list[SSAValue]
     edges: list[Edge]
 
-    def add_receivers(self, of: Attribute) -> list[SSAValue]:
+    def add_receivers(self, of: Attribute) -> Sequence[SSAValue]:
         """One for each receiver. Every edge must then be given a value, in the order of these calls."""
         return [
             value.block.insert_arg(of, len(value.block.args), value.location)

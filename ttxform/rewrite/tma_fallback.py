@@ -1,4 +1,4 @@
-"""Which descriptors can leave the TMA for masked pointer accesses without changing how a kernel is launched."""
+"""Which descriptors can leave the TMA for masked pointer accesses, with the kernel launched as before."""
 
 from xdsl.ir import Operation, SSAValue
 

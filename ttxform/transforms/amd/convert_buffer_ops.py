@@ -121,7 +121,7 @@ def _convert(op: Any, base: SSAValue, offsets: SSAValue, width: int) -> None:
     elif isinstance(op, tt.StoreOp):
         new = amdg.BufferStoreOp(op.value, **place, contiguity=width, cachePolicy=op.cachePolicy)
     elif isinstance(op, tt.AtomicRMWOp):
-        kind = {"atomic_rmw_op": op.atomic_rmw_op, "sem": op.sem, "scope": op.scope}
+        kind: dict[str, Any] = {"atomic_rmw_op": op.atomic_rmw_op, "sem": op.sem, "scope": op.scope}
         new = amdg.BufferAtomicRMWOp(**place, **kind, value=op.val, type=op.result.type)
     elif isinstance(op, tt.AtomicCASOp):
         new = amdg.BufferAtomicCASOp(

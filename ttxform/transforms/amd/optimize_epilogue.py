@@ -72,7 +72,7 @@ def store_from_matrix_layout(op: tt.StoreOp, rewriter: Rewriter) -> None:
         return
     rewriter.replace_with(conversion, conversion.src)
     for link in chain:
-        result: SSAValue[Any] = link.results[0]
+        result: Any = link.results[0]
         set_type(result, result.type.with_encoding(matrix))
     stored: Any = op.value.type
     for encoding in filter(None, (matrix, _widened_for_storing(stored))):

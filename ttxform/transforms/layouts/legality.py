@@ -36,7 +36,7 @@ def rule_of(op: Operation, inputs: int, outputs: int, threads: int) -> Rule | No
         is_small = op.ptr.type.size < max(threads, 2)  # pyright: ignore[reportAttributeAccessIssue]
         return shared_rule(Rule, inputs, outputs) if is_small else None
     found = _KINDS[type(op)](op) if type(op) in _KINDS else None
-    return found and shared_rule(found[0], inputs, outputs, *found[1:])
+    return shared_rule(found[0], inputs, outputs, *found[1:]) if found else None
 
 
 # For each op, the class of its rule followed by that rule's own fields.

@@ -5,7 +5,7 @@ When Triton specializes a size to 1, a kernel that tiles it by 16 still computes
 
 from dataclasses import dataclass
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.dimensions import DimensionGroup, DimensionGroups
 from ttxform.analysis.ranges import Interval, RangeAnalysis
@@ -31,7 +31,9 @@ def _limits(store: tt.StoreOp) -> list[int]:
 
 
 def _is_idle_from(start: int, group: DimensionGroup, function: tt.FuncOp, effects: list[Operation]) -> bool:
-    beyond = {op.result: Interval(op.start + start, op.end - 1) for op in group_ranges(group)}
+    beyond: dict[SSAValue, Interval] = {
+        op.result: Interval(op.start + start, op.end - 1) for op in group_ranges(group)
+    }
     ranges = RangeAnalysis(function, trust_indices=True, given=beyond)
     for op in effects:
         if count := max(len(group.dims_in(operand)) for operand in op.operands):

@@ -1,6 +1,7 @@
 """Index arithmetic that ranges show to be needless, or needlessly wide."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
@@ -41,7 +42,7 @@ def recombine_quotient_and_remainder(op: arith.AddIOp, rewriter: Rewriter) -> No
         if (division := rounded_down(whole)) is None:
             continue
         for part in terms:
-            rest = part.owner
+            rest: Any = part.owner
             if type(rest) is _REMAINDER_OF[type(division)] and all(
                 map(same_elements, rest.operands, division.operands)
             ):

@@ -98,11 +98,10 @@ def _independent(loop: scf.ForOp, ranges: RangeAnalysis) -> list[SSAValue]:
 def _in_pieces(
     loop: scf.ForOp, ops: list[Operation], rewriter: Rewriter, extent: int, piece: int
 ) -> scf.ForOp:
-    outer = rewriter.insert(new_for(*loop.operands[:3], loop.initArgs))
+    outer = rewriter.insert(new_for(loop.lowerBound, loop.upperBound, loop.step, loop.initArgs))
     rewriter.before(outer.yield_op)
-    inner = rewriter.insert(
-        new_for(*[rewriter.constant(i32, n) for n in (0, extent, piece)], outer.iter_args)
-    )
+    start, end, step = (rewriter.constant(i32, n) for n in (0, extent, piece))
+    inner = rewriter.insert(new_for(start, end, step, outer.iter_args))
     outer.yield_op.operands = list(inner.results)
     values: ValueMap = dict(zip(loop.body.args, [outer.induction_var, *inner.iter_args]))
     copies = [rewriter.before(inner.yield_op).insert(clone(op, values)) for op in ops]

@@ -166,7 +166,9 @@ class VersionArguments(KernelPass):
         multiple = min(_MAX_MULTIPLE, max(widest(op, threads) for op in narrow))
         constants, relevant = _launch_constants(function), set(_slice(narrow))
         guesses = {x: multiple for x in constants if x in relevant and axes[x].common_divisor < multiple}
-        unaligned = {x: 1 for x in guesses if isinstance(x, BlockArgument) and axes[x].common_divisor == 1}
+        unaligned: Guesses = {
+            x: 1 for x in guesses if isinstance(x, BlockArgument) and axes[x].common_divisor == 1
+        }
         guesses |= {x: 1 for op in narrow if (x := _unit_stride(axes, op, unaligned)) is not None}
         if not 0 < len(guesses) <= _MAX_CANDIDATES:
             return {}

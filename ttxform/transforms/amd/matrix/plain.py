@@ -102,7 +102,10 @@ def _rewrite(
         for index, value in enumerate((op.a, op.b))
     )
     if isinstance(encoding, AMDMfmaEncoding) and a.type.element_type in FP8 and encoding.instr_shape[2] >= 64:
-        formats = {"a_elem_type": FP8[a.type.element_type], "b_elem_type": FP8[b.type.element_type]}
+        formats: dict[str, Any] = {
+            "a_elem_type": FP8[a.type.element_type],
+            "b_elem_type": FP8[b.type.element_type],
+        }
         dot = tt.DotScaledOp(a, b, c, fastMath=False, **formats)
     else:
         dot = tt.DotOp.create(operands=[a, b, c], result_types=[c.type], properties=op.properties)
@@ -140,7 +143,7 @@ def rewrite_to_wmma(
 
 def rewrite_to_scalar(op: tt.DotOp, rewriter: Rewriter, target: Target) -> None:
     """Multiply-adds exist for one type throughout, and for a few packed forms."""
-    types = a, b, c = tuple(value.type.element_type for value in op.operands)
+    types = a, b, c = tuple(value.type.element_type for value in (op.a, op.b, op.c))
     depth = op.a.type.dims[-1]
     packed_floats = (f16, bf16) if target.mfma_version == 4 else (f16,)
     packed = (a in packed_floats and c == f32 and depth % 2 == 0) or (a == i8 and c == i32)

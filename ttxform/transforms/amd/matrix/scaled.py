@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import product
+from typing import Any
 
 from ttxform.cost.matrix_cores import choose_mfma
 from ttxform.dialects import amdg, arith, tt, ttg
@@ -138,7 +139,7 @@ def _rewrite_natively(
             scales.append(
                 rewriter.constant(TensorType(element, dims, held), 1 if is_float(element) else _SCALE_OF_ONE)
             )
-    formats = {"a_elem_type": op.a_elem_type, "b_elem_type": op.b_elem_type}
+    formats: dict[str, Any] = {"a_elem_type": op.a_elem_type, "b_elem_type": op.b_elem_type}
     dot = tt.DotScaledOp(a, b, c, *scales, fastMath=op.fastMath, attributes=op.attributes, **formats)
     rewriter.replace_with(op, converted(rewriter, rewriter.add(dot), op.d.type.encoding))
 
