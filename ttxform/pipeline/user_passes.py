@@ -1,9 +1,9 @@
 """Passes that users bring, in a file or in a package's entry point."""
 
-import hashlib
 import inspect
 import sys
 import traceback
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -86,7 +86,7 @@ def load_file(path: Path) -> list[str]:
         code = path.read_bytes()
     except OSError as failure:
         raise TtxformError(f"cannot read {path}: {failure.strerror}") from None
-    module = ModuleType(f"ttxform_passes_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}")
+    module = ModuleType(f"ttxform_passes_{zlib.crc32(bytes(path.resolve())):x}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     try:
