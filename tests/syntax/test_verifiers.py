@@ -75,6 +75,8 @@ ttng.warp_group_dot %fp8, %fp8, %wg : $fp8 * $fp8 -> $wg => maxNumImpreciseAcc
 ttng.tc_gen5_mma %half, %fp8, %tm, %c, %c : $half, $fp8, $tm => has no instruction for f16 by f8E4M3FN
 ttng.tc_gen5_mma %half, %half, %tm, %c, %c, %bar[%c] : $half, $half, $tm, $bar => only with 'is_async'
 ttng.tmem_load %tm : $tm -> tensor<128x128xf32, #b> => has no instruction that moves
+ttng.tc_gen5_mma_scaled %fp8, %fp8, %tm, %sc, %sc, %c, %c lhs = e2m1 rhs = e4m3 : $fp8, $fp8, $tm, $sc, $sc => cannot multiply [128, 256] by [128, 128]
+ttg.convert_layout %v : $v -> tensor<32x32xf32, #smem> => Non-distributed layout
 ttng.tmem_load %tm {abs = true} : $tm -> $acc => only in a reduction
 ttng.tmem_subslice %tm {offset = 96 : i32} : $tm -> !ttg.memdesc<128x64xf32, #tm, #tmem, mutable, 128x128> => reaches outside
 ttng.packed_arith min %v, %v : ($v, $v) -> $v => has no instruction for min(f32, f32)

@@ -18,6 +18,7 @@ from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, ints_prop
 from ttxform.ir.traits import Elementwise, Pure, SameElementType, SameShape
 from ttxform.ir.types import (
+    FLOAT_TYPES,
     TensorType,
     bf16,
     f16,
@@ -156,6 +157,7 @@ class ScaledUpcastFp4Op(ScaledCastOp):
 
 class ScaledUpcastFp8Op(ScaledCastOp):
     name = "amdg.scaled_upcast_fp8"
+    input = tensor_operand(tensor_of(any_of(*(exactly(FLOAT_TYPES[fp8]) for fp8 in ("f8E4M3FN", "f8E5M2")))))
     output = tensor_result(_HALVES)
     traits = traits_def(Elementwise())
 

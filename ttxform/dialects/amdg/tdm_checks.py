@@ -49,7 +49,7 @@ def verify_stored_padding(descriptor: TensorDescType, buffer: MemDescType) -> No
 
 def verify_rows(descriptor: TensorDescType, rows: TensorType, buffer: MemDescType) -> None:
     require(len(descriptor.dims) == 2, "needs a descriptor of rank 2")
-    require(bit_width(descriptor.element_type) >= 8, "needs elements of 8 bits or more")
+    require(bit_width(buffer.element_type) >= 8, "needs elements of 8 bits or more")
     require(rows.rank == 1 and is_power_of_two(rows.size), "needs a vector of a power of two of row indices")
     verify_buffer(descriptor, buffer)
 

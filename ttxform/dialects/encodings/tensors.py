@@ -7,6 +7,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ttxform.dialects.encodings.base import DistributedEncoding, Encoding
 from ttxform.dialects.encodings.checks import require
+from ttxform.dialects.encodings.markers import SHARED_MEMORY, TENSOR_MEMORY
 from ttxform.ir.traits import Elementwise
 from ttxform.ir.types import TensorType
 from ttxform.linear import LayoutError, LinearLayout
@@ -45,6 +46,7 @@ def verify_tensor_encoding(tensor: TensorType, warps: int, lanes: int = 32, ctas
     `warps` is 0 where no `ttg.num-warps` applies. Encodings that we do not know pass.
     """
     encoding = tensor.encoding
+    require(encoding not in (SHARED_MEMORY, TENSOR_MEMORY), "Non-distributed layout: this is a memory space.")
     if not isinstance(encoding, Encoding):
         return
     require(

@@ -133,4 +133,5 @@ class AsyncSharedStoreOp(Op):
         verify_barrier(self, self.mbarrier.type)
         word = allocation_layout(buffer).offset[: len(bits_of(32 // bit_width(tensor)))]
         held = layout_of(tensor).map(allocation_layout(buffer).shape, lambda basis: basis).register
-        require(set(word) <= set(held), "needs layouts that let each thread store 32 bits at once")
+        whole = bit_width(tensor) << len(word) >= 32 and set(word) <= set(held)
+        require(whole, "needs layouts that let each thread store 32 bits at once")

@@ -212,7 +212,8 @@ class TCGen5MMAOp(MMAv5Op):
             isinstance(a.encoding, (*_DESCRIBABLE, TensorMemoryEncoding)), f"cannot read A from {a.encoding}"
         )
         require(isinstance(b.encoding, _DESCRIBABLE), f"cannot read B from {b.encoding}")
-        require(getattr(d.encoding, "block_n", 0) <= 256, "needs an accumulator with a blockN of at most 256")
+        columns = min(getattr(d.encoding, "block_n", 0), d.encoding.shape_per_cta(d.dims)[1])
+        require(columns <= 256, "needs an accumulator in blocks of at most 256 columns")
         if isinstance(a.encoding, TensorMemoryEncoding):
             require(
                 a.encoding.col_stride == 1 and not a.encoding.fp4_padded, "needs A packed in tensor memory"
@@ -227,6 +228,14 @@ class TCGen5MMAOp(MMAv5Op):
         require(not any(basis[1] for basis in a), "cannot split A over CTAs along K")
         require(not any(basis[0] for basis in b), "cannot split B over CTAs along K")
         require(not self.two_ctas or b[:1] == ((0, 1),), "needs a pair of CTAs to split B along N")
+
+
+def _unpacked(buffer: MemDescType, elements: str, k_dim: int) -> tuple[int, ...]:
+    """The shape in elements. Pairs of fp4 lie along the contiguous dimension, which is usually K."""
+    dims, encoding = list(buffer.dims), buffer.encoding
+    if elements == "e2m1":
+        dims[(-2 if encoding.transposed else -1) if isinstance(encoding, NVMMASharedEncoding) else k_dim] *= 2
+    return tuple(dims)
 
 
 class TCGen5MMAScaledOp(MMAv5Op):
@@ -245,7 +254,9 @@ class TCGen5MMAScaledOp(MMAv5Op):
 
     def verify_(self) -> None:
         super().verify_()
-        a = self.a.type
+        a, b = self.a.type, self.b.type
+        require(min(a.rank, b.rank) >= 2, "needs operands of rank 2")
+        verify_product_shapes(_unpacked(a, self.a_type, -1), _unpacked(b, self.b_type, -2), self.d.type.dims)
         if isinstance(a.encoding, TensorMemoryEncoding):
             stored = {"e2m1": ("i8",), "e4m3": _FP8, "e5m2": _FP8}.get(self.a_type, ())
             require(
