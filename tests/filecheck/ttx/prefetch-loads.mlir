@@ -3,9 +3,9 @@
 // CHECK-LABEL: @copy
 // CHECK: tt.get_num_programs x
 // CHECK: scf.for
-// CHECK: tt.load
 // CHECK: scf.if
 // CHECK: prefetch.global.L2
+// CHECK: tt.load
 #row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
 module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
 tt.func public @copy(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32 {tt.divisibility = 16 : i32}, %n: i32 {tt.divisibility = 16 : i32}) {

@@ -1,7 +1,9 @@
 """Finds an answer that costs no more than the input, within a budget of steps."""
 
 from collections.abc import Iterator
+from functools import cache
 
+from ttxform.linear import Shape
 from ttxform.transforms.layouts.exact import solve_exactly
 from ttxform.transforms.layouts.expansion import Expansion, spread
 from ttxform.transforms.layouts.problem import (
@@ -17,6 +19,7 @@ from ttxform.transforms.layouts.problem import (
 )
 from ttxform.transforms.layouts.start import propagated
 
+_MANY_REGISTERS = 64
 _STEPS_PER_NODE = 200
 _LEAST_STEPS = 20_000
 # On real kernels the exact search finishes within these limits for three parts in four. It ran out of
@@ -81,11 +84,22 @@ def improve(values: list[Value], answer: Answer, steps: int) -> None:
                 return
 
 
+@cache
+def _piles_up(layout: Layout, given: Layout, shape: Shape) -> bool:
+    """Whether saving a conversion made each thread hold far more of a tensor than it did."""
+    now, before = (one.linear_layout(shape).distinct_registers for one in (layout, given))
+    return now >= _MANY_REGISTERS and now >= 8 * before
+
+
 def _seeds(values: list[Value], answer: Answer) -> Iterator[tuple[Value, Layout]]:
-    """The layouts of each value that is converted or computed more than once."""
+    """The layouts of each value that is converted, computed more than once, or piled up in each thread."""
     for value in values:
         made = answer[value.node]
         unmet = [wanted.layout for wanted in needs_of(value, answer) if price_of(value, made, wanted)]
+        if value.node.rule is not None and not value.node.free:
+            given = value.node.given.gives[value.index]
+            if _piles_up(made[0].gives[value.index], given, value.type.dims):
+                unmet.append(given)
         if unmet or len(made) > 1:
             for layout in (*unmet, *[one.gives[value.index] for one in made]):
                 yield value, layout
