@@ -81,6 +81,12 @@ def _writes_memory(op: Operation) -> bool:
     return not op.regions and not is_wait and bool(effects_of(op) & writes)
 
 
+def _holds_back_buffers(op: Operation) -> bool:
+    """Only a matter of memory use. As in Triton, a region that waits, such as a pipelined loop, does not."""
+    ops = [inner for inner in (op, *nested_ops(op)) if not inner.regions]
+    return any(map(_writes_memory, ops)) and not (op.regions and Effect.UNKNOWN in map(effects_of, ops))
+
+
 def _hoist_allocation(op: ttg.LocalAllocOp, rewriter: Rewriter) -> None:
     """Frees the registers as soon as possible. A splat takes only one, so its buffer may as well wait."""
     source = op.src and op.src.owner
@@ -93,7 +99,7 @@ def _hoist_allocation(op: ttg.LocalAllocOp, rewriter: Rewriter) -> None:
         return
     # Past a write, the buffer would be live beside the scratch of the conversion that feeds it.
     passed = [*_following(source, holder), *([] if holder is op else [holder])]
-    if not any(_writes_memory(inner) for outer in passed for inner in (outer, *nested_ops(outer))):
+    if not any(map(_holds_back_buffers, passed)):
         rewriter.move_after(op, source)
 
 
