@@ -8,6 +8,7 @@ from math import prod
 
 from xdsl.ir import Operation
 
+from ttxform.cost.banks import BankReport
 from ttxform.cost.conversion import ConversionKind, layout_conversion
 from ttxform.dialects import arith, math, tt
 from ttxform.ir.effects import Effect, effects_of
@@ -62,6 +63,12 @@ def element_price(op: Operation) -> int:
     if isinstance(op, _SLOW_OPS) or effects_of(op) & Effect.READS:
         return SLOW_INSTRUCTION
     return INSTRUCTION if op.has_trait(Elementwise) or effects_of(op) else 0
+
+
+def buffer_load_price(report: BankReport, layout: LinearLayout) -> int:
+    """Four warp schedulers share the banks. It never costs more than converting the result would."""
+    price = INSTRUCTION * (2 * report.instructions + 4 * report.cycles)
+    return min(price, 4 * SLOW_INSTRUCTION * layout.distinct_registers)
 
 
 def combining_price(source: LinearLayout, axis: int, keeps_axis: bool) -> int:

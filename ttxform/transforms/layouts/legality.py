@@ -45,7 +45,7 @@ _KINDS: dict[type[Operation], Callable[[Any], tuple[Any, ...] | None]] = {
     PoisonOp: lambda op: (rules.Source,),
     tt.SplatOp: lambda op: (rules.Source,),
     tt.MakeRangeOp: lambda op: (rules.Source,),
-    ttg.LocalLoadOp: lambda op: (rules.Source,),
+    ttg.LocalLoadOp: lambda op: (rules.BufferLoad,),
     ttg.LocalAllocOp: lambda op: (rules.Sink,),
     ttg.LocalStoreOp: lambda op: (rules.Sink,),
     tt.AssertOp: lambda op: (rules.Sink,),

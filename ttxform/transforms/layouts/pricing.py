@@ -4,11 +4,21 @@ from functools import cache
 
 from xdsl.ir import Operation
 
-from ttxform.cost.work import HELD_REGISTER, combining_price, conversion_price, element_price
-from ttxform.dialects import tt
-from ttxform.dialects.encodings import DotOperandEncoding
+from ttxform.cost.banks import bank_conflicts
+from ttxform.cost.work import (
+    HELD_REGISTER,
+    SLOW_INSTRUCTION,
+    buffer_load_price,
+    combining_price,
+    conversion_price,
+    element_price,
+)
+from ttxform.dialects import tt, ttg
+from ttxform.dialects.encodings import DotOperandEncoding, SharedEncoding
+from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType, bit_width
-from ttxform.linear import Shape
+from ttxform.linear import LayoutError, Shape
+from ttxform.targets import Target
 from ttxform.transforms.layouts.problem import Layout, Need, Placement, Table
 from ttxform.transforms.layouts.rules import meets
 
@@ -35,6 +45,8 @@ def work_prices(op: Operation, shape: Shape) -> Table:
     """`shape` is that of the op's first tensor result, or else of its first tensor operand."""
     if isinstance(op, tt.CombiningOp):
         return _combining_prices(op.srcs[0].type.dims, op.axis, isinstance(op, tt.ScanOp), len(op.srcs))
+    if isinstance(op, ttg.LocalLoadOp) and (target := target_of(op)):
+        return _buffer_load_prices(op.src.type, shape, target)
     return _register_prices(shape, element_price(op))
 
 
@@ -57,3 +69,22 @@ def _combining_prices(shape: Shape, axis: int, keeps_axis: bool, operands: int) 
     return Table(
         lambda made: operands * combining_price(made.needs[0].layout.linear_layout(shape), axis, keeps_axis)
     )
+
+
+@cache
+def _buffer_load_prices(buffer: ttg.MemDescType, shape: Shape, target: Target) -> Table:
+    encoding, plain = buffer.encoding, _register_prices(shape, SLOW_INSTRUCTION)
+    if not isinstance(encoding, SharedEncoding):
+        return plain
+
+    def price(made: Placement) -> int:
+        registers = made.gives[0].linear_layout(shape)
+        try:
+            memory = encoding.linear_layout(buffer.alloc_shape[-encoding.rank :])
+            bits = bit_width(buffer.element_type)
+            report = bank_conflicts(registers, memory, bits, target, padding=encoding.padding)
+        except LayoutError:
+            return plain[made]
+        return buffer_load_price(report, registers)
+
+    return Table(price)

@@ -64,7 +64,7 @@ class Rule:
     takes_generic: ClassVar[bool] = True
     takes_dot_operands: ClassVar[bool] = True
     gives_any: ClassVar[bool] = True
-    """Every layout of the result can be had, from some layout of the operands."""
+    """Every layout of the result can be had, from some layout of the operands, so the op can be free."""
 
     def result(self, source: Layout) -> Layout | None:
         return source
@@ -110,6 +110,12 @@ class Source(Rule):
 
     def allows(self, layout: Layout) -> bool:
         return True
+
+
+class BufferLoad(Source):
+    """Never free: what it costs depends on the banks that a layout hits."""
+
+    gives_any = False
 
 
 class Carried(Rule):
