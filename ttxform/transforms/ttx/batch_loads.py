@@ -37,8 +37,8 @@ from ttxform.transforms.ttx.lookahead import (
 from ttxform.transforms.ttx.overlap import disjoint, ends_before
 from ttxform.transforms.ttx.versions import all_of, functions_with_bodies
 
-_MAX_WARPS = 8
-"""Larger programs lose a whole neighbour on the multiprocessor for a few more registers."""
+_MAX_WARPS = 4
+"""Larger programs lose too many neighbours on the multiprocessor for the extra registers."""
 
 
 def _independent(

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from math import prod
+from typing import cast
 
 from xdsl.ir import SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.info import step_of
 from ttxform.dialects import arith, scf, tt
-from ttxform.dialects.builtin import ModuleOp
-from ttxform.ir.clone import ValueMap
+from ttxform.dialects.builtin import ModuleOp, inherited_int
+from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import dims_of, i32, with_element
+from ttxform.ir.values import types_of
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.loops import new_if
@@ -30,6 +33,8 @@ _BYTES_IN_FLIGHT = 13 << 18
 _SECTOR, _LINE = 32, 128
 _MAX_PROGRAMS = 1 << 13
 _FEWEST_PROGRAMS = 128
+_MAX_WARPS = 8
+"""Larger programs hide the wait behind their own warps."""
 
 
 def _prefetch(rewriter: Rewriter, pointers: SSAValue, mask: SSAValue | None, pack: int, line: int) -> None:
@@ -60,6 +65,21 @@ def _bytes(load: tt.LoadOp) -> int:
     return prod(dims_of(load.ptr.type)) * step_of(load.ptr.type)
 
 
+def _copy_under(
+    guard: SSAValue, loop: scf.ForOp, loads: list[tt.LoadOp]
+) -> tuple[scf.ForOp, list[tt.LoadOp]]:
+    """A test inside the loop would change how it is unrolled and scheduled, in large grids too."""
+    rewriter, copies = Rewriter(loop), ValueMap()
+    branch = rewriter.insert(new_if(guard, types_of(loop.results)))
+    fast_end, slow_end = branch.yields
+    copy = rewriter.before(fast_end).insert(clone(loop, copies))
+    for old, new in zip(loop.results, branch.results):
+        rewriter.replace_all_uses_with(old, new)
+    rewriter.move_before(loop, slow_end)
+    fast_end.operands, slow_end.operands = list(copy.results), list(loop.results)
+    return copy, [cast(tt.LoadOp, copies[load.result].owner) for load in loads]
+
+
 @dataclass(frozen=True)
 class PrefetchLoads(Pass):
     """Prefetches into NVIDIA's L2 cache what a loop will load later, if the grid is small."""
@@ -80,6 +100,8 @@ class PrefetchLoads(Pass):
     def _rewrite(self, loop: scf.ForOp, loads: list[tt.LoadOp], axes: AxisAnalysis) -> bool:
         if (axes.ranges.trips(loop) or 0) <= self.distance or find_all(loop, tt.AtomicOp):
             return False
+        if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS:
+            return False
         if any(_run_bytes(axes, load) < min(_SECTOR, _bytes(load)) for load in loads):
             return False
         most = min(_MAX_PROGRAMS, _BYTES_IN_FLIGHT // sum(map(_bytes, loads)))
@@ -89,6 +111,8 @@ class PrefetchLoads(Pass):
         x, y, z = (rewriter.add(tt.GetNumProgramsOp(axis=axis)) for axis in "xyz")
         programs = rewriter.add(arith.MulIOp(rewriter.add(arith.MulIOp(x, y)), z))
         few = rewriter.add(arith.CmpIOp(programs, rewriter.constant(i32, most), predicate="ule"))
+        if not effects_of(loop) & (Effect.SHARED | Effect.TMEM):
+            loop, loads = _copy_under(few, loop, loads)
         rewriter.at_start(loop.body, loads[0].location)
         later: ValueMap = {argument: argument for argument in loop.body.args}
         for _ in range(self.distance):
