@@ -150,6 +150,28 @@ def test_a_kernel_that_amplifies_rounding_is_cannot_tell(ttxform):
     assert status == 0 and "moves as much when its sums are rounded another way" in output
 
 
+def test_programs_that_wait_for_earlier_ones_run_in_order(ttxform):
+    Path("k.mlir").write_text("""tt.func @relay(%turn: !tt.ptr<i32>) {
+      %one = arith.constant 1 : i32
+      %pid = tt.get_program_id x : i32
+      %next = arith.addi %pid, %one : i32
+      scf.while : () -> () {
+        %seen = tt.atomic_cas acq_rel, gpu, %turn, %pid, %next : (!tt.ptr<i32>, i32, i32) -> i32
+        %not_yet = arith.cmpi ne, %seen, %pid : i32
+        scf.condition(%not_yet)
+      } do {
+        scf.yield
+      }
+      tt.return
+    }""")
+    buffers = {"turn": {"dtype": "i32", "numel": 1}}
+    Path("launch.json").write_text(launch(args=[{"buffer": "turn"}], buffers=buffers))
+    assert ttxform("run k.mlir --launch launch.json") == (
+        0,
+        "ran 5 of 16 programs\nturn: 1 int32 in [0, 0]: [5]\n",
+    )
+
+
 def test_endless_loop_is_cannot_tell(ttxform, monkeypatch):
     monkeypatch.setattr("ttxform.interp.trials._MADE_UP_STEPS", 500)
     Path("k.mlir").write_text("tt.func @f() {\ncf.br ^again\n^again:\ncf.br ^again\n}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ttxform.interp.launch import Launch, bind, module_of
 from ttxform.interp.machine import Machine, Options
 from ttxform.interp.memory import Memory
 from ttxform.interp.numbers import Value, full
-from ttxform.interp.stops import Stop, Unsupported
+from ttxform.interp.stops import Spinning, Stop, Unsupported
 from ttxform.ir.types import dims_of
 
 SAMPLED_PROGRAMS = 5
@@ -67,6 +68,9 @@ def execute(
                 outcome.programs.append(program)
                 outcome.steps += machine.steps
         except Stop as stop:
+            if isinstance(stop, Spinning) and programs is None:
+                # As in a scan across programs: each needs those before it.
+                return execute(function, launch, options, islice(launch.all_programs(), SAMPLED_PROGRAMS))
             stop.at(function).notes.append(f"in program {machine.program} of @{function.sym_name}")
             raise
     outcome.reordered = machine.reordered

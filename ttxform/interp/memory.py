@@ -138,6 +138,8 @@ class Buffer:
 class Memory:
     def __init__(self, specs: Sequence[BufferSpec]) -> None:
         self.buffers: list[Buffer] = []
+        self.changes = 0
+        """Goes up with every write that may have changed something."""
         self.named = {spec.name: self.allocate(spec) for spec in specs}
         """The launch's buffers, without those that the kernel allocates."""
 
@@ -181,7 +183,8 @@ class Memory:
             values[part] = buffer.read(addresses[part], dtype)
         return values
 
-    def write(self, addresses: Value, values: Value) -> None:
+    def write(self, addresses: Value, values: Value, changes: bool = True) -> None:
+        self.changes += changes and len(addresses) > 0
         for buffer, part in self._parts(addresses, values.itemsize, "writes") if len(addresses) else ():
             buffer.write(addresses[part], values[part])
 

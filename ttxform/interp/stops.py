@@ -31,3 +31,7 @@ class FalseClaim(Fault):
 
 class Unsupported(Stop):
     """The interpreter has no rule for it, or it is past a limit. That says nothing about the kernel."""
+
+
+class Spinning(Unsupported):
+    """A loop polls memory that only another program could change."""

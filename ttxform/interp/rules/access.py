@@ -9,7 +9,7 @@ from ttxform.interp.machine import Machine
 from ttxform.interp.memory import Memory
 from ttxform.interp.numbers import DType, Value, dtype_of, from_python, full, unsigned
 from ttxform.interp.rules.block_pointers import BlockPointer
-from ttxform.interp.stops import Unsupported
+from ttxform.interp.stops import Spinning
 from ttxform.interp.table import Function, rule
 
 UPDATES: dict[str, Function] = {
@@ -64,7 +64,8 @@ def update(memory: Memory, addresses: Value, function: Function, operands: list[
     for turn in range(turns.max(initial=-1) + 1):
         lanes = order[turns == turn]
         old[lanes] = memory.read(places[lanes], old.dtype)
-        memory.write(places[lanes], function(old[lanes], *[x[lanes] for x in operands]))
+        new = function(old[lanes], *[x[lanes] for x in operands])
+        memory.write(places[lanes], new, changes=new.tobytes() != old[lanes].tobytes())
     return _spread(old, mask, None, addresses.shape)
 
 
@@ -103,5 +104,5 @@ def atomic_swap(machine: Machine, op: Any, addresses: Value, expected: Value, va
 def atomic_poll(machine: Machine, op: Any, addresses: Value, expected: Value, timeout: Value) -> Value:
     matched = read(machine.memory, addresses, expected.dtype) == expected
     if timeout is None and not matched.all():
-        raise Unsupported("waits for a program that has not run")
+        raise Spinning("waits for a program that has not run")
     return matched

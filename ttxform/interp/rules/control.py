@@ -6,8 +6,11 @@ import numpy as np
 
 from ttxform.interp.machine import Divergence, Machine, truth
 from ttxform.interp.numbers import Value, signed, unsigned, wrapped
-from ttxform.interp.stops import Fault, Unsupported
+from ttxform.interp.stops import Fault, Spinning, Unsupported
 from ttxform.interp.table import Function, elementwise, rule
+
+# One trip that changes nothing would be proof, but for shared memory, which is not watched.
+_IDLE_TRIPS = 100
 
 
 @rule("scf.for", compact=True)
@@ -24,9 +27,18 @@ def for_loop(machine: Machine, op: Any, lower: Value, upper: Value, step: Value,
     return carried
 
 
+def _fingerprint(value: Value) -> object:
+    return value.tobytes() if isinstance(value, (np.ndarray, np.generic)) else id(value)
+
+
 @rule("scf.while", compact=True)
 def while_loop(machine: Machine, op: Any, carried: Value) -> Value:
+    state, repeats = None, 0
     while True:
+        previous, state = state, [machine.memory.changes, *map(_fingerprint, carried)]
+        repeats = repeats + 1 if state == previous else 0
+        if repeats > _IDLE_TRIPS:
+            raise Spinning("waits for a program that has not run")
         condition, *forwarded = machine.run(op.before, carried)
         if not truth(condition):
             return forwarded
