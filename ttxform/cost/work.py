@@ -52,6 +52,7 @@ def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: i
     # Narrow elements travel packed, but each still has to be picked out of its register.
     share = prod(source.shape_per_cta) * per_word * (96 + element_bits) // (128 * threads)
     price = fixed + share + per_register * (source.distinct_registers + result.distinct_registers)
+    price += prod(source.shape).bit_length()  # of two that cost the same, the smaller tensor
     words = max(source.distinct_registers, result.distinct_registers) * element_bits // 32
     if words > _ROOMY_WORDS and conversion.kind is not ConversionKind.REGISTERS:
         price += per_word * words * words // (2 * _ROOMY_WORDS)
@@ -65,10 +66,12 @@ def element_price(op: Operation) -> int:
     return INSTRUCTION if op.has_trait(Elementwise) or effects_of(op) else 0
 
 
-def buffer_load_price(report: BankReport, layout: LinearLayout) -> int:
+def buffer_load_price(layout: LinearLayout, report: BankReport | None) -> int:
     """Four warp schedulers share the banks. It never costs more than converting the result would."""
-    price = INSTRUCTION * (2 * report.instructions + 4 * report.cycles)
-    return min(price, 4 * SLOW_INSTRUCTION * layout.distinct_registers)
+    registers = layout.distinct_registers
+    share = max(1, prod(layout.shape_per_cta) // (layout.size("lane") * layout.size("warp")))
+    price = INSTRUCTION * (2 * report.instructions + 4 * report.cycles if report else 6 * registers)
+    return min(price, 4 * SLOW_INSTRUCTION * share + INSTRUCTION * registers)
 
 
 def combining_price(source: LinearLayout, axis: int, keeps_axis: bool) -> int:

@@ -1,5 +1,6 @@
 """The price tables of a problem's values and nodes. Like values and like ops share a table."""
 
+from contextlib import suppress
 from functools import cache
 
 from xdsl.ir import Operation
@@ -7,7 +8,6 @@ from xdsl.ir import Operation
 from ttxform.cost.banks import bank_conflicts
 from ttxform.cost.work import (
     HELD_REGISTER,
-    SLOW_INSTRUCTION,
     buffer_load_price,
     combining_price,
     conversion_price,
@@ -45,8 +45,8 @@ def work_prices(op: Operation, shape: Shape) -> Table:
     """`shape` is that of the op's first tensor result, or else of its first tensor operand."""
     if isinstance(op, tt.CombiningOp):
         return _combining_prices(op.srcs[0].type.dims, op.axis, isinstance(op, tt.ScanOp), len(op.srcs))
-    if isinstance(op, ttg.LocalLoadOp) and (target := target_of(op)):
-        return _buffer_load_prices(op.src.type, shape, target)
+    if isinstance(op, ttg.LocalLoadOp):
+        return _buffer_load_prices(op.src.type, shape, target_of(op))
     return _register_prices(shape, element_price(op))
 
 
@@ -72,19 +72,14 @@ def _combining_prices(shape: Shape, axis: int, keeps_axis: bool, operands: int) 
 
 
 @cache
-def _buffer_load_prices(buffer: ttg.MemDescType, shape: Shape, target: Target) -> Table:
-    encoding, plain = buffer.encoding, _register_prices(shape, SLOW_INSTRUCTION)
-    if not isinstance(encoding, SharedEncoding):
-        return plain
-
+def _buffer_load_prices(buffer: ttg.MemDescType, shape: Shape, target: Target | None) -> Table:
     def price(made: Placement) -> int:
-        registers = made.gives[0].linear_layout(shape)
-        try:
-            memory = encoding.linear_layout(buffer.alloc_shape[-encoding.rank :])
-            bits = bit_width(buffer.element_type)
-            report = bank_conflicts(registers, memory, bits, target, padding=encoding.padding)
-        except LayoutError:
-            return plain[made]
-        return buffer_load_price(report, registers)
+        registers, encoding, report = made.gives[0].linear_layout(shape), buffer.encoding, None
+        if target and isinstance(encoding, SharedEncoding):
+            with suppress(LayoutError):
+                memory = encoding.linear_layout(buffer.alloc_shape[-encoding.rank :])
+                bits = bit_width(buffer.element_type)
+                report = bank_conflicts(registers, memory, bits, target, padding=encoding.padding)
+        return buffer_load_price(registers, report)
 
     return Table(price)
