@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import prod
-from typing import cast
 
 from xdsl.ir import SSAValue
 
@@ -10,10 +9,8 @@ from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.info import step_of
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
-from ttxform.ir.clone import ValueMap, clone
-from ttxform.ir.effects import Effect, effects_of
+from ttxform.ir.clone import ValueMap
 from ttxform.ir.types import dims_of, i32, with_element
-from ttxform.ir.values import types_of
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.loops import new_if
@@ -33,6 +30,8 @@ _BYTES_IN_FLIGHT = 13 << 18
 _SECTOR, _LINE = 32, 128
 _MAX_PROGRAMS = 1 << 13
 _FEWEST_PROGRAMS = 128
+_UNROLLED_TRIPS = 16
+"""LLVM unrolls a loop this short and starts its loads early, unless it holds a branch."""
 _MAX_WARPS = 8
 """Larger programs hide the wait behind their own warps."""
 
@@ -65,21 +64,6 @@ def _bytes(load: tt.LoadOp) -> int:
     return prod(dims_of(load.ptr.type)) * step_of(load.ptr.type)
 
 
-def _copy_under(
-    guard: SSAValue, loop: scf.ForOp, loads: list[tt.LoadOp]
-) -> tuple[scf.ForOp, list[tt.LoadOp]]:
-    """A test inside the loop would change how it is unrolled and scheduled, in large grids too."""
-    rewriter, copies = Rewriter(loop), ValueMap()
-    branch = rewriter.insert(new_if(guard, types_of(loop.results)))
-    fast_end, slow_end = branch.yields
-    copy = rewriter.before(fast_end).insert(clone(loop, copies))
-    for old, new in zip(loop.results, branch.results):
-        rewriter.replace_all_uses_with(old, new)
-    rewriter.move_before(loop, slow_end)
-    fast_end.operands, slow_end.operands = list(copy.results), list(loop.results)
-    return copy, [cast(tt.LoadOp, copies[load.result].owner) for load in loads]
-
-
 @dataclass(frozen=True)
 class PrefetchLoads(Pass):
     """Prefetches into NVIDIA's L2 cache what a loop will load later, if the grid is small."""
@@ -98,7 +82,7 @@ class PrefetchLoads(Pass):
                     apply_patterns(function)
 
     def _rewrite(self, loop: scf.ForOp, loads: list[tt.LoadOp], axes: AxisAnalysis) -> bool:
-        if (axes.ranges.trips(loop) or 0) <= self.distance or find_all(loop, tt.AtomicOp):
+        if (axes.ranges.trips(loop) or 0) <= _UNROLLED_TRIPS or find_all(loop, tt.AtomicOp):
             return False
         if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS:
             return False
@@ -111,8 +95,6 @@ class PrefetchLoads(Pass):
         x, y, z = (rewriter.add(tt.GetNumProgramsOp(axis=axis)) for axis in "xyz")
         programs = rewriter.add(arith.MulIOp(rewriter.add(arith.MulIOp(x, y)), z))
         few = rewriter.add(arith.CmpIOp(programs, rewriter.constant(i32, most), predicate="ule"))
-        if not effects_of(loop) & (Effect.SHARED | Effect.TMEM):
-            loop, loads = _copy_under(few, loop, loads)
         rewriter.at_start(loop.body, loads[0].location)
         later: ValueMap = {argument: argument for argument in loop.body.args}
         for _ in range(self.distance):
