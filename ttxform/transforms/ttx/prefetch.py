@@ -10,8 +10,9 @@ from ttxform.analysis.axis.info import step_of
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.clone import ValueMap
+from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import dims_of, i32, with_element
-from ttxform.ir.walk import find_all
+from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
@@ -84,7 +85,9 @@ class PrefetchLoads(Pass):
     def _rewrite(self, loop: scf.ForOp, loads: list[tt.LoadOp], axes: AxisAnalysis) -> bool:
         if (axes.ranges.trips(loop) or 0) <= _UNROLLED_TRIPS or find_all(loop, tt.AtomicOp):
             return False
-        if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS:
+        # The assembler unrolls a loop that only loads and adds up, but not with a branch in it.
+        only_adds_up = not any(op.regions or effects_of(op) & Effect.WRITES for op in nested_ops(loop))
+        if (inherited_int(loop, "ttg.num-warps") or 4) > (_MAX_WARPS // 2 if only_adds_up else _MAX_WARPS):
             return False
         if any(_run_bytes(axes, load) < min(_SECTOR, _bytes(load)) for load in loads):
             return False
