@@ -156,3 +156,10 @@ def test_passes_says_what_runs_where(cli):
     assert listed["convert-triton-to-tritongpu"]["options"]["num-warps"] == 4
     assert all(entry["summary"] for entry in listed.values() if entry["runs"] == "native")
     assert "--tritongpu-coalesce " in cli("passes").out
+
+
+def test_the_shell_completes_passes_and_options(cli, monkeypatch):
+    monkeypatch.setenv("_TTXFORM_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_CWORD", "3")
+    monkeypatch.setenv("COMP_WORDS", "ttxform opt --cse --t")
+    assert {"plain,--tritongpu-coalesce", "plain,--target"} <= set(cli().out.split())

@@ -1,5 +1,7 @@
 """Commands that take passes as flags, spelled as triton-opt spells them and run in the order given."""
 
+from typing import Any
+
 import click
 
 from ttxform.errors import TtxformError, suggest
@@ -54,6 +56,15 @@ class PassFlagsCommand(click.Command):
         remaining = super().parse_args(ctx, rest)
         ctx.params["passes"] = passes
         return remaining
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        from ttxform.pipeline.catalog import pass_names
+
+        flags = [f"--{name}" for name in pass_names()] if incomplete.startswith("-") else []
+        passes = [CompletionItem(flag) for flag in flags if flag.startswith(incomplete)]
+        return super().shell_complete(ctx, incomplete) + passes
 
 
 def reject_unknown_flags(passes: list[Step | str]) -> None:
