@@ -8,6 +8,8 @@ VERSIONS = "ttx.versions"
 """On `scf.if`: both arms compute the same, and the first one faster."""
 RARE = "ttx.rare"
 """On `scf.if`: the else arm seldom runs. On a loop: the loop does. Such code is not worth more copies."""
+MERGED = "ttx.merged"
+"""On a kernel, and the `scf.if` that does it: the first of this many programs along x may work for all."""
 
 
 def _marked_arms(op: Operation, mark: str) -> list[Region]:

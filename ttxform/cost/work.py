@@ -19,6 +19,8 @@ INSTRUCTION = 4
 SLOW_INSTRUCTION = 8 * INSTRUCTION
 HELD_REGISTER = 1
 """For each register that a loop or a branch carries: the price of register pressure."""
+SMALL_STORE = 3 * SLOW_INSTRUCTION
+"""For each register of a tensor smaller than its threads: each is one more write to a part of a sector."""
 
 LOOP_TRIPS = 8
 """How often a loop is taken to run."""

@@ -10,9 +10,10 @@ from ttxform.errors import Position
 from ttxform.interp.arrays import find_kernel
 from ttxform.interp.compare import compare, noise, working_precision
 from ttxform.interp.execute import Outcome, execute
+from ttxform.interp.groups import group_size
 from ttxform.interp.launch import BadLaunch, Launch, entry_points
 from ttxform.interp.stops import Fault, Stop
-from ttxform.interp.trials import Trial, record_trials
+from ttxform.interp.trials import Trial, grouped_trials, record_trials
 from ttxform.ir.clone import clone
 
 
@@ -52,6 +53,7 @@ class Baseline:
         self._precision = working_precision(module)
         self._original = tt.functions_of(clone(module))
         self._trials: dict[str, list[Trial]] = {}
+        self._grouped: dict[tuple[str, int], list[Trial]] = {}
         self.obstacles: list[Finding] = []
         """Why there is nothing to compare with, for each function of which that is so."""
         self.launch = launch
@@ -66,22 +68,32 @@ class Baseline:
 
     def compare(self, module: ModuleOp) -> Finding:
         functions, findings = tt.functions_of(module), list[Finding]()
-        for name, trials in self._trials.items():
+        trials: list[Trial] = []
+        for name in self._trials:
             if name not in functions:
                 findings.append(Finding(Verdict.CANNOT_TELL, f"after the change, there is no @{name}"))
                 continue
-            for trial in trials:
+            try:
+                trials += (own := self._trials_in_groups(name, group_size(functions[name])))
+            except Stop as stop:
+                findings.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
+                continue
+            for trial in own:
                 findings.append(finding := self._repeat(trial, functions[name]))
                 if finding.verdict is Verdict.DIFFERENT:
                     return replace(finding, notes=[*finding.notes, *trial.notes])
         if open_findings := [f for f in findings if f.verdict is Verdict.CANNOT_TELL] + self.obstacles:
             return open_findings[0]
-        trials = [trial for trials in self._trials.values() for trial in trials]
         compared, programs = sum(f.compared for f in findings), sum(len(t.expected.programs) for t in trials)
         extent = f"{compared:,} elements agree, from {programs} program{'s' * (programs > 1)}"
         if self.launch is not None:
             return Finding(Verdict.SAME, extent, None, trials[0].notes, compared)
         return Finding(Verdict.SAME, f"{extent} of made-up launches", compared=compared)
+
+    def _trials_in_groups(self, name: str, size: int) -> list[Trial]:
+        if size > 1 and (name, size) not in self._grouped:
+            self._grouped[name, size] = grouped_trials(self._original[name], self._trials[name], size)
+        return self._grouped.get((name, size), self._trials[name])
 
     def _repeat(self, trial: Trial, kernel: tt.FuncOp) -> Finding:
         expected = trial.expected

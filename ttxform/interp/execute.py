@@ -8,6 +8,7 @@ import numpy as np
 
 import ttxform.interp.rules  # noqa: F401 (fills the rule tables)
 from ttxform.dialects import tt
+from ttxform.interp.groups import group_size, whole_groups
 from ttxform.interp.launch import Launch, bind, module_of
 from ttxform.interp.machine import Machine, Options
 from ttxform.interp.memory import Memory
@@ -54,19 +55,19 @@ def execute(
     with np.errstate(all="ignore"):
         try:
             arguments = bind(launch, function, outcome.memory)
-            for program in launch.sampled_programs(_SEARCHED_PROGRAMS) if programs is None else programs:
-                done = len(outcome.programs)
+            sample = launch.sampled_programs(_SEARCHED_PROGRAMS) if programs is None else []
+            groups = (
+                whole_groups(sample, group_size(function), launch.grid) if programs is None else [programs]
+            )
+            for done, group in enumerate(groups):
                 enough = done >= SAMPLED_PROGRAMS or (done >= 2 and outcome.steps > _SAMPLING_STEPS)
-                if (
-                    programs is None
-                    and enough
-                    and (not outcome.is_empty or outcome.steps > options.max_steps)
-                ):
+                if enough and (not outcome.is_empty or outcome.steps > options.max_steps):
                     break
-                machine.program, machine.steps = program, 0
-                outcome.returned.append(_returned(function, machine.call(function.sym_name, arguments)))
-                outcome.programs.append(program)
-                outcome.steps += machine.steps
+                for program in group:
+                    machine.program, machine.steps = program, 0
+                    outcome.returned.append(_returned(function, machine.call(function.sym_name, arguments)))
+                    outcome.programs.append(program)
+                    outcome.steps += machine.steps
         except Stop as stop:
             if isinstance(stop, Spinning) and programs is None:
                 # As in a scan across programs: each needs those before it.

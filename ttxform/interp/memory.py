@@ -188,6 +188,9 @@ class Memory:
         for buffer, part in self._parts(addresses, values.itemsize, "writes") if len(addresses) else ():
             buffer.write(addresses[part], values[part])
 
+    def stored_bytes(self) -> int:
+        return sum(np.count_nonzero(buffer._written) for buffer in self.named.values())
+
     def describe(self, address: int) -> str:
         """An address as `name[index]`."""
         if not 1 <= address >> SPAN_BITS <= len(self.buffers):

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import prod
 from typing import NamedTuple
 
 from ttxform.dialects import tt
 from ttxform.interp.compare import compare, has_numbers, working_precision
 from ttxform.interp.execute import Outcome, execute
+from ttxform.interp.groups import whole_groups
 from ttxform.interp.invent import invent_launches, ragged_variants
 from ttxform.interp.launch import Launch, module_of
 from ttxform.interp.machine import Options
@@ -17,6 +19,7 @@ from ttxform.interp.stops import FalseClaim, Stop, Unsupported
 _MADE_UP_STEPS = 100_000
 # A pass may add work, but not this much.
 _STEP_GROWTH = 20
+_WIDE_GRID = 1 << 15
 
 
 class Trial(NamedTuple):
@@ -43,6 +46,34 @@ def record_trials(kernel: tt.FuncOp, launch: Launch | None) -> list[Trial]:
         with suppress(Stop):
             return [given, _trial(kernel, ragged, options, launch.sampled_programs(2))]
     return [given]
+
+
+def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int) -> list[Trial]:
+    """The trials in whole groups of `size` programs, and in a grid large enough for merging to start."""
+    grouped: list[Trial] = []
+    for launch, options, expected, notes in trials:
+        wide = replace(launch, grid=(_WIDE_GRID, *launch.grid[1:]), summary=f"a grid of {_WIDE_GRID} along x")
+        for variant in [launch, wide] if prod(launch.grid) < _WIDE_GRID else [launch]:
+            programs = [p for group in whole_groups(expected.programs, size, variant.grid) for p in group]
+            try:
+                outcome = execute(kernel, variant, options, programs)
+                if not variant.summary or not _overwrite_each_other(kernel, variant, options, outcome):
+                    more = _launch_notes(kernel, wide) if variant is wide else []
+                    grouped.append(Trial(variant, options, outcome, [*notes, *more]))
+            except Stop:
+                if not variant.summary:
+                    raise
+    if not grouped:
+        raise Unsupported(
+            f"neighbouring programs of @{kernel.sym_name} fault or race on every made-up launch"
+        )
+    return grouped
+
+
+def _overwrite_each_other(kernel: tt.FuncOp, launch: Launch, options: Options, together: Outcome) -> bool:
+    """As they do where a made-up stride is shorter than the tile."""
+    alone = (execute(kernel, launch, options, [program]) for program in together.programs)
+    return sum(outcome.memory.stored_bytes() for outcome in alone) > together.memory.stored_bytes()
 
 
 def _made_up_trials(kernel: tt.FuncOp) -> list[Trial]:

@@ -98,5 +98,5 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("sccp"),
         step("cse"),
         step("canonicalize"),
-        *when(config.optimize, step("ttx-batch-loads"), step("ttx-prefetch-loads")),
+        *when(config.optimize, step("ttx-batch-loads"), step("ttx-early-loads"), step("ttx-prefetch-loads")),
     ]

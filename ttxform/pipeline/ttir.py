@@ -30,10 +30,12 @@ def ttir_steps(config: Config) -> list[Step]:
 def optimizing_steps(config: Config) -> list[Step]:
     """What `-O` runs on TTIR. Its passes on TTGIR stand in the vendors' tables."""
     sizes = {"num_warps": config.num_warps, "threads_per_warp": config.target.warp_size}
+    merges = config.target.is_nvidia and config.num_ctas == 1 and not config.clc
     return [
         step("ttx-shrink-tiles"),
         step("ttx-simplify-indices"),
         step("ttx-split-tiles", **sizes),
+        *when(merges, step("ttx-merge-programs", **sizes)),
         step("ttx-version-divisions", **sizes),
         step("ttx-version-arguments", **sizes),
         step("canonicalize"),

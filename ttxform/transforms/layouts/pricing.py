@@ -8,6 +8,7 @@ from xdsl.ir import Operation
 from ttxform.cost.banks import bank_conflicts
 from ttxform.cost.work import (
     HELD_REGISTER,
+    SMALL_STORE,
     buffer_load_price,
     combining_price,
     conversion_price,
@@ -47,7 +48,7 @@ def work_prices(op: Operation, shape: Shape) -> Table:
         return _combining_prices(op.srcs[0].type.dims, op.axis, isinstance(op, tt.ScanOp), len(op.srcs))
     if isinstance(op, ttg.LocalLoadOp):
         return _buffer_load_prices(op.src.type, shape, target_of(op))
-    return _register_prices(shape, element_price(op))
+    return _register_prices(shape, SMALL_STORE if isinstance(op, tt.StoreOp) else element_price(op))
 
 
 def carrying_prices(shape: Shape) -> Table:

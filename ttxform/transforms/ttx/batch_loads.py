@@ -22,7 +22,7 @@ from ttxform.ir.effects import effects_of
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.rewrite.canonical import canonicalize
-from ttxform.rewrite.loops import new_for
+from ttxform.rewrite.loops import known_trips, new_for
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
@@ -143,6 +143,9 @@ class BatchLoads(Pass):
         if not plain or not laid_out or bit_width(loop.step.type) < 32 or any("dot" in op.name for op in ops):
             return 1
         if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS:
+            return 1
+        # A loop that may stop short of one batch would mostly pay for the registers.
+        if known_trips(loop) is None and (axes.ranges.trips(loop) or 0) <= self.iterations:
             return 1
         size = min(
             self.iterations,

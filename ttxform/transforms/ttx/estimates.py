@@ -5,6 +5,7 @@ from math import prod
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, pointee_bits
+from ttxform.analysis.axis.info import step_of
 from ttxform.cost.work import INSTRUCTION, LOOP_TRIPS, element_price
 from ttxform.dialects import scf, tt
 from ttxform.ir.types import TensorType, dims_of
@@ -47,3 +48,12 @@ def width(axes: AxisAnalysis, access: tt.PointerAccessOp, threads: int, masked: 
 def requests(access: tt.PointerAccessOp, elements: int, threads: int) -> int:
     """The instructions for an access that moves this many elements at a time."""
     return per_thread(access.ptr, threads) // elements * repeats(access)
+
+
+def tile_bytes(access: tt.PointerAccessOp) -> int:
+    return prod(dims_of(access.ptr.type)) * step_of(access.ptr.type)
+
+
+def run_bytes(axes: AxisAnalysis, access: tt.PointerAccessOp) -> int:
+    """The longest stretch of memory that is known to be accessed whole."""
+    return max(axes[access.ptr].contiguity) * step_of(access.ptr.type)

@@ -57,7 +57,7 @@ class SpreadGathers(KernelPass):
             op
             for op in accesses
             if width(axes, op, threads) == 1
-            and axes[op.ptr].constancy[0] <= 2
+            and axes[op.ptr].constancy[0] <= min(2, step_of(op.ptr.type))
             and not _follows_data(axes, op)
         ]
 

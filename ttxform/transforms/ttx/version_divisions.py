@@ -7,7 +7,7 @@ the top of the kernel shows that all dividends and divisors are positive and fit
 from dataclasses import dataclass
 from typing import cast
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.ranges import Interval, RangeAnalysis
 from ttxform.analysis.versions import is_rare
@@ -19,7 +19,14 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS, divide_in_32_bits
 from ttxform.transforms.ttx.estimates import instructions, per_thread, repeats
-from ttxform.transforms.ttx.versions import KernelPass, add_fast_path, all_of, can_copy, nest_early_returns
+from ttxform.transforms.ttx.versions import (
+    KernelPass,
+    add_fast_path,
+    all_of,
+    can_copy,
+    nest_early_returns,
+    usual_block,
+)
 
 _LARGEST = 2**31 - 1
 _MIN_SHARE = 0.2
@@ -47,7 +54,7 @@ class VersionDivisions(KernelPass):
             return False
         if not nest_early_returns(function):
             return False
-        start = cast(Operation, cast(Block, function.body.first_block).first_op)
+        start = cast(Operation, usual_block(function).first_op)
         bounds = Bounds(start, RangeAnalysis(function, trust_indices=True))
         guards: dict[arith.DivisionOp, tuple[SSAValue, ...]] = {}
         for op in divisions:

@@ -8,7 +8,7 @@ from typing import cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from ttxform.analysis.versions import RARE, VERSIONS
+from ttxform.analysis.versions import MERGED, RARE, VERSIONS
 from ttxform.dialects import arith, cf, scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.clone import ValueMap, clone
@@ -28,12 +28,15 @@ MAX_COPIED_OPS = 600
 
 
 def usual_block(function: tt.FuncOp) -> Block:
-    """The function's body or, if that already has a rare copy, the usual one."""
+    """The function's body or, if that already has rare copies, the usual one."""
     block = cast(Block, function.body.first_block)
-    last = block.last_op and block.last_op.prev_op
-    if not isinstance(last, scf.IfOp) or RARE not in last.attributes:
-        return block
-    return last.thenRegion.block if all(map(is_effect_free, block_ops(block)[:-2])) else block
+    while isinstance(last := block.last_op and block.last_op.prev_op, scf.IfOp):
+        if last.attributes.keys().isdisjoint((RARE, MERGED)):
+            break
+        if not all(map(is_effect_free, block_ops(block)[:-2])):
+            break
+        block = last.thenRegion.block
+    return block
 
 
 def ops_under(block: Block) -> list[Operation]:

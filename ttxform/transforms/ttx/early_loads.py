@@ -1,0 +1,108 @@
+"""Starts a load before the ops that wait for an earlier one.
+
+The assembler moves no load across a barrier or a store, so `load; reduce; store; load` waits for memory
+twice. A load moves up while registers allow and no store is in the way. Otherwise only a prefetch does.
+"""
+
+from dataclasses import dataclass
+from typing import cast
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.analysis.flow import backward_slice
+from ttxform.analysis.induction import inputs_first, pure_inputs
+from ttxform.analysis.versions import is_rare
+from ttxform.dialects import scf, tt, ttg
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.effects import Effect, effects_of
+from ttxform.ir.types import encoding_of
+from ttxform.ir.walk import block_ops, enclosing, find_all
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.base import Pass
+from ttxform.transforms.ttx.l2_prefetch import is_worth_prefetching, prefetch
+from ttxform.transforms.ttx.lookahead import load_registers
+from ttxform.transforms.ttx.versions import functions_with_bodies
+
+_WINDOW = 2048
+"""Ops after the first wait. A later load would be too long in flight, and the search stays linear."""
+_MAX_EARLY_LOADS = 32
+
+
+def _holds_loads_back(op: Operation) -> bool:
+    return bool(op.regions or effects_of(op) & ~Effect.READ_GLOBAL) or isinstance(op, ttg.ConvertLayoutOp)
+
+
+def _after_first_wait(block: Block) -> list[Operation]:
+    """From the first op that holds loads back after a tensor was loaded, up to a loop."""
+    ops = block_ops(block)
+    loads = (n for n, op in enumerate(ops) if isinstance(op, tt.LoadOp) and encoding_of(op.ptr.type))
+    waits = (n for n in range(next(loads, len(ops)), len(ops)) if _holds_loads_back(ops[n]))
+    late = ops[next(waits, len(ops)) :][:_WINDOW]
+    return late[: next((n for n, op in enumerate(late) if isinstance(op, scf.LoopOp)), None)]
+
+
+def _steps_to(roots: list[SSAValue], late: set[Operation]) -> list[Operation] | None:
+    """The late ops that compute `roots`, if they all may run earlier."""
+    parts = inputs_first(roots, lambda x: pure_inputs(x) or () if x.owner in late else ())
+    needed = [x for x in parts if x.owner in late]
+    ops = list(dict.fromkeys(cast(Operation, x.owner) for x in needed))
+    return None if any(pure_inputs(x) is None for x in needed) or any(map(_holds_loads_back, ops)) else ops
+
+
+def _grid_axes(load: tt.LoadOp) -> set[str]:
+    parts = backward_slice([load.ptr], lambda _: True)
+    return {x.owner.axis for x in parts if isinstance(x.owner, tt.GetProgramIdOp)}
+
+
+def _is_cached(load: tt.LoadOp, grid: set[str]) -> bool:
+    """Likely so: its author says that it is reused, or other programs or ops read the same addresses."""
+    reused = getattr(load.cachePolicy, "eviction_policy", None) == "evict_last"
+    earlier = (use.operation for use in load.ptr.uses if use.operation.parent is load.parent)
+    again = any(isinstance(op, tt.PointerAccessOp) and op.is_before_in_block(load) for op in earlier)
+    return reused or again or _grid_axes(load) != grid
+
+
+@dataclass(frozen=True)
+class EarlyLoads(Pass):
+    """Moves loads above the barriers that wait for earlier ones, or prefetches them into NVIDIA's L2 cache."""
+
+    name = "ttx-early-loads"
+    registers: int = 16
+    """How many each thread may spend on loads that have moved."""
+
+    def run(self, module: ModuleOp) -> None:
+        for function in functions_with_bodies(module):
+            blocks = dict.fromkeys(op.parent for op in find_all(function, tt.LoadOp) if not is_rare(op))
+            stretches = [_after_first_wait(block) for block in blocks if block is not None]
+            stretches = [ops for ops in stretches if any(isinstance(op, tt.LoadOp) for op in ops)]
+            if stretches:
+                axes = AxisAnalysis(function, Mode.TRITON)
+                grid = {op.axis for op in find_all(function, tt.GetProgramIdOp)}
+                # Atomics keep the L2 cache busy as it is.
+                prefetches = not find_all(function, tt.AtomicOp)
+                for ops in stretches:
+                    self._start_early(ops, axes, grid, prefetches)
+
+    def _start_early(
+        self, ops: list[Operation], axes: AxisAnalysis, grid: set[str], prefetches: bool
+    ) -> None:
+        late, spare, rewriter = set(ops), self.registers, Rewriter(ops[0])
+        writes = (n for n, op in enumerate(ops) if effects_of(op) & (Effect.WRITE_GLOBAL | Effect.OTHER))
+        movable = set(ops[: next(writes, None)])
+        in_loop = enclosing(ops[0], scf.LoopOp) is not None
+        for load in [op for op in ops if isinstance(op, tt.LoadOp) and not op.isVolatile][:_MAX_EARLY_LOADS]:
+            rewriter.location = load.location
+            fits = load in movable and load_registers(axes, load) <= spare and (in_loop or _grid_axes(load))
+            if fits and (steps := _steps_to(list(load.operands), late)) is not None:
+                spare -= load_registers(axes, load)
+                for op in (*steps, load):
+                    rewriter.move_before(op, ops[0])
+                    late.remove(op)
+            elif prefetches and encoding_of(load.ptr.type) and is_worth_prefetching(axes, load):
+                address = list(load.operands[:2])
+                if not _is_cached(load, grid) and (steps := _steps_to(address, late)) is not None:
+                    copies: ValueMap = {}
+                    rewriter.insert([clone(op, copies) for op in steps])
+                    prefetch(rewriter, axes, load, [copies.get(x, x) for x in address])
