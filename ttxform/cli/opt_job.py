@@ -105,7 +105,8 @@ class OptJob:
         timings.append(("(reading)", "native", time.perf_counter() - started))
         if flags["mlir_print_op_generic"] or any(map(runs_in_triton, self.runner.steps)):
             prefer_installed_release(module)
-        translates = self.release not in (None, module.release)
+        # Older TTGIR with no spelling of its own passes for the newest.
+        translates = self.release is Release.V3_9 or self.release not in (None, module.release)
         module.release = self.release or module.release
         self.runner.run(module)
         if translates:

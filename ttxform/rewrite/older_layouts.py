@@ -1,4 +1,4 @@
-"""Makes TTGIR valid for releases whose rules for layouts are stricter than the newest one's.
+"""Makes TTGIR valid for a release whose rules for layouts are not those that it was made under.
 
 Every conversion added here only renames registers.
 """
@@ -12,7 +12,7 @@ from ttxform.dialects.encodings import BlockedEncoding, DistributedEncoding, exp
 from ttxform.ir.traits import View
 from ttxform.ir.types import TensorType
 from ttxform.ir.values import set_type
-from ttxform.ir.walk import nested_ops
+from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 
 
@@ -71,3 +71,13 @@ def fit_layouts(module: Operation) -> None:
             _convert_operand(op, 0, op.src.type.with_encoding(op.result.type.encoding))
         else:
             _fit_view(op, tensors)
+
+
+def fit_older_reshapes(module: Operation) -> None:
+    """For 3.9, which no longer counts the surplus registers that such a reshape kept."""
+    for op in find_all(module, tt.ReshapeOp):
+        source, result = op.src.type, op.result.type
+        if op.allow_reorder or not isinstance(source.encoding, DistributedEncoding):
+            continue
+        if layout_of(source).reshape(result.dims) != layout_of(result):
+            _convert_operand(op, 0, op.result_type(result, source.dims))

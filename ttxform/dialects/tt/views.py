@@ -150,7 +150,8 @@ class ReshapeOp(UnaryViewOp):
                     inference.relabel_compatible(source, result),
                     "needs encodings with the same registers and copies",
                 )
-            elif source.reshape(result.shape) != result:
+            # Up to 3.8 a blocked encoding also counted the registers that reach past the tensor.
+            elif source.reshape(result.shape).without_zero_registers() != result.without_zero_registers():
                 inferred = self.result_type(self.src.type, result.shape)
                 require(False, f"gives {inferred}, not {self.result.type}")
 

@@ -15,7 +15,7 @@ from ttxform.cost.work import (
     element_price,
 )
 from ttxform.dialects import tt, ttg
-from ttxform.dialects.encodings import DotOperandEncoding, SharedEncoding
+from ttxform.dialects.encodings import DotOperandEncoding, MmaEncoding, SharedEncoding
 from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import LayoutError, Shape
@@ -25,17 +25,21 @@ from ttxform.transforms.layouts.rules import meets
 
 
 @cache
-def conversion_prices(tensor: TensorType) -> Table:
-    return _conversion_prices(tensor.dims, bit_width(tensor))
+def conversion_prices(tensor: TensorType, on_amd: bool, only_stored: bool = False) -> Table:
+    # AMD's passes later cut pointers down to 32-bit offsets, and store results from the matrix layout.
+    bits = 32 if on_amd and tt.is_pointer(tensor) else bit_width(tensor)
+    return _conversion_prices(tensor.dims, bits, on_amd and only_stored)
 
 
 @cache
-def _conversion_prices(shape: Shape, bits: int) -> Table:
+def _conversion_prices(shape: Shape, bits: int, stored_from_matrix: bool) -> Table:
     def price(pair: tuple[Layout, Need]) -> int:
         held, wanted = pair
         if meets(held, wanted, shape):
             return 0
         full = conversion_price(held.linear_layout(shape), wanted.layout.linear_layout(shape), bits)
+        if stored_from_matrix and isinstance(held, MmaEncoding):
+            return full // 8
         # It will be a swizzled buffer read by matrix loads, which also absorbs a transpose before it.
         return full * 3 // 4 if isinstance(wanted.layout, DotOperandEncoding) else full
 

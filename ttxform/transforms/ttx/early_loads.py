@@ -66,7 +66,7 @@ def _is_cached(load: tt.LoadOp, grid: set[str]) -> bool:
 
 @dataclass(frozen=True)
 class EarlyLoads(Pass):
-    """Moves loads above the barriers that wait for earlier ones, or prefetches them into NVIDIA's L2 cache."""
+    """Moves loads above the barriers that wait for earlier ones, or prefetches them on NVIDIA."""
 
     name = "ttx-early-loads"
     registers: int = 16

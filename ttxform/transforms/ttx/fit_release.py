@@ -29,7 +29,7 @@ class FitRelease(Pass):
     def fit(module: ModuleOp, release: Release) -> None:
         if not release.compiles_negation:
             _subtract_from_zero(module)
-        if "ttg.num-warps" in module.attributes and not release.has_relaxed_layout_rules:
-            from ttxform.rewrite.older_layouts import fit_layouts
+        if "ttg.num-warps" in module.attributes:
+            from ttxform.rewrite.older_layouts import fit_layouts, fit_older_reshapes
 
-            fit_layouts(module)
+            (fit_older_reshapes if release.has_relaxed_layout_rules else fit_layouts)(module)
