@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ttxform.interp import run_kernel
+from ttxform.interp import Baseline, Verdict, run_kernel
 from ttxform.pipeline.catalog import build_pass
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.steps import parse_pipeline
 from ttxform.pipeline.ttir import optimizing_steps
 from ttxform.syntax.parse import parse_module
 from ttxform.syntax.verify import verify
+from ttxform.syntax.writer import write_module
 from ttxform.targets import parse_target
 
 FOLDER = Path(__file__).parents[1] / "filecheck" / "ttx"
@@ -104,3 +105,19 @@ def test_guessed_divisors_widen_only_non_negative_dividends():
     passes = "ttx-version-arguments,convert-triton-to-tritongpu{target=cuda:90},tritongpu-coalesce"
     for start, n in itertools.product([-1008, -16, 0, 992], [1, 7, 1000, -8]):
         assert_same_stores(versions("version-arguments", "ring", passes), start, n, grid=(1,))
+
+
+@pytest.mark.parametrize("name", ["rows", "flat", "columns", "early_return", "views"])
+def test_merged_programs(name):
+    modules = versions("merge-programs", name, "ttx-merge-programs{num-warps=1 min-warps=2}")
+    for programs, n in itertools.product([0, 1, 7, 8, 11, 16, 23], [-1, 0, 1, 6, 9]):
+        assert_same_stores(modules, n, grid=(programs,))
+
+
+def test_check_reaches_the_merged_path_of_a_large_grid():
+    before, after = versions("merge-programs", "rows", "ttx-merge-programs{num-warps=1}")
+    assert Baseline(before).compare(after).verdict is Verdict.SAME
+    broken = write_module(after).replace("arith.addf", "arith.subf", 1)
+    finding = Baseline(before).compare(parse_module(broken))
+    assert finding.verdict is Verdict.DIFFERENT
+    assert "a grid of 32768" in str(finding)

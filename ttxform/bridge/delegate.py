@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from ttxform.bridge.relevance import Census, may_change
 from ttxform.bridge.wheel import INSTALL_HINT, installed_release, require_triton, why_no_triton
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Source, TtxformError, TtxformWarning
@@ -15,7 +14,6 @@ from ttxform.pipeline.table import NATIVE_PASSES
 from ttxform.pipeline.triton_passes import TRITON_PASSES
 from ttxform.syntax.reader import Reader
 from ttxform.syntax.writer import write_module
-from ttxform.transforms.ttx.fit_release import FitRelease
 
 
 def _call(step: Step) -> tuple[str, list[Any]]:
@@ -48,6 +46,9 @@ class TritonDelegate:
         _call(step)
 
     def run(self, module: ModuleOp, steps: Sequence[Step]) -> list[Step]:
+        from ttxform.bridge.relevance import Census, may_change
+        from ttxform.transforms.ttx.fit_release import FitRelease
+
         census = Census(module)
         useful = [step for step in steps if step.in_triton or may_change(step.name, census)]
         if not useful:

@@ -19,7 +19,6 @@ from ttxform.pipeline.steps import Step
 from ttxform.releases import Release
 from ttxform.syntax.parse import parse_module, split_source
 from ttxform.syntax.writer import write_module
-from ttxform.transforms.ttx.fit_release import FitRelease
 
 
 def _observers(flags: Mapping[str, Any], label: Path) -> list[Observer]:
@@ -110,6 +109,8 @@ class OptJob:
         module.release = self.release or module.release
         self.runner.run(module)
         if translates:
+            from ttxform.transforms.ttx.fit_release import FitRelease
+
             FitRelease().run(module)
         started = time.perf_counter()
         text = write_module(module, generic=flags["mlir_print_op_generic"], locations=locations)

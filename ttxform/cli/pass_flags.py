@@ -40,13 +40,10 @@ class PassFlagsCommand(click.Command):
                 if takes_value and not equals and (value := next(words, None)) is None:
                     raise click.BadOptionUsage(name, f"{name} needs a value", ctx)
                 rest += [name, value] if takes_value else [name + equals + value]
-                passes += (
-                    parse_pipeline(value)
-                    if name in _PIPELINE_TEXT
-                    else [value]
-                    if name == "--pipeline"
-                    else []
-                )
+                if name in _PIPELINE_TEXT:
+                    passes += parse_pipeline(value)
+                elif name == "--pipeline":
+                    passes.append(value)
             elif word[:2] in options and word[2:].isdigit():
                 rest.append(word)
             elif word.startswith("-") and word != "-":

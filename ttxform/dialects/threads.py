@@ -1,7 +1,9 @@
 """The warps, lanes and CTAs that run an op. Every encoding there must use exactly those."""
 
+from __future__ import annotations
+
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation, Region
@@ -10,7 +12,9 @@ from ttxform.dialects.builtin import inherited_attribute
 from ttxform.ir.constants import IntArray, splat_raw
 from ttxform.ir.op import require
 from ttxform.ir.walk import ancestors
-from ttxform.targets import Target, TargetError, parse_target
+
+if TYPE_CHECKING:
+    from ttxform.targets import Target
 
 NUM_WARPS = "ttg.num-warps"
 THREADS_PER_WARP = "ttg.threads-per-warp"
@@ -28,7 +32,7 @@ class Threads(NamedTuple):
     def per_cta(self) -> int:
         return self.warps * self.lanes
 
-    def inside(self, op: Operation, region: Region) -> "Threads":
+    def inside(self, op: Operation, region: Region) -> Threads:
         """The threads of one of the regions of an op that these threads run."""
         if op.name == "ttg.warp_specialize.partitions" and (parent := op.parent_op()):
             counts, index = parent.properties.get("partitionNumWarps"), op.regions.index(region)
@@ -51,6 +55,8 @@ def threads_of(op: Operation) -> Threads:
 
 def target_of(op: Operation) -> Target | None:
     """None where the module names no target, or one that we do not know."""
+    from ttxform.targets import TargetError, parse_target
+
     name = inherited_attribute(op, TARGET)
     try:
         return parse_target(name.data) if isinstance(name, StringAttr) else None

@@ -1,6 +1,5 @@
 """Finds the IR that a command's arguments name."""
 
-import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -30,6 +29,8 @@ class Input(NamedTuple):
 
     def settings(self) -> dict[str, Any]:
         """The target and options in the metadata that Triton keeps beside the IR, by the flags' names."""
+        import json
+
         if (
             not self.name.endswith(STAGE_SUFFIXES)
             or not (path := Path(self.name).with_suffix(".json")).is_file()

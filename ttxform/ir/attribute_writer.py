@@ -59,6 +59,8 @@ class AttributeWriter:
                 return attribute.spell(self)
             case builtin.IntegerType():
                 return f"{_SIGN_PREFIXES[attribute.signedness.data.name]}{attribute.bitwidth}"
+            case builtin.IndexType():
+                return "index"
             case builtin.IntegerAttr():
                 value = spell_raw(attribute.value.data, attribute.type)
                 return value if attribute.type == i1 else f"{value} : {self.attribute(attribute.type)}"

@@ -211,6 +211,8 @@ class Op(IRDLOperation, metaclass=PlainChecks):
     def _split(self, values: Sequence[SSAValue], fields: Sequence[ValueField], key: str) -> list[Any]:
         if isinstance(stored := self.properties.get(key), IntArray):
             sizes = stored.values
+        elif len(values) == len(fields):
+            return [(value,) for value in values]
         else:
             varying = sum([field.arity is not Arity.ONE for field in fields])
             size = (len(values) - len(fields) + varying) // varying if varying else 0

@@ -1,16 +1,20 @@
 """From what the user asked for to the steps that run."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ttxform.errors import TtxformError, suggest
 from ttxform.pipeline.catalog import pass_names
-from ttxform.pipeline.config import Config
-from ttxform.pipeline.standard import Placed, stage_steps, standard_pipeline
-from ttxform.pipeline.steps import Step
+from ttxform.pipeline.steps import Placed, Step
 from ttxform.pipeline.triton_passes import TRITON_PASSES
 from ttxform.pipeline.user_passes import load_entry_points, load_file, placement
+
+if TYPE_CHECKING:
+    from ttxform.pipeline.config import Config
 
 # The pipelines name these whatever the release, so "all" cannot mean them.
 _NOT_IN_EVERY_RELEASE = ("triton-rewrite-tensor-pointer", "tritonamdgpu-sink-layout-conversions")
@@ -39,6 +43,8 @@ class Plan:
         """For `opt`. In a standard pipeline, a pass with a place runs there, with its flag's options."""
         if not any(isinstance(item, str) for item in self.requested):
             return self._adjust([item for item in self.requested if isinstance(item, Step)])
+        from ttxform.pipeline.standard import standard_pipeline
+
         placed, steps = self._placed(loaded), list[Step]()
         for item in self.requested:
             if isinstance(item, str):
@@ -55,6 +61,8 @@ class Plan:
         return [place for place in self._placed(loaded) + last if place.step.name not in self.disabled]
 
     def stages(self, config: Config, loaded: Sequence[str]) -> dict[str, list[Step]]:
+        from ttxform.pipeline.standard import stage_steps
+
         return {
             name: self._adjust(steps)
             for name, steps in stage_steps(config, self.added_to_stages(loaded)).items()

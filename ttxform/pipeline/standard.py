@@ -1,25 +1,16 @@
 """The standard pipelines by name, with users' passes in their places."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ttxform.errors import TtxformError, suggest
 from ttxform.pipeline.amd import amd_steps
 from ttxform.pipeline.catalog import pass_names
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.nvidia import nvidia_steps
-from ttxform.pipeline.steps import Step
+from ttxform.pipeline.steps import Placed, Step
 from ttxform.pipeline.ttir import ttir_steps
 
 STAGES = ("ttir", "ttgir")
-
-
-class Placed(NamedTuple):
-    """A step to run before or after the first run of the pass `anchor`, or a whole stage."""
-
-    step: Step
-    anchor: str
-    after: bool
 
 
 def check_anchors(placed: Sequence[Placed]) -> None:

@@ -26,6 +26,14 @@ class Step(NamedTuple):
         return f"--{self.name}={options}" if options else f"--{self.name}"
 
 
+class Placed(NamedTuple):
+    """A step to run before or after the first run of the pass `anchor`, or a whole stage."""
+
+    step: Step
+    anchor: str
+    after: bool
+
+
 def step(name: str, **options: object) -> Step:
     """For tables: `step("tritongpu-pipeline", num_stages=3)`."""
     spelled = {

@@ -2,7 +2,6 @@
 
 import inspect
 import sys
-import traceback
 import zlib
 from dataclasses import dataclass
 from functools import cache
@@ -16,8 +15,7 @@ from xdsl.pattern_rewriter import RewritePattern
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Position, TtxformError
 from ttxform.pipeline.catalog import USER_PASSES, pass_class
-from ttxform.pipeline.standard import Placed
-from ttxform.pipeline.steps import Step
+from ttxform.pipeline.steps import Placed, Step
 from ttxform.pipeline.table import NATIVE_PASSES
 from ttxform.pipeline.triton_passes import TRITON_PASSES
 from ttxform.transforms.base import Pass
@@ -103,6 +101,8 @@ def load_file(path: Path) -> list[str]:
         )
         raise TtxformError(f"SyntaxError: {failure.msg}", position) from None
     except Exception as failure:
+        import traceback
+
         frames = "".join(traceback.format_tb(failure.__traceback__)[1:]).rstrip()
         message = f"loading {path} raised {type(failure).__name__}: {failure}"
         raise TtxformError(message, notes=[f"its traceback:\n{frames}"]) from failure

@@ -10,7 +10,7 @@ from ttxform.analysis.dominance import dominator_tree
 from ttxform.dialects.builtin import ModuleOp, UnregisteredOp
 from ttxform.dialects.encodings.tensors import lowers_generic_layouts, verify_tensor_encoding
 from ttxform.dialects.threads import Threads, threads_of, verify_launch_attributes
-from ttxform.dialects.tt import CallOp, functions_of
+from ttxform.dialects.tt import CallOp, FuncOp, functions_of
 from ttxform.ir.constants import IntArray
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.fields import Arity, ValueField
@@ -31,18 +31,25 @@ def _checked_traits(kind: type[Operation]) -> list[Checked]:
     return [trait for trait in kind.traits.gen_traits() if isinstance(trait, Checked)]
 
 
-def _check_counts(op: Op, fields: tuple[ValueField, ...], count: int, key: str | None, what: str) -> None:
-    singles = sum(field.arity is Arity.ONE for field in fields)
-    varying = len(fields) - singles
-    if key:
-        sizes = op.properties.get(key)
-        if not isinstance(sizes, IntArray) or len(sizes.values) != len(fields):
-            raise VerifyException(f"needs '{key}' with {len(fields)} sizes")
-        sizes = sizes.values
-    else:
-        sizes = [1 if f.arity is Arity.ONE else (count - singles) // varying for f in fields]
+@cache
+def _counts_fit(fields: tuple[ValueField, ...], count: int, sizes: tuple[int, ...] | None) -> bool:
+    if sizes is None:
+        singles = sum(field.arity is Arity.ONE for field in fields)
+        sizes = tuple(
+            1 if f.arity is Arity.ONE else (count - singles) // (len(fields) - singles) for f in fields
+        )
     allowed = {Arity.ONE: (1,), Arity.OPTIONAL: (0, 1), Arity.MANY: range(count + 1)}
-    if sum(sizes) != count or any(size not in allowed[f.arity] for f, size in zip(fields, sizes)):
+    return sum(sizes) == count and all(size in allowed[f.arity] for f, size in zip(fields, sizes))
+
+
+def _check_counts(op: Op, fields: tuple[ValueField, ...], count: int, key: str | None, what: str) -> None:
+    sizes = None
+    if key:
+        stored = op.properties.get(key)
+        if not isinstance(stored, IntArray) or len(stored.values) != len(fields):
+            raise VerifyException(f"needs '{key}' with {len(fields)} sizes")
+        sizes = stored.values
+    if not _counts_fit(fields, count, sizes):
         raise VerifyException(f"has {count} {what}, but takes ({', '.join(field.name for field in fields)})")
 
 
@@ -65,7 +72,7 @@ def _check_fields(op: Op) -> None:
 
 
 def _check_type(op: Operation, given: Attribute, threads: Threads) -> None:
-    dialect = op.dialect_name()
+    dialect = op.name.partition(".")[0]
     if not isinstance(given, TensorType):
         if given.name == "ttg.memdesc" and dialect not in _UNCHECKED_DIALECTS:
             cast(Any, given).verify_ctas(threads.ctas)
@@ -104,7 +111,7 @@ def _check_op(op: Operation, threads: Threads) -> None:
 
 @cache
 def _is_context_free(kind: type[Operation]) -> bool:
-    """Whether two ops of this class with one signature, in one isolated region, are equally valid."""
+    """Whether two ops of this class with one signature, in the functions of one module, are equally valid."""
     plain = issubclass(kind, Op) and not kind.region_fields and not kind.has_trait(IsTerminator)
     return (
         plain
@@ -162,6 +169,8 @@ class _Verifier:
         for region in op.regions:
             if inner is not self:
                 inner.threads = self.threads.inside(op, region)
+            if isinstance(op, FuncOp):
+                inner.valid_signatures = self.valid_signatures
             inner.region(op, region)
         if isinstance(op, ModuleOp):
             functions = functions_of(op)

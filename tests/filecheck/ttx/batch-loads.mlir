@@ -143,3 +143,35 @@ tt.func public @no_full_batch(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}) -> 
   tt.return %total : tensor<512xf32, #row>
 }
 }
+
+// -----
+
+// At most eight iterations, and perhaps fewer.
+// CHECK-LABEL: @short
+// CHECK: tt.load
+// CHECK-NOT: tt.load
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @short(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32 {tt.divisibility = 16 : i32}, %n: i32 {tt.divisibility = 16 : i32}) {
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 512 : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #row>
+  %target = tt.addptr %y, %shift : !tt.ptr<f32>, i32
+  %most = arith.constant 4096 : i32
+  %end = arith.minsi %n, %most : i32
+  scf.for %start = %zero to %end step %size : i32 {
+    %starts = tt.splat %start : i32 -> tensor<512xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<512xi32, #row>
+    %ns = tt.splat %n : i32 -> tensor<512xi32, #row>
+    %inside = arith.cmpi slt, %index, %ns : tensor<512xi32, #row>
+    %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+    %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    %value = tt.load %from, %inside : tensor<512x!tt.ptr<f32>, #row>
+    %twice = arith.addf %value, %value : tensor<512xf32, #row>
+    %to_base = tt.splat %target : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+    %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    tt.store %to, %twice, %inside : tensor<512x!tt.ptr<f32>, #row>
+  }
+  tt.return
+}
+}

@@ -80,7 +80,8 @@ class PointerType(Interned, TypeAttribute):
 
     def verify(self) -> None:
         scalar = element_type(self.pointee)
-        require(is_int(scalar) or is_float(scalar), f"pointers point to integers or floats, not to {scalar}")
+        if not (is_int(scalar) or is_float(scalar)):
+            require(False, f"pointers point to integers or floats, not to {scalar}")
 
 
 class BlockDescriptorType(Interned, TypeAttribute):
