@@ -3,13 +3,15 @@
     python benchmarks/mutations.py KERNEL.ttir LAUNCH.json [KERNEL.ttir LAUNCH.json]...
 
 In each kernel, one seeded op of each kind is changed, among those that a store depends on.
-Some mutants compute the same as the original; they count as missed.
+A mutant is left out if static simplification turns it and the original into the same text, as it does
+where a mask always holds. Others that compute the same as the original count as missed.
 """
 
 import sys
 from collections import Counter
 from random import Random
 
+from ttxform import run_passes, to_text
 from ttxform.analysis.flow import backward_slice
 from ttxform.dialects import arith, tt
 from ttxform.interp import Baseline, Verdict
@@ -55,8 +57,14 @@ def reaching_a_store(ops):
     return [n for n, op in enumerate(ops) if op in stores or any(result in needed for result in op.results)]
 
 
+def simplified(module):
+    copy = clone(module)
+    run_passes(copy, "ttx-simplify-indices,canonicalize,cse,canonicalize")
+    return to_text(copy, locations=False)
+
+
 def main(paths):
-    tried, caught = Counter(), Counter()
+    tried, caught, equivalent = Counter(), Counter(), 0
     for kernel, launch in zip(paths[::2], paths[1::2], strict=True):
         module = parse_module(load_source(kernel))
         baseline, ops = Baseline(module, read_launch(launch)), nested_ops(module)
@@ -64,6 +72,9 @@ def main(paths):
             if candidates := [n for n in reaching_a_store(ops) if fits(ops[n])]:
                 chosen, mutant = Random(len(ops)).choice(candidates), clone(module)
                 mutate(nested_ops(mutant)[chosen])
+                if simplified(mutant) == simplified(module):
+                    equivalent += 1
+                    continue
                 tried[mutate.__name__] += 1
                 if baseline.compare(mutant).verdict is Verdict.DIFFERENT:
                     caught[mutate.__name__] += 1
@@ -72,7 +83,7 @@ def main(paths):
                     print(f"missed {mutate.__name__} at {line}: {line.line_text.strip()[:90]}", flush=True)
     for name in tried:
         print(f"{name}: {caught[name]} of {tried[name]}")
-    print(f"all: {caught.total()} of {tried.total()}")
+    print(f"all: {caught.total()} of {tried.total()}; {equivalent} more are proved equivalent")
 
 
 if __name__ == "__main__":

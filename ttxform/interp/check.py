@@ -79,7 +79,10 @@ class Baseline:
                 findings.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
                 continue
             for trial in own:
-                findings.append(finding := self._repeat(trial, functions[name]))
+                finding = self._repeat(trial, functions[name])
+                # A variant of the user's launch may add a difference, but no doubt.
+                if finding.verdict is not Verdict.CANNOT_TELL or not (self.launch and trial.launch.summary):
+                    findings.append(finding)
                 if finding.verdict is Verdict.DIFFERENT:
                     return replace(finding, notes=[*finding.notes, *trial.notes])
         if open_findings := [f for f in findings if f.verdict is Verdict.CANNOT_TELL] + self.obstacles:

@@ -6,7 +6,6 @@ their attributes promise and no more: a pointer without `tt.divisibility` is not
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 from math import prod
 from random import Random as Chooser
 from typing import Any, NamedTuple
@@ -20,7 +19,7 @@ from ttxform.interp.memory import BufferSpec, Random
 from ttxform.interp.numbers import BOOL, DType, Value, dtype_of, is_float
 from ttxform.interp.stops import Unsupported
 from ttxform.ir.constants import DenseAttr, splat_raw
-from ttxform.ir.types import TensorType, element_type, is_int
+from ttxform.ir.types import TensorType, element_type
 from ttxform.ir.walk import find_all
 
 # Any 32-bit index into 8-byte elements stays inside.
@@ -43,7 +42,7 @@ STYLES = (
 )
 
 
-def _hint(attributes: dict[str, Attribute], name: str, rank: int = 1) -> tuple[int, ...]:
+def argument_hint(attributes: dict[str, Attribute], name: str, rank: int = 1) -> tuple[int, ...]:
     hint = attributes.get(f"tt.{name}")
     given = hint.elements() if isinstance(hint, DenseAttr) else (splat_raw(hint) or 1,) * rank
     return tuple(max(value, 1) for value in given)
@@ -68,7 +67,7 @@ class _Inventor:
         self.buffers.append(BufferSpec(name, dtype, size // dtype.itemsize, self.contents(dtype), margin))
 
     def argument(self, name: str, of: Attribute, attributes: dict[str, Attribute]) -> Argument:
-        multiple = max(_hint(attributes, "divisibility"))
+        multiple = max(argument_hint(attributes, "divisibility"))
         if isinstance(of, tt.TensorDescType):
             self.buffer(name, dtype_of(of.element_type), attributes)
             shape = tuple(self.chooser.choice(self.style.sizes) + extent // 2 for extent in of.dims)
@@ -100,7 +99,9 @@ class _Inventor:
         self, tensor: TensorType, attributes: dict[str, Attribute], multiple: int, distinct: bool
     ) -> Value:
         """Integers that count up or repeat in runs as long as the hints say, and are otherwise unrelated."""
-        counting, repeating = (_hint(attributes, name, tensor.rank) for name in ("contiguity", "constancy"))
+        counting, repeating = (
+            argument_hint(attributes, name, tensor.rank) for name in ("contiguity", "constancy")
+        )
         lengths = [max(pair) for pair in zip(counting, repeating)]
         counts = [-(-extent // length) for extent, length in zip(tensor.dims, lengths)]
         source = np.random.default_rng(self.chooser.getrandbits(32))
@@ -127,26 +128,3 @@ def invent_launches(function: tt.FuncOp) -> Iterator[Launch]:
         ]
         summary = ", ".join([f"a made-up launch: grid {'x'.join(map(str, grid))}", *scalars])
         yield Launch(grid, arguments, inventor.buffers, summary)
-
-
-def ragged_variants(function: tt.FuncOp, launch: Launch) -> Iterator[Launch]:
-    """The launch with its sizes and strides a little smaller, so that blocks hang over the edges.
-
-    The second spares small numbers, which may be counts of heads that the grid depends on.
-    """
-    if not any(op.access_mask is not None for op in find_all(module_of(function), tt.PointerAccessOp)):
-        return
-    parameters = zip(parameter_names(function), function.function_type.inputs, function.argument_attributes())
-    # After a descriptor, arguments and parameters may no longer pair up.
-    paired = takewhile(lambda pair: not isinstance(pair[0], Tiled), zip(launch.arguments, parameters))
-    sizes = [
-        (index, name, old, _hint(attributes, "divisibility")[0])
-        for index, (old, (name, of, attributes)) in enumerate(paired)
-        if isinstance(old, int) and is_int(of)
-    ]
-    for shrunk in dict.fromkeys(tuple(size for size in sizes if size[2] >= least) for least in (32, 128)):
-        arguments = list(launch.arguments)
-        for index, _, old, multiple in shrunk:
-            arguments[index] = old - (multiple if multiple > 1 else 3)
-        if changes := ", ".join(f"{name} = {arguments[index]}" for index, name, *_ in shrunk):
-            yield replace(launch, arguments=arguments, summary=f"a ragged variant of the launch: {changes}")

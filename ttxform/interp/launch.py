@@ -57,13 +57,10 @@ class Launch:
     summary: str = ""
     """For a launch that was made up: what a user needs to know of it."""
 
-    def with_positive_floats(self) -> "Launch":
-        """Itself, if no buffer has other random floats. Roots and logarithms of those are NaN."""
-        positive = Random("uniform", 0.25, 2)
-        changed = [
-            isinstance(b.fill, Random) and is_float(b.dtype) and b.fill != positive for b in self.buffers
-        ]
-        buffers = [replace(b, fill=positive) if changes else b for b, changes in zip(self.buffers, changed)]
+    def with_floats(self, fill: Random) -> "Launch":
+        """Itself, if no buffer has other random floats."""
+        changed = [isinstance(b.fill, Random) and is_float(b.dtype) and b.fill != fill for b in self.buffers]
+        buffers = [replace(b, fill=fill) if changes else b for b, changes in zip(self.buffers, changed)]
         return replace(self, buffers=buffers) if any(changed) else self
 
     def program(self, number: int) -> tuple[int, ...]:

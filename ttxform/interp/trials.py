@@ -10,15 +10,19 @@ from ttxform.dialects import tt
 from ttxform.interp.compare import compare, has_numbers, working_precision
 from ttxform.interp.execute import Outcome, execute
 from ttxform.interp.groups import whole_groups
-from ttxform.interp.invent import invent_launches, ragged_variants
+from ttxform.interp.invent import invent_launches
 from ttxform.interp.launch import Launch, module_of
 from ttxform.interp.machine import Options
+from ttxform.interp.memory import Random
 from ttxform.interp.stops import FalseClaim, Stop, Unsupported
+from ttxform.interp.variants import variants
 
 # Made-up sizes can make a loop endless, and there are other launches to try.
 _MADE_UP_STEPS = 100_000
 # A pass may add work, but not this much.
 _STEP_GROWTH = 20
+# Roots and logarithms of other random floats are NaN.
+_POSITIVE = Random("uniform", 0.25, 2)
 _WIDE_GRID = 1 << 15
 
 
@@ -39,13 +43,14 @@ def record_trials(kernel: tt.FuncOp, launch: Launch | None) -> list[Trial]:
     """Raises `Stop` if no run gives anything to compare."""
     if launch is None:
         return _made_up_trials(kernel)
-    given = _lenient_trial(kernel, launch, Options())
-    # Real sizes are mostly multiples of the block, and then no mask does anything.
+    trials = [given := _lenient_trial(kernel, launch, Options())]
     options = Options(check_hints=True, max_steps=2 * given.expected.steps + _MADE_UP_STEPS)
-    for ragged in ragged_variants(kernel, launch):
-        with suppress(Stop):
-            return [given, _trial(kernel, ragged, options, launch.sampled_programs(2))]
-    return [given]
+    for alternatives in variants(kernel, launch):
+        for variant, programs in alternatives:
+            with suppress(Stop):
+                trials.append(_trial(kernel, variant, options, programs))
+                break
+    return trials
 
 
 def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int) -> list[Trial]:
@@ -112,7 +117,7 @@ def _trial(
 ) -> Trial:
     outcome = execute(kernel, launch, options, programs)
     if not has_numbers(outcome):
-        if not outcome.is_empty and (positive := launch.with_positive_floats()) is not launch:
+        if not outcome.is_empty and (positive := launch.with_floats(_POSITIVE)) is not launch:
             trial = _trial(kernel, positive, options, programs)
             note = "the launch gave only NaNs, so its random floats were replaced by positive ones"
             return trial._replace(notes=[*trial.notes, note])

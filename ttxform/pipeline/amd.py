@@ -76,6 +76,7 @@ def _scheduling_steps(config: Config) -> list[Step]:
 
 
 def _finishing_steps(config: Config) -> list[Step]:
+    lowers_atomics = config.release >= Release.V3_9 or not config.target.arch.startswith("gfx11")
     return [
         *when(config.optimize, step("ttx-defer-reductions")),
         *when(
@@ -85,7 +86,7 @@ def _finishing_steps(config: Config) -> list[Step]:
             step(
                 "tritonamdgpu-convert-buffer-ops",
                 gfx_arch=config.target.arch,
-                allow_buffer_atomics=config.use_buffer_atomics,
+                allow_buffer_atomics=config.use_buffer_atomics and lowers_atomics,
                 analyze_small_tensor_ofst=config.buffer_ops_analyze_small_tensor_range,
             ),
             *when(config.release >= Release.V3_8, optional("tritonamdgpu-optimize-buffer-op-ptr")),

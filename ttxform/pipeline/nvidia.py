@@ -99,4 +99,5 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("cse"),
         step("canonicalize"),
         *when(config.optimize, step("ttx-batch-loads"), step("ttx-early-loads"), step("ttx-prefetch-loads")),
+        *when(config.optimize, step("ttx-share-fences")),
     ]

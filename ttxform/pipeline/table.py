@@ -79,6 +79,7 @@ NATIVE_PASSES: dict[str, str] = {
     "ttx-spread-gathers": "ttx.spread_gathers:SpreadGathers",
     "ttx-batch-loads": "ttx.batch_loads:BatchLoads",
     "ttx-early-loads": "ttx.early_loads:EarlyLoads",
+    "ttx-share-fences": "ttx.share_fences:ShareFences",
     "ttx-prefetch-loads": "ttx.prefetch:PrefetchLoads",
     "ttx-assign-layouts": "ttx.assign_layouts:AssignLayouts",
     "ttx-defer-reductions": "ttx.defer_reductions:DeferReductions",

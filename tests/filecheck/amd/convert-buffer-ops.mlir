@@ -1,8 +1,10 @@
 // RUN: ttxform opt %s --tritonamdgpu-convert-buffer-ops=gfx-arch=gfx942 --check-strict | filecheck %s
-// RUN: ttxform opt %s --tritonamdgpu-convert-buffer-ops=gfx-arch=gfx1100 | filecheck %s --check-prefix NO-ATOMICS
+// RUN: ttxform opt %s --tritonamdgpu-convert-buffer-ops=gfx-arch=gfx1030 | filecheck %s --check-prefix NO-ATOMICS
+// RUN: ttxform opt %s --tritonamdgpu-convert-buffer-ops=gfx-arch=gfx1100 | filecheck %s --check-prefix RDNA3
 // RUN: ttxform opt %s --tritonamdgpu-convert-buffer-ops="gfx-arch=gfx942 allow-buffer-atomics=false" | filecheck %s --check-prefix NO-ATOMICS
 
 // NO-ATOMICS-NOT: buffer_atomic_rmw
+// RDNA3: amdg.buffer_atomic_rmw
 
 #b = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [64], warpsPerCTA = [1], order = [0]}>
 !ints = tensor<256xi32, #b>

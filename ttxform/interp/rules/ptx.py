@@ -43,6 +43,7 @@ _INSTRUCTIONS: dict[str, Function] = {
 _IGNORED_MODIFIERS = re.compile(r"\.(approx|ftz|full|rn)\b")
 # Sets only its own registers, and warms a cache.
 _PREFETCH = re.compile(r"\{( (\.reg |(cvt|and|setp)\.\S+ \w)[^;]*;)* (@\w+ )?prefetch\.[^;]*; \}")
+_FENCE = re.compile(r"(fence|membar)\.[\w.]+;")
 _STATEMENT = re.compile(r"(?:@(!?)(\w+)\s+)?([\w.]+)\.f32\s+(.*)", re.DOTALL)
 
 
@@ -54,7 +55,7 @@ def _operand(word: str, registers: dict[str, Value]) -> Value:
 
 @elementwise("tt.elementwise_inline_asm")
 def inline_assembly(op: Any) -> Function:
-    if len(op.outputs) == 1 and _PREFETCH.fullmatch(op.asm_string):
+    if len(op.outputs) == 1 and (_PREFETCH.fullmatch(op.asm_string) or _FENCE.fullmatch(op.asm_string)):
         return lambda *_: np.zeros((), dtype_of(op.outputs[0].type))
     if op.packed_element != 1 or any(dtype_of(value.type) != F32 for value in (*op.args, *op.outputs)):
         raise Unsupported("is assembly on packed or non-f32 values, which the interpreter cannot run")

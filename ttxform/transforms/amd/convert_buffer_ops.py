@@ -19,9 +19,13 @@ from ttxform.transforms.amd.pointers.tracking import WINDOW_BYTES, small_argumen
 from ttxform.transforms.base import Pass
 
 _ACCESSES = (tt.LoadOp, tt.StoreOp, tt.AtomicRMWOp, tt.AtomicCASOp, ttg.AsyncCopyGlobalToLocalOp)
-_RMW_FAMILIES = (Family.CDNA3, Family.CDNA4, Family.RDNA4, Family.GFX1250)
-_FLOAT_EXTREMA = {f32: (Family.RDNA4, Family.GFX1250), f64: (Family.CDNA3, Family.CDNA4, Family.GFX1250)}
-_NO_FLOAT_ADD = ((bf16, Family.CDNA3), (f64, Family.RDNA4))
+_RDNA3 = (Family.RDNA3, Family.RDNA4M)
+_RMW_FAMILIES = (Family.CDNA3, Family.CDNA4, *_RDNA3, Family.RDNA4, Family.GFX1250)
+_FLOAT_EXTREMA = {
+    f32: (*_RDNA3, Family.RDNA4, Family.GFX1250),
+    f64: (Family.CDNA3, Family.CDNA4, Family.GFX1250),
+}
+_NO_FLOAT_ADD = {f16: _RDNA3, bf16: (Family.CDNA3, *_RDNA3), f64: (*_RDNA3, Family.RDNA4)}
 
 
 def _row_stride(offsets: SSAValue) -> SSAValue | None:
@@ -84,7 +88,7 @@ class _Converter:
             return False
         if op.atomic_rmw_op in ("max", "min"):
             return family in _FLOAT_EXTREMA.get(element, ())
-        return op.atomic_rmw_op != "fadd" or (element, family) not in _NO_FLOAT_ADD
+        return op.atomic_rmw_op != "fadd" or family not in _NO_FLOAT_ADD.get(element, ())
 
     def buffer_width(self, op: Any) -> int | None:
         """The vector width, if the access can become a buffer op."""

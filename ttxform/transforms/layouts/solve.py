@@ -92,7 +92,7 @@ def _piles_up(layout: Layout, given: Layout, shape: Shape) -> bool:
 
 
 def _seeds(values: list[Value], answer: Answer) -> Iterator[tuple[Value, Layout]]:
-    """The layouts of each value that is converted, computed more than once, or piled up in each thread."""
+    """The layouts of each value that is converted, computed twice, piled up in threads or stored dearly."""
     for value in values:
         made = answer[value.node]
         unmet = [wanted.layout for wanted in needs_of(value, answer) if price_of(value, made, wanted)]
@@ -100,6 +100,13 @@ def _seeds(values: list[Value], answer: Answer) -> Iterator[tuple[Value, Layout]
             given = value.node.given.gives[value.index]
             if _piles_up(made[0].gives[value.index], given, value.type.dims):
                 unmet.append(given)
+        for user, port in () if value.node.free else value.uses:
+            if (
+                user.rule is not None
+                and not user.outputs
+                and user.work[answer[user][0]] > user.work[user.given]
+            ):
+                unmet.append(user.given.needs[port].layout)
         if unmet or len(made) > 1:
             for layout in (*unmet, *[one.gives[value.index] for one in made]):
                 yield value, layout

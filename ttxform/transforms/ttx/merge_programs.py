@@ -21,6 +21,7 @@ from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import dims_of, encoding_of
 from ttxform.ir.walk import ancestors, find_all, nested_ops
 from ttxform.rewrite.canonical import canonicalize
+from ttxform.rewrite.loops import known_trips
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.estimates import per_thread, run_bytes, tile_bytes
 from ttxform.transforms.ttx.program_groups import with_groups
@@ -29,6 +30,7 @@ from ttxform.transforms.ttx.versions import KernelPass, can_copy
 # Of 102 kernels that were timed on an H200 in groups of 2 to 16, those within these three limits for each
 # thread gained up to 1.8x in groups of 4 and lost at most 6%. Most of the others lost.
 _SMALL_ELEMENTS, _SMALL_LOAD_BYTES, _SMALL_INSTRUCTIONS = 4, 16, 140
+_SMALL_TRIPS, _SMALL_WARPS = 4, 8
 _SMALL_GROUP, _LARGEST_GROUP = 4, 8
 _MAX_ELEMENTS, _MAX_TILE = 32, 8192
 """For each thread and each program, after merging. Beyond these, registers leave too few programs."""
@@ -112,12 +114,18 @@ class MergePrograms(KernelPass):
             return None
         return merged if 2 * _scattered_bytes(merged[0], _tensor_loads(merged[1])) <= count * before else None
 
+    def _is_short(self, loop: scf.ForOp) -> bool:
+        """Long loops come in small grids, where a large program would only lose by the extra registers."""
+        trips = known_trips(loop)
+        return self.num_warps <= _SMALL_WARPS if trips is None else trips <= _SMALL_TRIPS
+
     def _is_small(self, ops: list[Operation], loads: list[tt.LoadOp], tile: int) -> bool:
         threads = self.threads
         whole = [op for op in ops if op.results and prod(dims_of(op.results[0].type)) >= min(tile, threads)]
         work = sum(element_price(op) * per_thread(op.results[0], threads) for op in whole if not op.regions)
         return (
             tile <= _SMALL_ELEMENTS * threads
+            and all(self._is_short(op) for op in ops if isinstance(op, scf.ForOp))
             and sum(map(tile_bytes, loads)) <= _SMALL_LOAD_BYTES * threads
             and work <= _SMALL_INSTRUCTIONS * INSTRUCTION
         )

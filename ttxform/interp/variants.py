@@ -1,0 +1,67 @@
+"""Launches near a given one, on which masks and small terms matter.
+
+Real sizes are mostly multiples of the block and real grids end with the data, so that no mask does
+anything. And next to data of size 1, an epsilon vanishes.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import takewhile
+
+from ttxform.dialects import tt
+from ttxform.interp.groups import Program
+from ttxform.interp.invent import argument_hint
+from ttxform.interp.launch import Launch, Tiled, module_of, parameter_names
+from ttxform.interp.memory import Random
+from ttxform.ir.types import is_int
+from ttxform.ir.walk import find_all
+
+Variant = tuple[Launch, list[Program]]
+
+
+def _shrunk(function: tt.FuncOp, launch: Launch, shrink: Callable[[int, int], int]) -> Iterator[Variant]:
+    """`shrink` takes a size or stride, and what it must stay a multiple of.
+
+    The second variant spares small numbers, which may be counts of heads that the grid depends on.
+    """
+    parameters = zip(parameter_names(function), function.function_type.inputs, function.argument_attributes())
+    # After a descriptor, arguments and parameters may no longer pair up.
+    paired = takewhile(lambda pair: not isinstance(pair[0], Tiled), zip(launch.arguments, parameters))
+    sizes = [
+        (index, name, old, argument_hint(attributes, "divisibility")[0])
+        for index, (old, (name, of, attributes)) in enumerate(paired)
+        if isinstance(old, int) and is_int(of)
+    ]
+    for shrunk in dict.fromkeys(tuple(size for size in sizes if size[2] >= least) for least in (32, 128)):
+        arguments = list(launch.arguments)
+        for index, _, old, multiple in shrunk:
+            arguments[index] = shrink(old, multiple)
+        if changes := ", ".join(f"{name} = {arguments[index]}" for index, name, *_ in shrunk):
+            summary = f"a ragged variant of the launch: {changes}"
+            yield replace(launch, arguments=arguments, summary=summary), launch.sampled_programs(2)
+
+
+def _overhanging(launch: Launch, axis: int) -> Iterator[Variant]:
+    """One more program along `axis`."""
+    grid = tuple(extent + (dim == axis) for dim, extent in enumerate(launch.grid))
+    longer = replace(launch, grid=grid, summary=f"the launch with a grid of {'x'.join(map(str, grid))}")
+    extra = tuple(extent - 1 if dim == axis else 0 for dim, extent in enumerate(grid))
+    yield longer, [(0, 0, 0), extra]
+
+
+def _with_tiny_floats(launch: Launch) -> Iterator[Variant]:
+    if (tiny := launch.with_floats(Random("uniform", 2**-12, 2**-9))) is not launch:
+        yield replace(tiny, summary="the launch with random floats near 0.001"), launch.sampled_programs(1)
+
+
+def variants(function: tt.FuncOp, launch: Launch) -> Iterator[Iterator[Variant]]:
+    """Each kind of variant, as alternatives of which the first that runs is enough."""
+    module = module_of(function)
+    if any(op.access_mask is not None for op in find_all(module, tt.PointerAccessOp)):
+        yield _shrunk(function, launch, lambda old, multiple: old - (multiple if multiple > 1 else 3))
+        yield _shrunk(
+            function, launch, lambda old, multiple: max(multiple, min(old // 3, 41) // multiple * multiple)
+        )
+        for axis in sorted({op.axis for op in find_all(module, tt.GetProgramIdOp)}):
+            yield _overhanging(launch, "xyz".index(axis))
+    yield _with_tiny_floats(launch)

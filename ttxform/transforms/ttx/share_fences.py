@@ -1,0 +1,54 @@
+"""Orders a whole tensor of atomics with two fences.
+
+`tl.atomic_add` is acquire-release unless told otherwise, and Triton then fences each of a thread's
+instructions. The elements have no order among themselves, so a fence before all and one after all make
+the same release and acquire patterns in PTX's memory model.
+"""
+
+from dataclasses import dataclass
+
+from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.cost.transactions import widest_access
+from ttxform.dialects import tt, ttg
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.threads import threads_of
+from ttxform.ir.types import TensorType, i32
+from ttxform.ir.walk import find_all
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.base import Pass
+from ttxform.transforms.ttx.lookahead import held_elements
+
+_FEWEST_INSTRUCTIONS = 4
+
+
+def _fence(scope: str) -> tt.ElementwiseInlineAsmOp:
+    text = f"fence.acq_rel.{scope};"
+    return tt.ElementwiseInlineAsmOp(
+        [], type=[i32], asm_string=text, constraints="=r", packed_element=1, pure=False
+    )
+
+
+def _barrier() -> ttg.BarrierOp:
+    """Triton orders the whole program's accesses around such an atomic, not only the thread's."""
+    return ttg.BarrierOp(addrSpace=ttg.BARRIER_SPACE_SETS["all"])
+
+
+@dataclass(frozen=True)
+class ShareFences(Pass):
+    """Puts one fence before a tensor of acquire-release atomics and one after it, on NVIDIA."""
+
+    name = "ttx-share-fences"
+
+    def run(self, module: ModuleOp) -> None:
+        atomics = [op for op in find_all(module, tt.AtomicRMWOp) if op.sem == "acq_rel"]
+        atomics = [op for op in atomics if held_elements(op.ptr) >= _FEWEST_INSTRUCTIONS]
+        if not atomics:
+            return
+        axes = AxisAnalysis(module, Mode.TRITON)
+        for op in atomics:
+            assert isinstance(pointers := op.ptr.type, TensorType)
+            width = min(axes.vector_width(op.ptr, op.mask), widest_access(op, pointers))
+            if threads_of(op).ctas == 1 and held_elements(op.ptr) >= _FEWEST_INSTRUCTIONS * width:
+                op.sem = "relaxed"
+                Rewriter(op).insert([_barrier(), _fence(op.scope)])
+                Rewriter(op).after(op).insert([_fence(op.scope), _barrier()])
