@@ -19,7 +19,7 @@ INSTRUCTION = 4
 SLOW_INSTRUCTION = 8 * INSTRUCTION
 HELD_REGISTER = 1
 """For each register that a loop or a branch carries: the price of register pressure."""
-SMALL_STORE = 3 * SLOW_INSTRUCTION
+SMALL_STORE = 4 * SLOW_INSTRUCTION
 """For each register of a tensor smaller than its threads: each is one more write to a part of a sector."""
 
 LOOP_TRIPS = 8
@@ -30,7 +30,7 @@ LOOP_TRIPS = 8
 _CONVERSION_PRICES = {
     ConversionKind.REGISTERS: (8, 16, 0),
     ConversionKind.SHUFFLE: (64, 136, 4),
-    ConversionKind.SHARED: (128, 160, 6),
+    ConversionKind.SHARED: (288, 160, 6),
 }
 # A thread holds both copies while it converts. Converting 64 words once, instead of 32 words twice,
 # took a matmul from 104 registers to 130 and halved its speed on an H200.

@@ -6,6 +6,7 @@ the same release and acquire patterns in PTX's memory model.
 """
 
 from dataclasses import dataclass
+from typing import cast
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.cost.transactions import widest_access
@@ -46,7 +47,7 @@ class ShareFences(Pass):
             return
         axes = AxisAnalysis(module, Mode.TRITON)
         for op in atomics:
-            assert isinstance(pointers := op.ptr.type, TensorType)
+            pointers = cast(TensorType, op.ptr.type)
             width = min(axes.vector_width(op.ptr, op.mask), widest_access(op, pointers))
             if threads_of(op).ctas == 1 and held_elements(op.ptr) >= _FEWEST_INSTRUCTIONS * width:
                 op.sem = "relaxed"
