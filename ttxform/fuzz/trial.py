@@ -57,7 +57,7 @@ def try_kernel(kernel: Kernel, config: Config, compiles: bool = True) -> Failure
         launches = [parse_launch(launch) for launch in kernel.launches]
         source, result = parse_module(kernel.text), transformed()
         for number, launch in enumerate(launches):
-            if (finding := Baseline(source, launch).compare(result)).verdict is not Verdict.SAME:
+            if (finding := Baseline(source, launch, vary=False).compare(result)).verdict is not Verdict.SAME:
                 transformed(CheckEach(launch))
                 return Failure(number, str(finding))
         if compiles:

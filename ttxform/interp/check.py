@@ -46,10 +46,13 @@ def _stopped(verdict: Verdict, when: str, stop: Stop) -> Finding:
 class Baseline:
     """What a module computes. It is run at once, so the module may then be changed in place.
 
-    Without a launch, each public function is run on several that are made up.
+    Without a launch, each public function is run on several that are made up. With one, `vary` adds
+    variants of it.
     """
 
-    def __init__(self, module: ModuleOp, launch: Launch | None = None, function: str | None = None) -> None:
+    def __init__(
+        self, module: ModuleOp, launch: Launch | None = None, function: str | None = None, vary: bool = True
+    ) -> None:
         self._precision = working_precision(module)
         self._original = tt.functions_of(clone(module))
         self._trials: dict[str, list[Trial]] = {}
@@ -62,7 +65,7 @@ class Baseline:
             self.obstacles.append(Finding(Verdict.CANNOT_TELL, "there is no function to run"))
         for kernel in kernels:
             try:
-                self._trials[kernel.sym_name] = record_trials(kernel, launch)
+                self._trials[kernel.sym_name] = record_trials(kernel, launch, vary)
             except Stop as stop:
                 self.obstacles.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
 

@@ -39,13 +39,13 @@ class Trial(NamedTuple):
         return not self.options.reorder
 
 
-def record_trials(kernel: tt.FuncOp, launch: Launch | None) -> list[Trial]:
+def record_trials(kernel: tt.FuncOp, launch: Launch | None, vary: bool = True) -> list[Trial]:
     """Raises `Stop` if no run gives anything to compare."""
     if launch is None:
         return _made_up_trials(kernel)
     trials = [given := _lenient_trial(kernel, launch, Options())]
     options = Options(check_hints=True, max_steps=2 * given.expected.steps + _MADE_UP_STEPS)
-    for alternatives in variants(kernel, launch):
+    for alternatives in variants(kernel, launch) if vary else ():
         for variant, programs in alternatives:
             with suppress(Stop):
                 trials.append(_trial(kernel, variant, options, programs))
