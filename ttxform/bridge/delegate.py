@@ -46,6 +46,7 @@ class TritonDelegate:
         _call(step)
 
     def run(self, module: ModuleOp, steps: Sequence[Step]) -> list[Step]:
+        from ttxform.bridge.portions import in_portions
         from ttxform.bridge.relevance import Census, may_change
         from ttxform.transforms.ttx.fit_release import FitRelease
 
@@ -61,10 +62,13 @@ class TritonDelegate:
         # What the first useful pass makes may give the later ones work.
         batch = list(steps[list(steps).index(useful[0]) :])
         FitRelease.fit(module, release)
-        output = _run_in_triton(
-            write_module(module, locations=True, release=release), batch, self._save_reproducers
-        )
-        module.take_contents(Reader(Source(f"<after {batch[-1].name}>", output)).module())
+
+        def transformed(part: ModuleOp) -> ModuleOp:
+            text = write_module(part, locations=True, release=release)
+            output = _run_in_triton(text, batch, self._save_reproducers)
+            return Reader(Source(f"<after {batch[-1].name}>", output)).module()
+
+        module.take_contents(in_portions(module, transformed))
         return batch
 
     def _warn_once(self) -> None:
