@@ -28,3 +28,26 @@ tt.func public @assumed_on_one_path(%x: i32, %which: i1) -> i1 {
   %positive = arith.cmpi sgt, %x, %zero : i32
   tt.return %positive : i1
 }
+
+// As in Triton, the counter may be any number below the bound, and a long loop's carried values are unknown.
+// CHECK-LABEL: @loops
+// CHECK: scf.for
+// CHECK: arith.cmpi slt
+// CHECK: arith.cmpi sge
+tt.func public @loops(%n: i32) -> (i1, i1) {
+  %zero = arith.constant 0 : i32
+  %four = arith.constant 4 : i32
+  %five = arith.constant 5 : i32
+  %eight = arith.constant 8 : i32
+  %no = arith.constant false
+  %early = scf.for %i = %zero to %eight step %four iter_args(%last = %no) -> (i1) : i32 {
+    %below = arith.cmpi slt, %i, %five : i32
+    scf.yield %below : i1
+  }
+  %bits, %natural = scf.for %i = %zero to %n step %four iter_args(%kept = %five, %last = %no) -> (i32, i1) : i32 {
+    %fewer = arith.andi %kept, %four : i32
+    %positive = arith.cmpi sge, %kept, %zero : i32
+    scf.yield %fewer, %positive : i32, i1
+  }
+  tt.return %early, %natural : i1, i1
+}
