@@ -46,11 +46,12 @@ def execute(
 ) -> Outcome:
     """Runs `programs` one after the other, or else a sample of the grid.
 
-    With `within`, the memory of an earlier run, each buffer is taken to end where that run's accesses do.
+    With `within`, the memory of an earlier run, only what that run accessed is taken to exist.
     """
     outcome = Outcome(Memory(launch.buffers))
-    for name, buffer in within.named.items() if within else ():
-        outcome.memory.named[name].needed = buffer.touched
+    for name, buffer in outcome.memory.named.items():
+        buffer.earlier = within and within.named[name]
+        buffer.notes_reads = within is None and bool(launch.summary)
     machine = Machine(module_of(function), outcome.memory, launch.grid, options)
     with np.errstate(all="ignore"):
         try:
@@ -74,6 +75,8 @@ def execute(
                 return execute(function, launch, options, islice(launch.all_programs(), SAMPLED_PROGRAMS))
             stop.at(function).notes.append(f"in program {machine.program} of @{function.sym_name}")
             raise
+    for buffer in outcome.memory.named.values():
+        buffer.notes_reads = False
     outcome.reordered = machine.reordered
     return outcome
 

@@ -67,13 +67,16 @@ class Buffer:
         self.stored_as: list[DType] = []
         self.touched = range(0)
         """From the lowest address that was accessed to the end of the highest."""
-        self.needed: range | None = None
-        """If set, the buffer might hold no more than these addresses, so reads must stay within them."""
+        self.earlier: Buffer | None = None
+        """The same buffer after another run. It might end where that run's accesses do, and hold anything
+        in the bytes that it did not read: here those are all ones, which is NaN."""
+        self.notes_reads = False
         # For each page, its row in `_bytes`; row 0 stands for a page not touched yet.
         self._rows = np.zeros(-((self.start - self.end) // PAGE), np.int32)
         self._pages = np.zeros(1, I64)
         self._bytes = np.zeros((4, PAGE), np.uint8)
         self._written = np.zeros((4, PAGE), np.uint8)
+        self._read = np.zeros((4, PAGE), np.uint8)
 
     def _initial(self, pages: Value) -> Value:
         fill = self.spec.fill
@@ -96,12 +99,16 @@ class Buffer:
         if last * PAGE > MAX_INTERPRETER_BYTES:
             raise Unsupported(f"touches over {MAX_INTERPRETER_BYTES >> 30} GB of '{self.spec.name}'")
         if last > len(self._bytes):
-            grown = np.zeros((2, 2 * last, PAGE), np.uint8)
+            grown = np.zeros((3, 2 * last, PAGE), np.uint8)
             grown[0, :first] = self._bytes[:first]
             if self.stored_as:
                 grown[1, :first] = self._written[:first]
-            self._bytes, self._written = grown
+            if self.notes_reads:
+                grown[2, :first] = self._read[:first]
+            self._bytes, self._written, self._read = grown
         self._bytes[first:last] = self._initial(new)
+        if self.earlier is not None:
+            self._bytes[first:last] |= ~self.earlier._read[self.earlier._rows[new]]
         self._rows[new] = np.arange(first, last)
         self._pages = np.concatenate([self._pages, new])
         return self._rows[pages]
@@ -114,6 +121,8 @@ class Buffer:
     def read(self, addresses: Value, dtype: DType) -> Value:
         slots = self._slots(addresses, dtype.itemsize)
         bits = self._bytes.reshape(-1).view(UNSIGNED[dtype.itemsize]).take(slots)
+        if self.notes_reads:
+            self._read.reshape(-1).view(bits.dtype)[slots] = np.iinfo(bits.dtype).max
         return bits != 0 if dtype == BOOL else bits.view(dtype)
 
     def write(self, addresses: Value, values: Value) -> None:
@@ -164,7 +173,7 @@ class Memory:
             raise Fault(f"{verb} out of bounds: element {index} of '{spec.name}', which has {spec.size}")
         if np.bitwise_or.reduce(addresses) & (size - 1):
             raise Fault(f"{verb} {size} bytes of '{spec.name}' at an address that is no multiple of {size}")
-        needed = buffer.needed
+        needed = buffer.earlier and buffer.earlier.touched
         if needed is not None and verb == "reads" and (stray := high if low in needed else low) not in needed:
             raise Fault(f"reads {self.describe(stray)}, which need not exist: {self._extent(needed, spec)}")
         old = buffer.touched or range(low, high + size)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 
+import numpy as np
+
 from ttxform.dialects import tt
 from ttxform.interp.groups import Program
 from ttxform.interp.invent import argument_hint
@@ -15,6 +17,9 @@ from ttxform.interp.launch import Launch, Tiled, module_of, parameter_names
 from ttxform.interp.memory import Random
 from ttxform.ir.types import is_int
 from ttxform.ir.walk import find_all
+
+_ROOM, _MOST = 1 << 16, 1 << 28
+"""Elements. A buffer under 2 GiB must stay so, as its argument may promise that."""
 
 Variant = tuple[Launch, list[Program]]
 
@@ -44,14 +49,19 @@ def _shrunk(function: tt.FuncOp, launch: Launch, shrink: Callable[[int, int], in
 def _overhanging(launch: Launch, axis: int) -> Iterator[Variant]:
     """One more program along `axis`."""
     grid = tuple(extent + (dim == axis) for dim, extent in enumerate(launch.grid))
-    longer = replace(launch, grid=grid, summary=f"the launch with a grid of {'x'.join(map(str, grid))}")
+    roomy = [
+        b if isinstance(b.fill, np.ndarray) else replace(b, size=min(2 * b.size + _ROOM, max(b.size, _MOST)))
+        for b in launch.buffers
+    ]
+    summary = f"the launch with longer buffers and a grid of {'x'.join(map(str, grid))}"
+    longer = replace(launch, grid=grid, buffers=roomy, summary=summary)
     extra = tuple(extent - 1 if dim == axis else 0 for dim, extent in enumerate(grid))
     yield longer, [(0, 0, 0), extra]
 
 
-def _with_tiny_floats(launch: Launch) -> Iterator[Variant]:
-    if (tiny := launch.with_floats(Random("uniform", 2**-12, 2**-9))) is not launch:
-        yield replace(tiny, summary="the launch with random floats near 0.001"), launch.sampled_programs(1)
+def _refilled(launch: Launch, fill: Random, what: str) -> Iterator[Variant]:
+    if (changed := launch.with_floats(fill)) is not launch:
+        yield replace(changed, summary=f"the launch with {what} for its random floats"), [(0, 0, 0)]
 
 
 def variants(function: tt.FuncOp, launch: Launch) -> Iterator[Iterator[Variant]]:
@@ -64,4 +74,5 @@ def variants(function: tt.FuncOp, launch: Launch) -> Iterator[Iterator[Variant]]
         )
         for axis in sorted({op.axis for op in find_all(module, tt.GetProgramIdOp)}):
             yield _overhanging(launch, "xyz".index(axis))
-    yield _with_tiny_floats(launch)
+    yield _refilled(launch, Random("uniform", 2**-12, 2**-9), "numbers near 0.001")
+    yield _refilled(launch, Random("uniform", 0, 0), "zeros")
