@@ -1,4 +1,11 @@
 // RUN: ttxform opt %s --split-input-file --ttx-merge-programs="num-warps=1 min-warps=2" --check-each | filecheck %s
+// RUN: ttxform opt %s --split-input-file --ttx-merge-programs=num-warps=16 | filecheck %s --check-prefix LARGE
+
+// A large program with a long loop would lose neighbours on its multiprocessor.
+// LARGE-LABEL: @rows
+// LARGE-SAME: ttx.merged
+// LARGE-LABEL: @long_loop
+// LARGE-NOT: ttx.merged
 
 // CHECK-LABEL: @rows
 // CHECK-SAME: ttx.merged = 4
@@ -196,6 +203,30 @@ tt.func public @heavy(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %n: i32) {
 
 // -----
 
+// The table decides which sectors are fetched.
+// CHECK-LABEL: @gather
+// CHECK-NOT: ttx.merged
+tt.func public @gather(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %n: i32) {
+  %row = tt.get_program_id x : i32
+  %pitch = arith.constant 70 : i32
+  %start = arith.muli %row, %pitch : i32
+  %lane = tt.make_range {start = 0 : i32, end = 64 : i32} : tensor<64xi32>
+  %starts = tt.splat %start : i32 -> tensor<64xi32>
+  %index = arith.addi %starts, %lane : tensor<64xi32>
+  %xs = tt.splat %x : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %ys = tt.splat %y : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %from = tt.addptr %xs, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %to = tt.addptr %ys, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %value = tt.load %from : tensor<64x!tt.ptr<f32>>
+  %places = arith.fptosi %value : tensor<64xf32> to tensor<64xi32>
+  %picked = tt.addptr %xs, %places : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %found = tt.load %picked : tensor<64x!tt.ptr<f32>>
+  tt.store %to, %found : tensor<64x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
 // Atomics may order the programs.
 // CHECK-LABEL: @atomic
 // CHECK-NOT: ttx.merged
@@ -360,5 +391,28 @@ tt.func public @assembly(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %n: i32) {
   %to = tt.addptr %ys, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
   %value = tt.load %from : tensor<64x!tt.ptr<f32>>
   tt.store %to, %value : tensor<64x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
+// CHECK-LABEL: @long_loop
+// CHECK-SAME: ttx.merged
+tt.func public @long_loop(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %n: i32) {
+  %row = tt.get_program_id x : i32
+  %pitch = arith.constant 70 : i32
+  %start = arith.muli %row, %pitch : i32
+  %lane = tt.make_range {start = 0 : i32, end = 64 : i32} : tensor<64xi32>
+  %starts = tt.splat %start : i32 -> tensor<64xi32>
+  %index = arith.addi %starts, %lane : tensor<64xi32>
+  %xs = tt.splat %x : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %ys = tt.splat %y : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %from = tt.addptr %xs, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %to = tt.addptr %ys, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %value = tt.load %from : tensor<64x!tt.ptr<f32>>
+  %zero = arith.constant 0 : i32
+  scf.for %i = %zero to %n step %pitch : i32 {
+    tt.store %to, %value : tensor<64x!tt.ptr<f32>>
+  }
   tt.return
 }

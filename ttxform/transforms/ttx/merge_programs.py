@@ -68,6 +68,12 @@ def _scattered_bytes(function: tt.FuncOp, loads: list[tt.LoadOp]) -> float:
     return sum(tile_bytes(op) * max(1, SECTOR_BYTES / run_bytes(axes, op)) for op in loads)
 
 
+def _is_gather(load: tt.LoadOp) -> bool:
+    """Its addresses come from a table, and then the sectors fetched set the pace, not the wait."""
+    parts = backward_slice([load.ptr], lambda op: not isinstance(op, tt.LoadOp))
+    return any(isinstance(x.owner, tt.LoadOp) and dims_of(x.type) for x in parts)
+
+
 def _tensor_loads(root: Operation) -> list[tt.LoadOp]:
     return [op for op in find_all(root, tt.LoadOp) if dims_of(op.ptr.type)]
 
@@ -117,7 +123,7 @@ class MergePrograms(KernelPass):
     def _is_short(self, loop: scf.ForOp) -> bool:
         """Long loops come in small grids, where a large program would only lose by the extra registers."""
         trips = known_trips(loop)
-        return self.num_warps <= _SMALL_WARPS if trips is None else trips <= _SMALL_TRIPS
+        return self.num_warps <= _SMALL_WARPS or (trips is not None and trips <= _SMALL_TRIPS)
 
     def _is_small(self, ops: list[Operation], loads: list[tt.LoadOp], tile: int) -> bool:
         threads = self.threads
@@ -125,6 +131,7 @@ class MergePrograms(KernelPass):
         work = sum(element_price(op) * per_thread(op.results[0], threads) for op in whole if not op.regions)
         return (
             tile <= _SMALL_ELEMENTS * threads
+            and not any(map(_is_gather, loads))
             and all(self._is_short(op) for op in ops if isinstance(op, scf.ForOp))
             and sum(map(tile_bytes, loads)) <= _SMALL_LOAD_BYTES * threads
             and work <= _SMALL_INSTRUCTIONS * INSTRUCTION
