@@ -174,8 +174,8 @@ class Memory:
         if np.bitwise_or.reduce(addresses) & (size - 1):
             raise Fault(f"{verb} {size} bytes of '{spec.name}' at an address that is no multiple of {size}")
         needed = buffer.earlier and buffer.earlier.touched
-        if needed is not None and verb == "reads" and (stray := high if low in needed else low) not in needed:
-            raise Fault(f"reads {self.describe(stray)}, which need not exist: {self._extent(needed, spec)}")
+        if needed is not None and (stray := high if low in needed else low) not in needed:
+            raise Fault(f"{verb} {self.describe(stray)}, which need not exist: {self._extent(needed, spec)}")
         old = buffer.touched or range(low, high + size)
         buffer.touched = range(min(old.start, low), max(old.stop, high + size))
         yield buffer, slice(None)
