@@ -54,6 +54,7 @@ def test_from_a_slow_kernel_to_its_cure(report):
     } == {"ok"}
     optimized = report("add_bias", "--target", "cuda:90", "-O")["findings"]
     assert [finding["facts"]["width"] for finding in optimized if finding["severity"] == "ok"] == [8, 8, 8]
+    assert not [finding for finding in optimized if finding["severity"] == "slow"]
 
 
 @pytest.mark.parametrize("name", ["add_bias", "add_bias_cured", "attention"])

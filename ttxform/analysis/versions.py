@@ -22,6 +22,14 @@ def version_of(op: Operation) -> Region | None:
     return next(iter(_marked_arms(op, VERSIONS)), None)
 
 
+def _in_else_arm(op: Operation, mark: str) -> bool:
+    return any(arm.parent and arm is arm.parent.regions[-1] for arm in _marked_arms(op, mark))
+
+
 def is_rare(op: Operation) -> bool:
-    arms = _marked_arms(op, RARE)
-    return RARE in op.attributes or any(arm.parent and arm is arm.parent.regions[-1] for arm in arms)
+    return RARE in op.attributes or _in_else_arm(op, RARE)
+
+
+def is_fallback(op: Operation) -> bool:
+    """Whether `op` has a faster copy, which runs if a guard holds."""
+    return is_rare(op) or _in_else_arm(op, VERSIONS)

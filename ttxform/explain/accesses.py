@@ -5,7 +5,7 @@ from xdsl.ir import Operation
 from ttxform.analysis.addresses import AddressAnalysis
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.analysis import thread_run
-from ttxform.analysis.versions import is_rare
+from ttxform.analysis.versions import is_fallback
 from ttxform.explain.access_forms import Access, access_of, best_width, buffer_run, memory_dim, width_of
 from ttxform.explain.findings import Cause, Finding, Kind, Severity
 from ttxform.explain.tracing import Fact, Goal, root_causes
@@ -82,7 +82,7 @@ def _finding(
     if traffic.transactions > traffic.least:
         title += f", in {traffic.transactions} transactions a warp where {traffic.least} would do"
     severity = Severity.SLOW if causes else Severity.OK
-    if causes and is_rare(access.op):
+    if causes and is_fallback(access.op):
         severity, title = Severity.NOTE, f"off the fast path: {title}"
     facts = {
         "operation": word,

@@ -2,7 +2,7 @@
 
 from xdsl.ir import Operation
 
-from ttxform.analysis.versions import is_rare
+from ttxform.analysis.versions import is_fallback
 from ttxform.cost.conversion import ConversionKind, conversion
 from ttxform.dialects import ttg
 from ttxform.dialects.encodings import DistributedEncoding, layout_of
@@ -38,7 +38,7 @@ def _finding(op: ttg.ConvertLayoutOp, reason: Reason | None) -> Finding:
     source, result = op.src.type, op.result.type
     cost = conversion(source, result, op.force_warp_shuffle)
     severity, route = _ROUTES[cost.kind]
-    if severity is Severity.SLOW and is_rare(op):
+    if severity is Severity.SLOW and is_fallback(op):
         severity = Severity.NOTE
     title = f"{size(cost.bytes)} ({tile(source)}) change layout {route}"
     facts = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from ttxform.analysis.versions import is_rare
+from ttxform.analysis.versions import is_fallback
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.dialects.builtin import ModuleOp
@@ -150,10 +150,14 @@ def _compare(report: Report, optimized: ModuleOp) -> None:
 
 def _fate(conversion: Finding, forms: list[Finding], report: Report, better: Sequence[Finding]) -> str:
     def through_shared(findings: Sequence[Finding]) -> int:
-        usual = (found for found in findings if found.kind is Kind.CONVERSION and not is_rare(found.op))
+        usual = (found for found in findings if found.kind is Kind.CONVERSION and not is_fallback(found.op))
         return sum(found.weight for found in usual if found.facts["class"] == conversion.facts["class"])
 
     # One that is gone from its line may only have moved.
     if through_shared(forms) or through_shared(better) > through_shared(report.findings) - conversion.weight:
         return ""
-    return "`-O` adds a fast path without it" if any(is_rare(form.op) for form in forms) else "`-O` avoids it"
+    return (
+        "`-O` adds a fast path without it"
+        if any(is_fallback(form.op) for form in forms)
+        else "`-O` avoids it"
+    )

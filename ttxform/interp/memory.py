@@ -198,7 +198,7 @@ class Memory:
             buffer.write(addresses[part], values[part])
 
     def stored_bytes(self) -> int:
-        return sum(np.count_nonzero(buffer._written) for buffer in self.named.values())
+        return sum(int(np.count_nonzero(buffer._written)) for buffer in self.named.values())
 
     def describe(self, address: int) -> str:
         """An address as `name[index]`."""

@@ -4,7 +4,7 @@ With the program id as `tensor<4xi32>`, a row's offset becomes `tensor<4xi32>` t
 elements `tensor<4x256xf32>`. What all four programs share keeps its shape.
 """
 
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ttxform.analysis.axis import HINTS
 from ttxform.analysis.axis.hints import hint_vector
@@ -17,7 +17,7 @@ from ttxform.ir.effects import is_effect_free, is_hoistable
 from ttxform.ir.traits import Elementwise
 from ttxform.ir.types import TensorType, dims_of, element_type, i1, i32
 from ttxform.ir.values import set_type, users
-from ttxform.ir.walk import ancestors, nested_ops
+from ttxform.ir.walk import ancestors, enclosing, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 
 _ACCESSES = (tt.LoadOp, tt.StoreOp)
@@ -27,7 +27,7 @@ _OTHERS = (scf.ForOp, scf.IfOp, scf.YieldOp, tt.AssertOp, AssumeOp)
 
 
 def _has_rule(op: Operation, varying: set[SSAValue]) -> bool:
-    if not all(isinstance(outer, (scf.ForOp, scf.IfOp, tt.FuncOp)) for outer in _up_to_function(op)):
+    if enclosing(op, (scf.WhileOp, scf.ExecuteRegionOp, tt.CombiningOp, tt.MapElementwiseOp)):
         return False
     if isinstance(op, scf.ForOp):
         return varying.isdisjoint(op.operands[:3])
@@ -36,10 +36,6 @@ def _has_rule(op: Operation, varying: set[SSAValue]) -> bool:
     if op.has_trait(Elementwise):
         return is_effect_free(op) and not op.regions and getattr(op, "packed_element", 1) == 1
     return isinstance(op, (*_ACCESSES, *_ALONG_AN_AXIS, *_VIEWS, *_OTHERS))
-
-
-def _up_to_function(op: Operation) -> list[Operation]:
-    return [outer for outer in ancestors(op) if outer.name != "builtin.module"]
 
 
 def _can_predicate(branch: scf.IfOp, varying: set[SSAValue]) -> bool:
@@ -179,10 +175,10 @@ def _extend_hints(op: Operation, rank: int) -> None:
             op.attributes[name] = dense(TensorType(i32, (len(new),)), new)
 
 
-def run_in_lockstep(root: Operation, varying: set[SSAValue], programs: SSAValue) -> None:
+def run_in_lockstep(root: Operation, varying: set[SSAValue], programs: OpResult) -> None:
     """`programs` is the tensor of program ids that has taken the scalar's place in `varying`."""
     lockstep, ops = _Lockstep(varying, dims_of(programs.type)[0]), nested_ops(root)
     for value in varying - {programs}:
         set_type(value, TensorType(element_type(value.type), (lockstep.count, *dims_of(value.type))))
-    for op in ops[ops.index(programs.owner) + 1 :]:
+    for op in ops[ops.index(programs.op) + 1 :]:
         lockstep.visit(op)
