@@ -34,7 +34,7 @@ _CONVERSION_PRICES = {
 }
 # A thread holds both copies while it converts. Converting 64 words once, instead of 32 words twice,
 # took a matmul from 104 registers to 130 and halved its speed on an H200.
-_ROOMY_WORDS = 32
+ROOMY_WORDS = 32
 _SLOW_OPS = (
     math.TranscendentalOp,
     math.PowFOp,
@@ -56,8 +56,8 @@ def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: i
     price = fixed + share + per_register * (source.distinct_registers + result.distinct_registers)
     price += prod(source.shape).bit_length()  # of two that cost the same, the smaller tensor
     words = max(source.distinct_registers, result.distinct_registers) * element_bits // 32
-    if words > _ROOMY_WORDS and conversion.kind is not ConversionKind.REGISTERS:
-        price += per_word * words * words // (2 * _ROOMY_WORDS)
+    if words > ROOMY_WORDS and conversion.kind is not ConversionKind.REGISTERS:
+        price += per_word * words * words // (2 * ROOMY_WORDS)
     return 2 * price if conversion.crosses_ctas else price
 
 

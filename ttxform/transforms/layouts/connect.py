@@ -5,9 +5,15 @@ from typing import Any, cast
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.dominance import Dominance
-from ttxform.dialects import scf, ttg
+from ttxform.cost.work import ROOMY_WORDS
+from ttxform.dialects import scf, tt, ttg
+from ttxform.dialects.encodings import MmaEncoding, layout_of
+from ttxform.ir.types import bit_width, encoding_of
 from ttxform.ir.walk import ancestors
+from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.layouts.problem import Fit, Layout, Need, Problem, Site, Value
+
+_NEARBY_OPS = 128
 
 
 class Connector:
@@ -63,6 +69,7 @@ class Connector:
             )
             cast(Block, following.parent).insert_op_before(op, following)
         op.force_warp_shuffle = (value.type.dims, source.type.encoding, layout) in self.forced
+        _rise_above_large_loads(op)
         return op.result
 
     def _latest_place(self, source: SSAValue, users: list[Operation]) -> Operation:
@@ -80,6 +87,28 @@ class Connector:
             if path[depth] is not first and self.order.is_before(path[depth], first):
                 first = path[depth]
         return first
+
+
+def _is_large(value: Any) -> bool:
+    tensor = value.type
+    return (
+        bool(encoding_of(tensor))
+        and layout_of(tensor).distinct_registers * bit_width(tensor) >= 32 * ROOMY_WORDS
+    )
+
+
+def _rise_above_large_loads(conversion: ttg.ConvertLayoutOp) -> None:
+    """A thread would hold the loaded tensor as well as both copies: 90 registers against 74 in one kernel."""
+    if not isinstance(conversion.src.type.encoding, MmaEncoding) or not _is_large(conversion.src):
+        return
+    earlier, load = conversion.prev_op, None
+    for _ in range(_NEARBY_OPS):
+        if earlier is None or earlier.regions or earlier is conversion.src.owner:
+            break
+        load = earlier if isinstance(earlier, tt.LoadOp) and _is_large(earlier.result) else load
+        earlier = earlier.prev_op
+    if load is not None:
+        Rewriter(load).move_before(conversion, load)
 
 
 def _distance(value: Value, layout: Layout, wanted: Need) -> tuple[int, bool]:
