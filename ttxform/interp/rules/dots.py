@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 
 from ttxform.interp.machine import Machine
-from ttxform.interp.numbers import F64, FLOATS, I64, Value, dtype_of, is_float, rounded, unsigned
+from ttxform.interp.numbers import F32, F64, FLOATS, I64, Value, dtype_of, is_float, rounded, unsigned
 from ttxform.interp.table import rule
 
 _SCALED_TYPES = {
@@ -29,6 +29,9 @@ def multiply_add(a: Value, b: Value, c: Value, rounding: str | None = None) -> V
 
 @rule("tt.dot")
 def dot(machine: Machine, op: Any, a: Value, b: Value, c: Value) -> Value:
+    if machine.options.sum_rounding and op.inputPrecision == "bf16x3" and a.dtype == F32:
+        # The run that measures a kernel's noise keeps only the 16 bits that two bf16 parts hold.
+        a, b = ((x.view(np.uint32) & np.uint32(0xFFFFFF00)).view(F32) for x in (a, b))
     return multiply_add(a, b, c, machine.options.sum_rounding)
 
 
