@@ -8,6 +8,16 @@ import pytest
 
 from ttxform.cli.main import invoke
 
+FIRST_PROGRAM_CLEARS = """tt.func public @clear(%y: !tt.ptr<f32>) {
+  %id = tt.get_program_id x : i32
+  %one = arith.constant 1 : i32
+  %zero = arith.constant 0.0 : f32
+  %first = arith.cmpi slt, %id, %one : i32
+  %to = tt.addptr %y, %id : !tt.ptr<f32>, i32
+  tt.store %to, %zero, %first : !tt.ptr<f32>
+  tt.return
+}
+"""
 SCALE = """tt.func public @scale(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %n: i32) {
   %c64 = arith.constant 64 : i32
   %factor = arith.constant dense<3.0> : tensor<64xf32>
@@ -212,3 +222,12 @@ def test_bad_arguments(ttxform, arguments, message):
     np.save("x.npy", np.zeros(4))
     status, text = ttxform(f"run k.mlir {arguments}")
     assert status == 1 and message in text
+
+
+def test_a_stray_store_shows_although_it_writes_what_was_there(ttxform):
+    Path("before.mlir").write_text(FIRST_PROGRAM_CLEARS)
+    Path("after.mlir").write_text(FIRST_PROGRAM_CLEARS.replace(", %first :", " :"))
+    buffers = {"y": {"dtype": "fp32", "numel": 1, "fill": "zeros"}}
+    Path("launch.json").write_text(json.dumps({"grid": [1], "args": [{"buffer": "y"}], "buffers": buffers}))
+    status, text = ttxform("check before.mlir after.mlir --launch launch.json")
+    assert status == 1 and "y[1] is now written" in text

@@ -114,7 +114,10 @@ class Baseline:
             return Finding(Verdict.CANNOT_TELL, f"after the change, {misfit.message}")
         if list(map(len, outcome.returned)) != list(map(len, expected.returned)):
             return Finding(Verdict.DIFFERENT, f"@{kernel.sym_name} returns another number of values")
+        stray = outcome.memory.stray_store()
         compared, difference = compare(expected, outcome, self._precision)
+        if difference is None and stray is not None:
+            return Finding(Verdict.DIFFERENT, stray)
         if difference is None:
             return Finding(Verdict.SAME, "", compared=compared)
         if trial.depends_on_order:

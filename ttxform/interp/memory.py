@@ -174,8 +174,8 @@ class Memory:
         if np.bitwise_or.reduce(addresses) & (size - 1):
             raise Fault(f"{verb} {size} bytes of '{spec.name}' at an address that is no multiple of {size}")
         needed = buffer.earlier and buffer.earlier.touched
-        if needed is not None and (stray := high if low in needed else low) not in needed:
-            raise Fault(f"{verb} {self.describe(stray)}, which need not exist: {self._extent(needed, spec)}")
+        if needed is not None and verb == "reads" and (stray := high if low in needed else low) not in needed:
+            raise Fault(f"reads {self.describe(stray)}, which need not exist: {self._extent(needed, spec)}")
         old = buffer.touched or range(low, high + size)
         buffer.touched = range(min(old.start, low), max(old.stop, high + size))
         yield buffer, slice(None)
@@ -196,6 +196,15 @@ class Memory:
         self.changes += changes and len(addresses) > 0
         for buffer, part in self._parts(addresses, values.itemsize, "writes") if len(addresses) else ():
             buffer.write(addresses[part], values[part])
+
+    def stray_store(self) -> str | None:
+        """One beyond the earlier run's reach. It may happen to write what a made-up buffer held."""
+        for buffer in self.named.values():
+            if buffer.earlier is not None and (touched := buffer.touched):
+                needed = buffer.earlier.touched
+                if (stray := touched[-1] if touched[0] in needed else touched[0]) not in needed:
+                    return f"{self.describe(stray)} is now written: {self._extent(needed, buffer.spec)}"
+        return None
 
     def stored_bytes(self) -> int:
         return sum(int(np.count_nonzero(buffer._written)) for buffer in self.named.values())
