@@ -62,7 +62,7 @@ def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int) -> lis
             programs = [p for group in whole_groups(expected.programs, size, variant.grid) for p in group]
             try:
                 outcome = execute(kernel, variant, options, programs)
-                if not variant.summary or not _overwrite_each_other(kernel, variant, options, outcome):
+                if not variant.summary or not _race(kernel, variant, options, outcome):
                     more = _launch_notes(kernel, wide) if variant is wide else []
                     grouped.append(Trial(variant, options, outcome, [*notes, *more]))
             except Stop:
@@ -75,8 +75,11 @@ def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int) -> lis
     return grouped
 
 
-def _overwrite_each_other(kernel: tt.FuncOp, launch: Launch, options: Options, together: Outcome) -> bool:
-    """As they do where a made-up stride is shorter than the tile."""
+def _race(kernel: tt.FuncOp, launch: Launch, options: Options, together: Outcome) -> bool:
+    """Programs do where a made-up stride is shorter than the tile, or the grid longer than the data."""
+    backwards = execute(kernel, launch, options, together.programs[::-1])
+    if compare(together, backwards, working_precision(module_of(kernel))).difference is not None:
+        return True
     alone = (execute(kernel, launch, options, [program]) for program in together.programs)
     return sum(outcome.memory.stored_bytes() for outcome in alone) > together.memory.stored_bytes()
 
