@@ -21,7 +21,8 @@ class ReduceDataDuplication(Pass):
     def run(self, module: ModuleOp) -> None:
         for op in find_all(module, ttg.ConvertLayoutOp):
             source, result = op.src.type, op.result.type
-            if not isinstance(result.encoding, DotOperandEncoding):
+            # A buffer holds only whole bytes, so a mask stays with its conversion.
+            if not isinstance(result.encoding, DotOperandEncoding) or bit_width(source) % 8:
                 continue
             if conversion(source, result, op.force_warp_shuffle).kind is not ConversionKind.SHARED:
                 continue
