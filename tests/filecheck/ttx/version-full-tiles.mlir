@@ -118,3 +118,32 @@ tt.func public @one_tile(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.
   tt.store %to, %value, %inside : tensor<512x!tt.ptr<f32>>
   tt.return
 }
+
+// -----
+
+// The block after the early return needs the loaded value, which a branch would hide.
+// CHECK-LABEL: @used_after_a_return
+// CHECK-NOT: scf.if
+// CHECK: cf.cond_br
+tt.func public @used_after_a_return(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %size = arith.constant 512 : i32
+  %pid = tt.get_program_id x : i32
+  %first = arith.muli %pid, %size : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %firsts = tt.splat %first : i32 -> tensor<512xi32>
+  %index = arith.addi %firsts, %lane : tensor<512xi32>
+  %ns = tt.splat %n : i32 -> tensor<512xi32>
+  %inside = arith.cmpi slt, %index, %ns : tensor<512xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %value = tt.load %from, %inside : tensor<512x!tt.ptr<f32>>
+  %beyond = arith.cmpi sge, %first, %n : i32
+  cf.cond_br %beyond, ^done, ^store
+^done:
+  tt.return
+^store:
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  tt.store %to, %value, %inside : tensor<512x!tt.ptr<f32>>
+  tt.return
+}

@@ -24,7 +24,14 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, Term, UnboundedError
 from ttxform.transforms.ttx.estimates import requests, tensor_accesses, width
 from ttxform.transforms.ttx.tiles import Edge, edges, is_moving
-from ttxform.transforms.ttx.versions import KernelPass, add_fast_path, all_of, can_copy, ops_under
+from ttxform.transforms.ttx.versions import (
+    KernelPass,
+    add_fast_path,
+    all_of,
+    can_copy,
+    ops_under,
+    outlives_block,
+)
 
 _MIN_SHARE = 0.2
 """Of the copied code's memory instructions that the copy has to save."""
@@ -157,6 +164,8 @@ class VersionFullTiles(KernelPass):
         masked = [op for op in tensor_accesses(ops_under(block)) if masks & {e.comparison for e in edges(op)}]
         outermost = {outer for op in masked for outer in (op, *ancestors(op))}
         start = next(op for op in block_ops(block) if op in outermost)
+        if outlives_block(start):
+            return
         bounds = Bounds(start, ranges)
         try:
             tests = [

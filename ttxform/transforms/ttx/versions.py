@@ -95,6 +95,14 @@ def all_of(rewriter: Rewriter, conditions: Sequence[SSAValue]) -> SSAValue:
     return first
 
 
+def outlives_block(start: Operation) -> bool:
+    """Whether a later block uses what the ops from `start` on compute, so that they cannot go into a branch."""
+    block = cast(Block, start.parent)
+    ops = block_ops(block)
+    results = [result for op in ops[ops.index(start) :] for result in op.results]
+    return any(_top(user, block) is None for result in results for user in users(result))
+
+
 def add_fast_path(start: Operation, guard: SSAValue, values: ValueMap, rare: bool) -> scf.IfOp:
     """Runs a copy of the ops from `start` to the end of its block if `guard` holds, and else the originals.
 
