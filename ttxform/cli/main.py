@@ -2,11 +2,13 @@
 
 import atexit
 import contextlib
+import dataclasses
 import gc
 import os
 import sys
 import warnings
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -28,7 +30,6 @@ COMMANDS = {
     "reduce": "Shrink IR while it still shows a fault.",
     "dumps": "List the dumps in an MLIR_ENABLE_DUMP log.",
     "tma": "Plan a padded tensor for NVIDIA's TMA, or check the strides of one.",
-    #
 }
 
 
@@ -104,7 +105,14 @@ def invoke(arguments: list[str] | None = None) -> int:
         return guarded(lambda: main.main(arguments, "ttxform", standalone_mode=False))
 
 
+def _share_generated_code() -> None:
+    """Half of the methods that xDSL's 200 dataclasses generate are alike: a tenth of a short run."""
+    compiled = cache(lambda text: compile(text, "<string>", "exec"))
+    vars(dataclasses)["exec"] = lambda text, *scopes: exec(compiled(text), *scopes)
+
+
 def run() -> None:
+    _share_generated_code()
     # IR is a web of cycles that lives to the end: frequent collections and the final clean-up only cost time.
     gc.set_threshold(200_000, 50, 100)
     sys.setrecursionlimit(5_000)

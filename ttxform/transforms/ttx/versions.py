@@ -96,7 +96,7 @@ def all_of(rewriter: Rewriter, conditions: Sequence[SSAValue]) -> SSAValue:
 
 
 def outlives_block(start: Operation) -> bool:
-    """Whether a later block uses what the ops from `start` on compute, so that they cannot go into a branch."""
+    """Whether a later block uses what the ops from `start` on compute, which a branch would hide."""
     block = cast(Block, start.parent)
     ops = block_ops(block)
     results = [result for op in ops[ops.index(start) :] for result in op.results]
