@@ -68,7 +68,7 @@ class Runner:
                 step, native_pass = batch[-1]
                 started = time.perf_counter()
                 if native_pass is None:
-                    ran = self.delegate.run(module, [step for step, _ in batch])
+                    ran = self._hand_over([step for step, _ in batch], module, unverified)
                 else:
                     self._apply(step, native_pass, module)
                     ran = [step]
@@ -83,6 +83,14 @@ class Runner:
                 for observer in self.observers:
                     observer.after_pass(step, module)
         _verify_after(unverified, module)
+
+    def _hand_over(self, steps: list[Step], module: ModuleOp, unverified: list[Step]) -> list[Step]:
+        try:
+            return self.delegate.run(module, steps)
+        except PassCrash:
+            # Triton is not to blame if it was given invalid IR.
+            _verify_after(unverified, module)
+            raise
 
     def _apply(self, step: Step, native_pass: ModulePass, module: ModuleOp) -> None:
         try:
