@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ttxform.dialects.builtin import ModuleOp
     from ttxform.dialects.encodings import layout_of
     from ttxform.errors import TtxformError, TtxformWarning
+    from ttxform.interp import run_kernel
     from ttxform.ir.types import TensorType
     from ttxform.rewrite.driver import apply_patterns
     from ttxform.rewrite.rewriter import Rewriter
@@ -40,6 +41,7 @@ _HOMES = {
     "parse": "api",
     "plan_tma": "tma",
     "rule": "rewrite.rules",
+    "run_kernel": "interp",
     "run_passes": "api",
     "run_pipeline": "api",
     "to_text": "api",
@@ -65,6 +67,7 @@ __all__ = [
     "parse",
     "plan_tma",
     "rule",
+    "run_kernel",
     "run_passes",
     "run_pipeline",
     "scf",

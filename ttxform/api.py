@@ -84,10 +84,10 @@ def run_pipeline(
     num_ctas: int = 1,
     optimize: bool = False,
     passes: PassLike | Iterable[PassLike] = (),
-    disable: Iterable[str] = (),
+    disable: str | Iterable[str] = (),
 ) -> None:
     """Takes the module to final "ttir" or "ttgir". `passes` run in their places, or last."""
-    plan = Plan([to, *_steps(passes)], disabled=list(disable))
+    plan = Plan([to, *_steps(passes)], disabled=_listed(disable))
     _run(
         module, plan, target, num_warps=num_warps, num_stages=num_stages, num_ctas=num_ctas, optimize=optimize
     )

@@ -16,10 +16,10 @@ MAX_ROUNDS = 64
 """After this many rounds, whatever still changes in a loop becomes unknown."""
 
 
-_CAPTURING = "ttg.warp_specialize.partitions"
+CAPTURING = "ttg.warp_specialize.partitions"
 
 
-def _captures(partitions: Operation) -> Sequence[SSAValue]:
+def captures(partitions: Operation) -> Sequence[SSAValue]:
     """The values that arrive as the arguments of each warp partition."""
     return partitions.operands or (partitions.parent_op() or partitions).operands
 
@@ -131,8 +131,8 @@ class ForwardAnalysis(Generic[Fact]):
                 self._run_arms(op)
             else:
                 for region in op.regions:
-                    if op.name == _CAPTURING and region.first_block:
-                        self._forward(op, _captures(op), region.first_block.args)
+                    if op.name == CAPTURING and region.first_block:
+                        self._forward(op, captures(op), region.first_block.args)
                     self.run(region)
                 self.transfer(op)
             op = op._next_op

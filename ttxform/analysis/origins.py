@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from ttxform.analysis.flow import sources
+from ttxform.analysis.flow import CAPTURING, captures, sources
 from ttxform.dialects import arith, tt
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.walk import find_all, nested_ops
@@ -45,8 +45,8 @@ class Origins:
             parent = owner.parent_op()
             if isinstance(parent, tt.FuncOp):
                 return [call.operands[index] for call in self._calls.get(parent.sym_name, ())]
-            if parent is not None and parent.name == "ttg.warp_specialize.partitions":
-                return [(parent.operands or (parent.parent_op() or parent).operands)[index]]
+            if parent is not None and parent.name == CAPTURING:
+                return [captures(parent)[index]]
         return sources(value)
 
     def history(self, value: SSAValue) -> list[SSAValue]:

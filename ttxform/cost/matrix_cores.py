@@ -66,14 +66,10 @@ def choose_dot_mfma(
         kind = "fp8"
     elif a in _FNUZ_FP8 and b in _FNUZ_FP8:
         kind = "fnuz"
+    elif a == f32 and tf32 and target.mfma_version == 3:
+        kind = "tf32"
     else:
-        kind = (
-            "tf32"
-            if a == f32 and tf32 and target.mfma_version == 3
-            else _PLAIN_KINDS.get(a)
-            if a == b
-            else None
-        )
+        kind = _PLAIN_KINDS.get(a) if a == b else None
     return choose_mfma(kind, target, sizes, forced_size) if kind else None
 
 

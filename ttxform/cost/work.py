@@ -6,13 +6,15 @@ do not predict a time.
 
 from math import prod
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from ttxform.cost.banks import BankReport
 from ttxform.cost.conversion import ConversionKind, layout_conversion
 from ttxform.dialects import arith, math, tt
+from ttxform.dialects.encodings import layout_of
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import Elementwise
+from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import LinearLayout
 
 INSTRUCTION = 4
@@ -34,7 +36,7 @@ _CONVERSION_PRICES = {
 }
 # A thread holds both copies while it converts. Converting 64 words once, instead of 32 words twice,
 # took a matmul from 104 registers to 130 and halved its speed on an H200.
-ROOMY_WORDS = 32
+_ROOMY_WORDS = 32
 _SLOW_OPS = (
     math.TranscendentalOp,
     math.PowFOp,
@@ -47,6 +49,17 @@ _SLOW_OPS = (
 )
 
 
+def _words(layout: LinearLayout, element_bits: int) -> int:
+    """The 32-bit words that each thread holds."""
+    return layout.distinct_registers * element_bits // 32
+
+
+def fills_registers(tensor: Attribute) -> bool:
+    """Whether holding it longer than need be may cost a multiprocessor a program, or spill."""
+    laid_out = isinstance(tensor, TensorType) and tensor.encoding is not None
+    return laid_out and _words(layout_of(tensor), bit_width(tensor)) >= _ROOMY_WORDS
+
+
 def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: int) -> int:
     conversion = layout_conversion(source, result, element_bits)
     fixed, per_word, per_register = _CONVERSION_PRICES[conversion.kind]
@@ -55,9 +68,9 @@ def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: i
     share = prod(source.shape_per_cta) * per_word * (96 + element_bits) // (128 * threads)
     price = fixed + share + per_register * (source.distinct_registers + result.distinct_registers)
     price += prod(source.shape).bit_length()  # of two that cost the same, the smaller tensor
-    words = max(source.distinct_registers, result.distinct_registers) * element_bits // 32
-    if words > ROOMY_WORDS and conversion.kind is not ConversionKind.REGISTERS:
-        price += per_word * words * words // (2 * ROOMY_WORDS)
+    words = max(_words(source, element_bits), _words(result, element_bits))
+    if words > _ROOMY_WORDS and conversion.kind is not ConversionKind.REGISTERS:
+        price += per_word * words * words // (2 * _ROOMY_WORDS)
     return 2 * price if conversion.crosses_ctas else price
 
 

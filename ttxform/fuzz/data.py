@@ -14,6 +14,10 @@ INPUT_BOUND = 4
 """Float inputs are whole numbers of at most this size."""
 INTEGERS = ("i8", "i16", "i32", "i32", "i32", "i64")
 FLOATS = ("f16", "bf16", "f32", "f32", "f32")
+_INTEGER_OPS = (
+    *("addi", "addi", "subi", "muli", "andi", "ori", "xori", "maxsi", "minui"),
+    *("divsi", "remsi", "divui", "remui", "shli", "shrsi", "shrui"),
+)
 _MAX_ELEMENTS = 2048
 
 Maker = Callable[[Draft, str, Shape], Val | None]
@@ -93,26 +97,7 @@ def arithmetic(draft: Draft, a: Val, b: Val) -> Val:
         op = draft.pick("addf", "addf", "subf", "mulf", "maxnumf", "minimumf")
         bound = {"mulf": a.bound * b.bound}.get(op, a.bound + b.bound)
         return draft.apply(f"arith.{op}", a, b, bound=bound if bound <= 256 else inf)
-    op = draft.pick(
-        *[
-            "addi",
-            "addi",
-            "subi",
-            "muli",
-            "andi",
-            "ori",
-            "xori",
-            "maxsi",
-            "minui",
-            "divsi",
-            "remsi",
-            "divui",
-            "remui",
-            "shli",
-            "shrsi",
-            "shrui",
-        ]
-    )
+    op = draft.pick(*_INTEGER_OPS)
     if op[:3] in ("div", "rem"):
         variable = draft.chance(0.4)
         b = (

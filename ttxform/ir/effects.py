@@ -7,6 +7,7 @@ from typing import Any
 from xdsl import traits
 from xdsl.ir import Operation
 
+from ttxform.ir.traits import Elementwise
 from ttxform.ir.values import is_unused
 from ttxform.ir.walk import nested_ops
 
@@ -98,6 +99,11 @@ def effects_of(op: Operation) -> int:
 
 def is_effect_free(op: Operation) -> bool:
     return not effects_of(op)
+
+
+def is_pointwise(op: Operation) -> bool:
+    """Each result element follows from the operands' at its place alone. Packed assembly sees several."""
+    return op.has_trait(Elementwise) and is_effect_free(op) and getattr(op, "packed_element", 1) == 1
 
 
 def only_reads(op: Operation) -> bool:

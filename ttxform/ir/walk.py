@@ -56,6 +56,11 @@ def enclosing(op: Operation, kind: type[OpT] | tuple[type[OpT], ...]) -> OpT | N
     return next((parent for parent in ancestors(op) if isinstance(parent, kind)), None)
 
 
+def holder_in(block: Block | None, op: Operation) -> Operation | None:
+    """`op`, or the op around it, that stands directly in `block`."""
+    return next((outer for outer in (op, *ancestors(op)) if outer.parent is block), None)
+
+
 def is_defined_inside(value: SSAValue, op: Operation) -> bool:
     """Whether `value` belongs to one of the regions of `op`."""
     owner = value.owner

@@ -98,6 +98,7 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("sccp"),
         step("cse"),
         step("canonicalize"),
+        step("ttx-early-stores"),
         *when(config.optimize, step("ttx-batch-loads"), step("ttx-early-loads"), step("ttx-prefetch-loads")),
         *when(config.optimize, step("ttx-share-fences")),
     ]

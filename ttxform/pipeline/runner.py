@@ -1,9 +1,11 @@
 """Runs a list of passes on a module."""
 
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from pathlib import Path
 from typing import Protocol
 
 from xdsl.context import Context
@@ -111,7 +113,7 @@ def _crash(step: Step, failure: Exception) -> PassCrash:
         return PassCrash(
             f"the pass '{step.name}' crashed: {cause}", notes=[f"{where}; TTXFORM_TRACEBACK=1 shows more"]
         )
-    ours = __file__.removesuffix("runner.py").removesuffix("pipeline/")
+    ours = str(Path(__file__).parents[1]) + os.sep
     first = next(
         (
             n

@@ -109,13 +109,9 @@ def _take_arm(site: tuple[Operation, int]) -> None:
         target, values = op.edges()[index]
         rewriter.replace(op, cf.BranchOp(list(values), successors=[target]))
         return
-    arguments = (
-        [op.lowerBound, *op.initArgs]
-        if isinstance(op, scf.ForOp)
-        else list(op.inits)
-        if isinstance(op, scf.WhileOp)
-        else []
-    )
+    arguments = list(op.inits) if isinstance(op, scf.WhileOp) else []
+    if isinstance(op, scf.ForOp):
+        arguments = [op.lowerBound, *op.initArgs]
     block = op.regions[index].first_block
     values = rewriter.inline_body(block, op, arguments) if block else []
     if isinstance(op, scf.WhileOp):

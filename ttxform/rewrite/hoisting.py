@@ -1,9 +1,11 @@
-"""Moving loop-invariant ops out of loops."""
+"""Finding the ops that can move up: out of a loop, or above other ops of their block."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from ttxform.analysis.induction import inputs_first, pure_inputs
 from ttxform.dialects import scf
 from ttxform.ir.traits import IsTerminator
 from ttxform.ir.walk import block_ops, nested_ops
@@ -29,3 +31,12 @@ def invariant_ops(loop: scf.LoopOp) -> Iterator[Operation]:
 def _block_of(value: SSAValue) -> Block | None:
     owner = value.owner
     return owner if type(owner) is Block else owner.parent  # pyright: ignore[reportReturnType]
+
+
+def steps_to(roots: Sequence[SSAValue], late: set[Operation]) -> list[Operation] | None:
+    """The ops among `late` that compute `roots`, in order; None unless they all may run earlier."""
+    parts = inputs_first(roots, lambda x: pure_inputs(x) or () if x.owner in late else ())
+    needed = [x for x in parts if x.owner in late]
+    if any(pure_inputs(x) is None for x in needed):
+        return None
+    return list(dict.fromkeys(cast(Operation, x.owner) for x in needed))

@@ -58,3 +58,66 @@ tt.func public @accumulate(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !t
   tt.return
 }
 }
+
+// -----
+
+// The assembler unrolls this loop, unless it holds a branch.
+// CHECK-LABEL: @sum
+// CHECK-NOT: prefetch
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @sum(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 512 : i32
+  %none = arith.constant dense<0.0> : tensor<512xf32, #row>
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #row>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+  %total = scf.for %start = %zero to %n step %size iter_args(%sum = %none) -> (tensor<512xf32, #row>) : i32 {
+    %starts = tt.splat %start : i32 -> tensor<512xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<512xi32, #row>
+    %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    %value = tt.load %from : tensor<512x!tt.ptr<f32>, #row>
+    %next = arith.addf %sum, %value : tensor<512xf32, #row>
+    scf.yield %next : tensor<512xf32, #row>
+  }
+  %to = tt.addptr %to_base, %lane : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+  tt.store %to, %total : tensor<512x!tt.ptr<f32>, #row>
+  tt.return
+}
+}
+
+// -----
+
+// The first loop has brought the row into the cache.
+// CHECK-LABEL: @normalize
+// CHECK-NOT: prefetch
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @normalize(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 512 : i32
+  %none = arith.constant dense<0.0> : tensor<512xf32, #row>
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #row>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+  %total = scf.for %start = %zero to %n step %size iter_args(%sum = %none) -> (tensor<512xf32, #row>) : i32 {
+    %starts = tt.splat %start : i32 -> tensor<512xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<512xi32, #row>
+    %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    %value = tt.load %from : tensor<512x!tt.ptr<f32>, #row>
+    %next = arith.addf %sum, %value : tensor<512xf32, #row>
+    scf.yield %next : tensor<512xf32, #row>
+  }
+  scf.for %start = %zero to %n step %size : i32 {
+    %starts = tt.splat %start : i32 -> tensor<512xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<512xi32, #row>
+    %from = tt.addptr %from_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    %value = tt.load %from : tensor<512x!tt.ptr<f32>, #row>
+    %share = arith.subf %value, %total : tensor<512xf32, #row>
+    %to = tt.addptr %to_base, %index : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+    tt.store %to, %share : tensor<512x!tt.ptr<f32>, #row>
+  }
+  tt.return
+}
+}

@@ -11,8 +11,7 @@ from ttxform.analysis.addresses.grid import STILL, Grid, Stride, scattered, unev
 from ttxform.analysis.axis.info import step_of
 from ttxform.dialects import arith, tt
 from ttxform.ir.constants import DenseAttr, splat_raw, to_unsigned
-from ttxform.ir.effects import is_effect_free
-from ttxform.ir.traits import Elementwise
+from ttxform.ir.effects import is_pointwise
 from ttxform.ir.types import bit_width, dims_of
 
 Signed = arith.DivSIOp | arith.DivUIOp | arith.RemSIOp | arith.ExtUIOp | arith.IndexCastUIOp
@@ -23,8 +22,7 @@ Signed = arith.DivSIOp | arith.DivUIOp | arith.RemSIOp | arith.ExtUIOp | arith.I
 def grid_rule(op: Operation, *operands: Grid) -> Grid | None:
     if op.name == "ttg.convert_layout":
         return operands[0]
-    alike = op.has_trait(Elementwise) and is_effect_free(op) and getattr(op, "packed_element", 1) == 1
-    return pointwise(op, UNKNOWN, *operands) if alike and operands else None
+    return pointwise(op, UNKNOWN, *operands) if is_pointwise(op) and operands else None
 
 
 def pointwise(op: Operation, every: Congruence, *operands: Grid) -> Grid:

@@ -10,8 +10,7 @@ from ttxform.analysis.axis.info import MAX, Axis, AxisInfo, constant_info, info_
 from ttxform.analysis.axis.rules import Rule, binary, result_dims, rule, same_where_operands_are
 from ttxform.dialects import arith, tt
 from ttxform.ir.constants import DenseAttr, splat_raw
-from ttxform.ir.effects import is_effect_free
-from ttxform.ir.traits import Elementwise
+from ttxform.ir.effects import is_pointwise
 from ttxform.ir.types import TensorType, bit_width, element_type, is_int
 
 SHARPER: dict[str, Rule] = {}
@@ -134,8 +133,6 @@ def _split(op: tt.SplitOp, src: AxisInfo) -> AxisInfo | None:
 def sharper_rule(op: Any, operands: list[AxisInfo]) -> AxisInfo | None:
     if (found := SHARPER.get(op.name)) is not None:
         return found(op, *operands)
-    # An op that takes elements in packs, as inline assembly may, can tell them apart.
-    uniform = op.has_trait(Elementwise) and is_effect_free(op) and getattr(op, "packed_element", 1) == 1
-    if operands and uniform and all(isinstance(operand.type, TensorType) for operand in op.operands):
+    if operands and is_pointwise(op) and all(isinstance(operand.type, TensorType) for operand in op.operands):
         return same_where_operands_are(op, *operands)
     return None

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ttxform.analysis.dominance import immediate_dominators
-from ttxform.analysis.ranges.interval import NEGATED, SWAPPED
 from ttxform.dialects import arith, cf, scf
+from ttxform.dialects.arith import NEGATED_PREDICATES, SWAPPED_PREDICATES
 from ttxform.dialects.intrinsics import AssumeOp
 
 
@@ -27,7 +27,9 @@ def relations(condition: SSAValue, outcome: bool = True) -> list[Relation]:
     while pending:
         op = pending.pop().owner
         if isinstance(op, arith.CmpIOp):
-            found.append(Relation(op.lhs, op.predicate if outcome else NEGATED[op.predicate], op.rhs))
+            found.append(
+                Relation(op.lhs, op.predicate if outcome else NEGATED_PREDICATES[op.predicate], op.rhs)
+            )
         elif isinstance(op, arith.AndIOp if outcome else arith.OrIOp):
             pending += [operand for operand in op.operands if operand not in seen]
             seen.update(op.operands)
@@ -58,7 +60,10 @@ class Conditions:
     def _add(self, block: Block | None, condition: SSAValue, outcome: bool) -> None:
         for lhs, predicate, rhs in relations(condition, outcome) if block else ():
             assert block is not None
-            for relation in (Relation(lhs, predicate, rhs), Relation(rhs, SWAPPED[predicate], lhs)):
+            for relation in (
+                Relation(lhs, predicate, rhs),
+                Relation(rhs, SWAPPED_PREDICATES[predicate], lhs),
+            ):
                 if arith.constant_int(relation.lhs) is None:
                     self.about.setdefault(relation.lhs, []).append((block, relation))
 

@@ -162,11 +162,6 @@ BINARY_RULES: dict[str, Rule] = {
     "tt.mulhiui": _unsigned(lambda a, b, w: Interval(a.low * b.low >> w - 1, a.high * b.high >> w - 1)),
 }
 
-_ORDERINGS = {"lt": ("gt", "ge"), "le": ("ge", "gt"), "gt": ("lt", "le"), "ge": ("le", "lt")}
-SWAPPED = {"eq": "eq", "ne": "ne"} | {s + p: s + q for s in "su" for p, (q, _) in _ORDERINGS.items()}
-"""The predicate that says the same with the operands exchanged."""
-NEGATED = {"eq": "ne", "ne": "eq"} | {s + p: s + q for s in "su" for p, (_, q) in _ORDERINGS.items()}
-
 
 def decide(predicate: str, a: Interval, b: Interval, width: int) -> bool | None:
     """The outcome of `arith.cmpi`, if it is the same for all values in the intervals."""

@@ -143,13 +143,9 @@ def judge(
 def _spell(condition: Condition, descriptor: SSAValue) -> str:
     if isinstance(condition, Within):
         _, low, high = condition
-        return (
-            str(low)
-            if low == high
-            else f"at least {low}"
-            if high == _LARGEST_I32
-            else f"from {low} to {high}"
-        )
+        if low == high:
+            return str(low)
+        return f"at least {low}" if high == _LARGEST_I32 else f"from {low} to {high}"
     if tt.is_pointer(condition.value.type):
         return f"a multiple of {condition.unit} bytes"
     return (

@@ -34,6 +34,12 @@ if TYPE_CHECKING:
     from ttxform.syntax.writer import Writer
 
 
+_OPPOSITES = {"eq": "ne", "slt": "sge", "sle": "sgt", "ult": "uge", "ule": "ugt"}
+NEGATED_PREDICATES = _OPPOSITES | {second: first for first, second in _OPPOSITES.items()}
+SWAPPED_PREDICATES = {name: name.translate(str.maketrans("lg", "gl")) for name in NEGATED_PREDICATES}
+"""The integer predicate that says the same with the operands exchanged."""
+
+
 class CompareOp(Op):
     result = result_def(BOOL_LIKE)
     traits = traits_def(Pure(), Elementwise())

@@ -186,3 +186,8 @@ class CallOp(Op):
 def functions_of(module: Operation) -> dict[str, FuncOp]:
     """The functions directly in a module, by name."""
     return {op.sym_name: op for op in block_ops(module.regions[0].block) if isinstance(op, FuncOp)}
+
+
+def defined_functions(module: Operation) -> list[FuncOp]:
+    """Those of `functions_of` that have a body."""
+    return [function for function in functions_of(module).values() if function.body.first_block]

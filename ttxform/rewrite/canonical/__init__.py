@@ -32,9 +32,8 @@ class _CanonicalRules(RuleSet):
 
     def __missing__(self, kind: Any) -> list[Callable[[Any, Any], object]]:
         files = self.files.get(kind.name.partition(".")[0], ())
-        self[kind] = RuleSet(rule for file in files for rule in import_module(f"{__name__}.{file}").RULES)[
-            kind
-        ]
+        rules = RuleSet(rule for file in files for rule in import_module(f"{__name__}.{file}").RULES)
+        self[kind] = rules[kind]
         return self[kind]
 
 

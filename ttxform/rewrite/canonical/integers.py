@@ -23,8 +23,6 @@ _COMBINE: dict[type, Callable[[int, int], int]] = {
     arith.OrIOp: operator.or_,
     arith.XOrIOp: operator.xor,
 }
-_OPPOSITES = {"eq": "ne", "slt": "sge", "sle": "sgt", "ult": "uge", "ule": "ugt"}
-NEGATED_PREDICATES = _OPPOSITES | {second: first for first, second in _OPPOSITES.items()}
 
 
 def scalar_int(value: SSAValue) -> int | None:
@@ -113,7 +111,9 @@ def cancel_minuend(op: arith.SubIOp, rewriter: Rewriter) -> None:
 def negate_comparison(op: arith.XOrIOp, rewriter: Rewriter) -> None:
     """(a < b) ^ true -> a >= b"""
     if test := producer(negated(op.result), arith.CmpIOp):
-        rewriter.replace(op, arith.CmpIOp(test.lhs, test.rhs, predicate=NEGATED_PREDICATES[test.predicate]))
+        rewriter.replace(
+            op, arith.CmpIOp(test.lhs, test.rhs, predicate=arith.NEGATED_PREDICATES[test.predicate])
+        )
 
 
 def _like_extensions(op: Operation) -> tuple[arith.CastOp, arith.CastOp] | None:

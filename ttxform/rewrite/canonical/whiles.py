@@ -9,7 +9,6 @@ from ttxform.ir.types import i1
 from ttxform.ir.values import append_result, producer, users
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.canonical.branches import only_yields, replace_uses_inside
-from ttxform.rewrite.canonical.integers import NEGATED_PREDICATES
 from ttxform.rewrite.loops import drop_while_values
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import rule
@@ -33,7 +32,7 @@ def propagate_condition(op: scf.WhileOp, rewriter: Rewriter) -> None:
         if test is None or value not in test.operands:
             continue
         operands = [argument if operand is value else operand for operand in test.operands]
-        outcomes = {test.predicate: 1, NEGATED_PREDICATES[test.predicate]: 0}
+        outcomes = {test.predicate: 1, arith.NEGATED_PREDICATES[test.predicate]: 0}
         for again in dict.fromkeys(users(argument)):
             if isinstance(again, arith.CmpIOp) and again.operands == operands and again.predicate in outcomes:
                 rewriter.replace_with(again, rewriter.constant(i1, outcomes[again.predicate]))

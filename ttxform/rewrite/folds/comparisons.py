@@ -16,7 +16,6 @@ from ttxform.rewrite.folds.evaluation import evaluate, evaluate_unsigned
 RELATIONS: dict[str, Callable[[float, float], bool]] = {
     name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
 }
-_MIRROR = str.maketrans("lg", "gl")
 
 
 @folds(arith.CmpIOp)
@@ -43,7 +42,7 @@ def _compare_with_constant_on_right(op: arith.CmpIOp) -> bool:
     a, b = op.operands
     if constant_of(a) is None or constant_of(b) is not None:
         return False
-    op.lhs, op.rhs, op.predicate = b, a, op.predicate.translate(_MIRROR)
+    op.lhs, op.rhs, op.predicate = b, a, arith.SWAPPED_PREDICATES[op.predicate]
     return True
 
 

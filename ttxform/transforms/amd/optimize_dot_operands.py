@@ -3,6 +3,7 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
+from ttxform.analysis.induction import inputs_first
 from ttxform.dialects import scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import SwizzledSharedEncoding, distributed_encoding, layout_of
@@ -18,13 +19,8 @@ from ttxform.transforms.base import Pass
 
 def _reads_behind(value: SSAValue) -> list[Operation]:
     """The loads, from global or shared memory, that `value` is computed from."""
-    seen: dict[Operation, None] = {}
-    pending = [value]
-    while pending:
-        if isinstance(owner := pending.pop().owner, Operation) and owner not in seen:
-            seen[owner] = None
-            pending += owner.operands
-    return [op for op in seen if isinstance(op, (tt.LoadOp, ttg.LocalLoadOp))]
+    parts = inputs_first([value], lambda x: x.owner.operands if isinstance(x.owner, Operation) else ())
+    return [x.owner for x in parts if isinstance(x.owner, (tt.LoadOp, ttg.LocalLoadOp))]
 
 
 def _pass_through_shared_memory(load: tt.LoadOp) -> None:

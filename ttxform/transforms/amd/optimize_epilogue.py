@@ -17,6 +17,7 @@ from ttxform.ir.traits import Elementwise
 from ttxform.ir.types import TensorType, bf16, encoding_of, f16
 from ttxform.ir.values import set_type
 from ttxform.rewrite.driver import apply_patterns
+from ttxform.rewrite.relayout import convert_tensor_operands
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import rule
 from ttxform.transforms.base import Pass
@@ -76,10 +77,7 @@ def store_from_matrix_layout(op: tt.StoreOp, rewriter: Rewriter) -> None:
         set_type(result, result.type.with_encoding(matrix))
     stored: Any = op.value.type
     for encoding in filter(None, (matrix, _widened_for_storing(stored))):
-        for index, operand in enumerate(list[Any](op.operands)):
-            if operand.type.encoding != encoding:
-                moved = rewriter.add(ttg.ConvertLayoutOp(operand, type=operand.type.with_encoding(encoding)))
-                rewriter.set_operand(op, index, moved)
+        convert_tensor_operands(op, encoding, rewriter)
 
 
 @dataclass(frozen=True)

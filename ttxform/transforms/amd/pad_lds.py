@@ -10,7 +10,7 @@ from ttxform.dialects.threads import target_of, threads_of
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import find_all
 from ttxform.linear.padding import padded_size
-from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.relayout import convert_tensor_operands
 from ttxform.targets import Family, Target
 from ttxform.transforms.amd.lds.buffers import Buffer, find_buffers
 from ttxform.transforms.amd.lds.padding import best_padding, copy_source, padded_tile
@@ -58,13 +58,8 @@ def _better_encoding(buffer: Buffer, vector: int, target: Target) -> PaddedShare
 def _refill(buffer: Buffer, encoding: PaddedSharedEncoding, vector: int) -> None:
     buffer.set_encoding(encoding)
     for copy in buffer.copies:
-        threads, rewriter = threads_of(copy), Rewriter(copy)
-        source = copy_source(encoding, vector, threads.lanes, threads.warps)
-        for index, value in enumerate(copy.operands):
-            if isinstance(value.type, TensorType) and value.type.encoding != source:
-                copy.operands[index] = rewriter.add(
-                    ttg.ConvertLayoutOp(value, type=value.type.with_encoding(source))
-                )
+        threads = threads_of(copy)
+        convert_tensor_operands(copy, copy_source(encoding, vector, threads.lanes, threads.warps))
 
 
 @dataclass(frozen=True)

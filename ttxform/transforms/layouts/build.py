@@ -7,7 +7,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ttxform.analysis.dominance import reverse_post_order
 from ttxform.cost.work import INSTRUCTION, LOOP_TRIPS, element_price
-from ttxform.dialects import scf, tt, ttg
+from ttxform.dialects import scf, ttg
 from ttxform.dialects.encodings import DistributedEncoding
 from ttxform.dialects.threads import Threads, target_of, threads_of
 from ttxform.ir.effects import Effect, effects_of
@@ -29,10 +29,12 @@ def build_problem(
     function: Operation, *, copies: bool = True, access_prices: AccessPrices | None = None
 ) -> Problem:
     """Without `copies`, only ops that take no tensor may come to exist twice."""
-    target = target_of(function)
-    builder = _Builder(copies, access_prices, on_amd=target is not None and target.is_amd)
+    builder = _Builder(copies, access_prices)
     builder.add_regions(function, _TOP_WEIGHT, threads_of(function))
-    return builder.finish()
+    problem, target = builder.finish(), target_of(function)
+    if target is not None and target.is_amd:
+        pricing.reprice_for_amd(problem.nodes)
+    return problem
 
 
 def _is_laid_out(value: Any) -> bool:
@@ -47,8 +49,8 @@ def _blocks_in_order(region: Region) -> list[Block]:
 
 
 class _Builder:
-    def __init__(self, copies: bool, access_prices: AccessPrices | None, on_amd: bool) -> None:
-        self.copies, self.access_prices, self.on_amd = copies, access_prices, on_amd
+    def __init__(self, copies: bool, access_prices: AccessPrices | None) -> None:
+        self.copies, self.access_prices = copies, access_prices
         self.nodes: list[Node] = []
         self.conversions: list[ttg.ConvertLayoutOp] = []
         self.values: dict[SSAValue, Value] = {}
@@ -140,7 +142,7 @@ class _Builder:
             given = rule.as_given(sources, results)
         node = Node(op, sites, weight, given, rule)
         for index, output in enumerate(outputs):
-            prices = pricing.conversion_prices(output._type, self.on_amd)
+            prices = pricing.conversion_prices(output._type)
             value = Value(output, output._type, node, index, weight, prices)
             node.outputs.append(value)
             self.values[output] = value
@@ -161,9 +163,6 @@ class _Builder:
         for node in nodes:
             for port, value in enumerate(node.inputs):
                 value.uses.append((node, port))
-        for node in nodes if self.on_amd else ():
-            if isinstance(node.op, tt.StoreOp) and len(node.inputs) > 1 and len(node.inputs[1].uses) == 1:
-                node.inputs[1].prices = pricing.conversion_prices(node.inputs[1].type, True, only_stored=True)
         _mark_free(nodes)
         return Problem(nodes, [node for node in self.nodes if node not in live], self.conversions, values)
 

@@ -5,10 +5,9 @@ from typing import Any, cast
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.dominance import Dominance
-from ttxform.cost.work import ROOMY_WORDS
+from ttxform.cost.work import fills_registers
 from ttxform.dialects import scf, tt, ttg
-from ttxform.dialects.encodings import MmaEncoding, layout_of
-from ttxform.ir.types import bit_width, encoding_of
+from ttxform.dialects.encodings import MmaEncoding
 from ttxform.ir.walk import ancestors
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.layouts.problem import Fit, Layout, Need, Problem, Site, Value
@@ -89,23 +88,15 @@ class Connector:
         return first
 
 
-def _is_large(value: Any) -> bool:
-    tensor = value.type
-    return (
-        bool(encoding_of(tensor))
-        and layout_of(tensor).distinct_registers * bit_width(tensor) >= 32 * ROOMY_WORDS
-    )
-
-
 def _rise_above_large_loads(conversion: ttg.ConvertLayoutOp) -> None:
     """A thread would hold the loaded tensor as well as both copies: 90 registers against 74 in one kernel."""
-    if not isinstance(conversion.src.type.encoding, MmaEncoding) or not _is_large(conversion.src):
+    if not isinstance(conversion.src.type.encoding, MmaEncoding) or not fills_registers(conversion.src.type):
         return
     earlier, load = conversion.prev_op, None
     for _ in range(_NEARBY_OPS):
         if earlier is None or earlier.regions or earlier is conversion.src.owner:
             break
-        load = earlier if isinstance(earlier, tt.LoadOp) and _is_large(earlier.result) else load
+        load = earlier if isinstance(earlier, tt.LoadOp) and fills_registers(earlier.result.type) else load
         earlier = earlier.prev_op
     if load is not None:
         Rewriter(load).move_before(conversion, load)

@@ -20,15 +20,21 @@ from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import LayoutError, Shape
 from ttxform.targets import Target
-from ttxform.transforms.layouts.problem import Layout, Need, Placement, Table
+from ttxform.transforms.layouts.problem import Layout, Need, Node, Placement, Table
 from ttxform.transforms.layouts.rules import meets
 
 
 @cache
-def conversion_prices(tensor: TensorType, on_amd: bool, only_stored: bool = False) -> Table:
-    # AMD's passes later cut pointers down to 32-bit offsets, and store results from the matrix layout.
-    bits = 32 if on_amd and tt.is_pointer(tensor) else bit_width(tensor)
-    return _conversion_prices(tensor.dims, bits, on_amd and only_stored)
+def conversion_prices(tensor: TensorType) -> Table:
+    return _conversion_prices(tensor.dims, bit_width(tensor), stored_from_matrix=False)
+
+
+def reprice_for_amd(nodes: list[Node]) -> None:
+    """AMD's passes later cut pointers down to 32-bit offsets, and store results from the matrix layout."""
+    for value in (value for node in nodes for value in node.outputs):
+        bits = 32 if tt.is_pointer(value.type) else bit_width(value.type)
+        only_stored = [(type(user.op), port) for user, port in value.uses] == [(tt.StoreOp, 1)]
+        value.prices = _conversion_prices(value.type.dims, bits, stored_from_matrix=only_stored)
 
 
 @cache

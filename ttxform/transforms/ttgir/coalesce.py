@@ -24,8 +24,8 @@ from ttxform.dialects.threads import threads_of
 from ttxform.ir.types import TensorType, bit_width, encoding_of
 from ttxform.ir.walk import find_all
 from ttxform.linear import row_major
+from ttxform.rewrite.relayout import convert_operand, convert_result
 from ttxform.transforms.base import Pass
-from ttxform.transforms.ttgir.relayout import convert_operand, convert_result
 
 
 class _Access(NamedTuple):

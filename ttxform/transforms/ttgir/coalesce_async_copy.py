@@ -15,10 +15,10 @@ from ttxform.dialects.encodings import (
     spread,
 )
 from ttxform.dialects.threads import threads_of
-from ttxform.ir.types import TensorType, bit_width
+from ttxform.ir.types import bit_width
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.driver import apply_patterns
-from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.relayout import convert_tensor_operands
 from ttxform.transforms.base import Pass
 
 Copy = ttg.AsyncCopyGlobalToLocalOp
@@ -61,12 +61,7 @@ def _contiguity(copy: Copy, encoding: BlockedEncoding, axes: AxisAnalysis) -> in
 def _relayout(copy: Copy, encoding: BlockedEncoding, axes: AxisAnalysis) -> None:
     # The conversions may hide from later analyses what is known now.
     copy.contiguity = _contiguity(copy, encoding, axes)
-    rewriter = Rewriter(copy)
-    for index, value in enumerate(copy.operands):
-        if isinstance(value.type, TensorType):
-            copy.operands[index] = rewriter.add(
-                ttg.ConvertLayoutOp(value, type=value.type.with_encoding(encoding))
-            )
+    convert_tensor_operands(copy, encoding)
 
 
 @dataclass(frozen=True)

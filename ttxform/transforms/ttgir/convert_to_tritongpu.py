@@ -31,10 +31,10 @@ from ttxform.ir.values import set_type
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import is_power_of_two, row_major
 from ttxform.rewrite.folding import fold
+from ttxform.rewrite.relayout import convert_operand
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import parse_target
 from ttxform.transforms.base import Pass
-from ttxform.transforms.ttgir.relayout import convert_operand
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,12 @@ from ttxform.dialects.encodings.inference import gather_is_warp_local, relabel_c
 from ttxform.ir.types import TensorType, is_float
 from ttxform.ir.values import users
 from ttxform.rewrite.driver import apply_patterns
+from ttxform.rewrite.relayout import convert_operand, convert_result, converted
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import rule
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttgir.accumulation import Accumulation, accumulations
 from ttxform.transforms.ttgir.partial_reduction import Run, defer, reduced, regrouped
-from ttxform.transforms.ttgir.relayout import convert_operand, convert_result, converted
 
 
 @rule

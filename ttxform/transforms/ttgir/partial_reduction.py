@@ -26,9 +26,9 @@ from ttxform.ir.values import set_type
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import bits_of
 from ttxform.rewrite.loops import add_carried
+from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttgir.accumulation import Accumulation
-from ttxform.transforms.ttgir.relayout import converted
 
 
 class Run(NamedTuple):

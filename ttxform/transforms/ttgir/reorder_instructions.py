@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from xdsl.ir import Block, Operation
+from xdsl.ir import Operation
 
 from ttxform.analysis.buffers import may_alias
 from ttxform.dialects import arith, scf, tt, ttg
@@ -11,15 +11,10 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DotOperandEncoding
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.values import users
-from ttxform.ir.walk import ancestors, enclosing, nested_ops
+from ttxform.ir.walk import enclosing, holder_in, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.sinking import sink_conversions_past_deallocs
 from ttxform.transforms.base import Pass
-
-
-def _holder_in(block: Block | None, op: Operation) -> Operation | None:
-    """`op`, or the op around it, that stands directly in `block`."""
-    return next((outer for outer in (op, *ancestors(op)) if outer.parent is block), None)
 
 
 def _following(op: Operation, end: Operation) -> Iterator[Operation]:
@@ -47,7 +42,7 @@ def _may_overwrite(op: Operation, load: ttg.LocalLoadOp) -> bool:
 
 
 def _can_delay(op: Operation, user: Operation) -> bool:
-    holder = _holder_in(op.parent, user)
+    holder = holder_in(op.parent, user)
     if holder is None or not isinstance(op, ttg.LocalLoadOp):
         return holder is not None
     passed = (inner for outer in (*_following(op, holder), holder) for inner in (outer, *nested_ops(outer)))
@@ -94,7 +89,7 @@ def _hoist_allocation(op: ttg.LocalAllocOp, rewriter: Rewriter) -> None:
         return
     # Out of a loop, a buffer that is written or freed would no longer start afresh on each iteration.
     changes = op.result.type.mutable or any(isinstance(user, ttg.LocalDeallocOp) for user in users(op.result))
-    holder = _holder_in(source.parent, op)
+    holder = holder_in(source.parent, op)
     if holder is None or (holder is not op and changes):
         return
     # Past a write, the buffer would be live beside the scratch of the conversion that feeds it.
@@ -107,7 +102,7 @@ def _load_b_after_a(dot: tt.DotOp, rewriter: Rewriter) -> None:
     a, b = dot.a.owner, dot.b.owner
     if not isinstance(a, ttg.LocalLoadOp) or not isinstance(b, ttg.LocalLoadOp) or not b.result.has_one_use():
         return
-    if (holder := _holder_in(b.parent, a)) is None or a is b:
+    if (holder := holder_in(b.parent, a)) is None or a is b:
         return
     between = list(_following(b, holder))
     comes_first = (between[-1] if between else b).next_op is holder

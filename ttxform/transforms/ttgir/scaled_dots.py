@@ -11,6 +11,7 @@ from ttxform.dialects.encodings.base import k_dim, non_k_dim
 from ttxform.dialects.encodings.inference import fp4_to_fp_result, reshape_result
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.types import FLOAT_TYPES, TensorType, bf16, f16, f32, i16, i32, is_float
+from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
 
 Tensor = SSAValue[Any]
@@ -60,7 +61,7 @@ def decompose_scaled_dot(
     for index in (0, 1):
         scaled = (scale or scaled_operand)(rewriter, op, index)
         encoding = DotOperandEncoding(index, parent, parent.default_k_width(16))
-        operands.append(rewriter.add(ttg.ConvertLayoutOp(scaled, type=scaled.type.with_encoding(encoding))))
+        operands.append(converted(rewriter, scaled, encoding))
     product = rewriter.add(tt.DotOp(*operands, op.c, attributes=op.attributes))
     rewriter.replace_with(op, rewriter.add(ttg.ConvertLayoutOp(product, type=op.d.type)))
 
@@ -123,8 +124,7 @@ def repeat_along(rewriter: Rewriter, scale: Tensor, like: TensorType, axis: int)
     unit = (*dims[: axis + 1], 1, *dims[axis + 1 :])
     grown = (*dims[: axis + 1], like.dims[axis] // dims[axis], *dims[axis + 1 :])
     encoding = reshape_result(distributed_encoding(like), like.dims, grown)
-    small = scale.type.with_encoding(reshape_result(encoding, unit, dims))
-    value = rewriter.add(ttg.ConvertLayoutOp(scale, type=small))
+    value = converted(rewriter, scale, reshape_result(encoding, unit, dims))
     value = rewriter.add(tt.ReshapeOp(value, efficient_layout=True, type=TensorType(element, unit, encoding)))
     value = rewriter.add(tt.BroadcastOp(value, type=TensorType(element, grown, encoding)))
     return rewriter.add(tt.ReshapeOp(value, type=like.with_element(element)))

@@ -26,16 +26,15 @@ from ttxform.rewrite.loops import known_trips, new_for
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
+from ttxform.transforms.ttx.estimates import held_elements, load_registers
 from ttxform.transforms.ttx.lookahead import (
     advanced,
     compute,
-    held_elements,
     innermost_loops,
-    load_registers,
     predictable_loads,
 )
 from ttxform.transforms.ttx.overlap import disjoint, ends_before
-from ttxform.transforms.ttx.versions import all_of, functions_with_bodies
+from ttxform.transforms.ttx.versions import all_of
 
 _MAX_WARPS = 4
 """Larger programs lose too many neighbours on the multiprocessor for the extra registers."""
@@ -111,7 +110,7 @@ class BatchLoads(Pass):
     """The elementwise steps for each thread that the copies of a loop's body may add up to."""
 
     def run(self, module: ModuleOp) -> None:
-        for function in functions_with_bodies(module):
+        for function in tt.defined_functions(module):
             loops = [
                 (loop, loads) for loop in innermost_loops(function) if (loads := predictable_loads(loop))
             ]

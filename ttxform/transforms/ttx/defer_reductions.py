@@ -5,18 +5,13 @@ Run it once layouts are final: the axis is cut to suit the operand's encoding.
 
 from dataclasses import dataclass
 
-from ttxform.dialects import arith, scf
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DistributedEncoding
+from ttxform.rewrite.loops import known_trips
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttgir.accumulation import accumulations
 from ttxform.transforms.ttgir.partial_reduction import defer, reduced, regrouped, runs_of
-
-
-def _runs_at_most_once(loop: scf.ForOp) -> bool:
-    lower, upper, step = map(arith.constant_int, loop.operands[:3])
-    return lower is not None and upper is not None and step is not None and upper - lower <= step
 
 
 @dataclass(frozen=True)
@@ -28,7 +23,7 @@ class DeferReductions(Pass):
     def run(self, module: ModuleOp) -> None:
         for found in accumulations(module):
             source, axis = found.source, found.reduce.axis
-            if not isinstance(source.type.encoding, DistributedEncoding) or _runs_at_most_once(found.loop):
+            if not isinstance(source.type.encoding, DistributedEncoding) or known_trips(found.loop) in (0, 1):
                 continue
             if found.rescale and found.conversions:
                 # The factor would have to cross threads on every iteration.

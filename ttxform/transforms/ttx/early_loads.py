@@ -5,13 +5,11 @@ twice. A load moves up while registers allow and no store is in the way. Otherwi
 """
 
 from dataclasses import dataclass
-from typing import cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
-from ttxform.analysis.flow import backward_slice
-from ttxform.analysis.induction import inputs_first, pure_inputs
+from ttxform.analysis.pointers import grid_axes
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
@@ -19,11 +17,11 @@ from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import encoding_of
 from ttxform.ir.walk import block_ops, enclosing, find_all
+from ttxform.rewrite.hoisting import steps_to
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
+from ttxform.transforms.ttx.estimates import load_registers
 from ttxform.transforms.ttx.l2_prefetch import is_worth_prefetching, prefetch
-from ttxform.transforms.ttx.lookahead import load_registers
-from ttxform.transforms.ttx.versions import functions_with_bodies
 
 _WINDOW = 2048
 """Ops after the first wait. A later load would be too long in flight, and the search stays linear."""
@@ -44,16 +42,9 @@ def _after_first_wait(block: Block) -> list[Operation]:
 
 
 def _steps_to(roots: list[SSAValue], late: set[Operation]) -> list[Operation] | None:
-    """The late ops that compute `roots`, if they all may run earlier."""
-    parts = inputs_first(roots, lambda x: pure_inputs(x) or () if x.owner in late else ())
-    needed = [x for x in parts if x.owner in late]
-    ops = list(dict.fromkeys(cast(Operation, x.owner) for x in needed))
-    return None if any(pure_inputs(x) is None for x in needed) or any(map(_holds_loads_back, ops)) else ops
-
-
-def _grid_axes(load: tt.LoadOp) -> set[str]:
-    parts = backward_slice([load.ptr], lambda _: True)
-    return {x.owner.axis for x in parts if isinstance(x.owner, tt.GetProgramIdOp)}
+    """A conversion would bring its own wait along."""
+    steps = steps_to(roots, late)
+    return None if steps is None or any(map(_holds_loads_back, steps)) else steps
 
 
 def _is_cached(load: tt.LoadOp, grid: set[str]) -> bool:
@@ -61,7 +52,7 @@ def _is_cached(load: tt.LoadOp, grid: set[str]) -> bool:
     reused = getattr(load.cachePolicy, "eviction_policy", None) == "evict_last"
     earlier = (use.operation for use in load.ptr.uses if use.operation.parent is load.parent)
     again = any(isinstance(op, tt.PointerAccessOp) and op.is_before_in_block(load) for op in earlier)
-    return reused or again or _grid_axes(load) != grid
+    return reused or again or grid_axes(load) != grid
 
 
 @dataclass(frozen=True)
@@ -73,7 +64,7 @@ class EarlyLoads(Pass):
     """How many each thread may spend on loads that have moved."""
 
     def run(self, module: ModuleOp) -> None:
-        for function in functions_with_bodies(module):
+        for function in tt.defined_functions(module):
             blocks = dict.fromkeys(op.parent for op in find_all(function, tt.LoadOp) if not is_rare(op))
             stretches = [_after_first_wait(block) for block in blocks if block is not None]
             stretches = [ops for ops in stretches if any(isinstance(op, tt.LoadOp) for op in ops)]
@@ -94,9 +85,10 @@ class EarlyLoads(Pass):
         in_loop = enclosing(ops[0], scf.LoopOp) is not None
         for load in [op for op in ops if isinstance(op, tt.LoadOp) and not op.isVolatile][:_MAX_EARLY_LOADS]:
             rewriter.location = load.location
-            fits = load in movable and load_registers(axes, load) <= spare and (in_loop or _grid_axes(load))
+            registers = load_registers(axes, load)
+            fits = load in movable and registers <= spare and (in_loop or grid_axes(load))
             if fits and (steps := _steps_to(list(load.operands), late)) is not None:
-                spare -= load_registers(axes, load)
+                spare -= registers
                 for op in (*steps, load):
                     rewriter.move_before(op, ops[0])
                     late.remove(op)

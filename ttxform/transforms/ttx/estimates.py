@@ -6,12 +6,13 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, pointee_bits
 from ttxform.analysis.axis.info import step_of
+from ttxform.cost.conversion import WIDEST_ACCESS_BITS
 from ttxform.cost.work import INSTRUCTION, LOOP_TRIPS, element_price
 from ttxform.dialects import scf, tt
+from ttxform.dialects.encodings import layout_of
 from ttxform.ir.types import TensorType, dims_of
 from ttxform.ir.walk import ancestors
 
-VECTOR_BITS = 128
 WIDENABLE = (tt.LoadOp, tt.StoreOp, tt.AtomicRMWOp)
 
 
@@ -38,7 +39,7 @@ def tensor_accesses(ops: list[Operation]) -> list[tt.PointerAccessOp]:
 
 def widest(access: tt.PointerAccessOp, threads: int) -> int:
     """The width that the access would have if nothing but its size limited it."""
-    return min(VECTOR_BITS // max(8, pointee_bits(access.ptr.type)), per_thread(access.ptr, threads))
+    return min(WIDEST_ACCESS_BITS // max(8, pointee_bits(access.ptr.type)), per_thread(access.ptr, threads))
 
 
 def width(axes: AxisAnalysis, access: tt.PointerAccessOp, threads: int, masked: bool = True) -> int:
@@ -57,3 +58,18 @@ def tile_bytes(access: tt.PointerAccessOp) -> int:
 def run_bytes(axes: AxisAnalysis, access: tt.PointerAccessOp) -> int:
     """The longest stretch of memory that is known to be accessed whole."""
     return max(axes[access.ptr].contiguity) * step_of(access.ptr.type)
+
+
+def held_elements(value: SSAValue) -> int:
+    tensor = value.type
+    return layout_of(tensor).distinct_registers if isinstance(tensor, TensorType) and tensor.encoding else 1
+
+
+def load_width(axes: AxisAnalysis, load: tt.LoadOp) -> int:
+    return min(axes.vector_width(load.ptr, load.mask), held_elements(load.ptr))
+
+
+def load_registers(axes: AxisAnalysis, load: tt.LoadOp) -> int:
+    """The registers that each thread needs while the load is in flight."""
+    width = load_width(axes, load)
+    return held_elements(load.ptr) // width * max(1, width * pointee_bits(load.ptr.type) // 32)

@@ -16,7 +16,7 @@ from ttxform.ir.types import TensorType, i32
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.estimates import per_thread, repeats
-from ttxform.transforms.ttx.versions import KernelPass
+from ttxform.transforms.ttx.kernel_pass import KernelPass
 
 _MIN_DIVISIONS = 4
 """For each thread. The reciprocal costs one real division."""

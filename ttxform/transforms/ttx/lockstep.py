@@ -13,7 +13,7 @@ from ttxform.analysis.origins import defined_values
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.intrinsics import AssumeOp
 from ttxform.ir.constants import dense
-from ttxform.ir.effects import is_effect_free, is_hoistable
+from ttxform.ir.effects import is_hoistable, is_pointwise
 from ttxform.ir.traits import Elementwise
 from ttxform.ir.types import TensorType, dims_of, element_type, i1, i32
 from ttxform.ir.values import set_type, users
@@ -34,7 +34,7 @@ def _has_rule(op: Operation, varying: set[SSAValue]) -> bool:
     if isinstance(op, scf.IfOp):
         return op.condition not in varying or _can_predicate(op, varying)
     if op.has_trait(Elementwise):
-        return is_effect_free(op) and not op.regions and getattr(op, "packed_element", 1) == 1
+        return is_pointwise(op) and not op.regions
     return isinstance(op, (*_ACCESSES, *_ALONG_AN_AXIS, *_VIEWS, *_OTHERS))
 
 

@@ -4,13 +4,10 @@ from typing import cast
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from ttxform.analysis.axis import AxisAnalysis, pointee_bits
 from ttxform.analysis.induction import advances_alone, pure_inputs, slice_in
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt
-from ttxform.dialects.encodings.tensors import layout_of
 from ttxform.ir.clone import ValueMap, clone
-from ttxform.ir.types import TensorType
 from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 
@@ -50,21 +47,6 @@ def predictable_loads(loop: scf.ForOp) -> list[tt.LoadOp]:
     return [op for op in loads if moves(op) and all(map(is_cheap, slice_in(loop, op.operands)))]
 
 
-def held_elements(value: SSAValue) -> int:
-    tensor = value.type
-    return layout_of(tensor).distinct_registers if isinstance(tensor, TensorType) and tensor.encoding else 1
-
-
-def load_width(axes: AxisAnalysis, load: tt.LoadOp) -> int:
-    return min(axes.vector_width(load.ptr, load.mask), held_elements(load.ptr))
-
-
-def load_registers(axes: AxisAnalysis, load: tt.LoadOp) -> int:
-    """The registers that each thread needs while the load is in flight."""
-    width = load_width(axes, load)
-    return held_elements(load.ptr) // width * max(1, width * pointee_bits(load.ptr.type) // 32)
-
-
 def compute(rewriter: Rewriter, loop: scf.ForOp, roots: list[SSAValue], values: ValueMap) -> list[SSAValue]:
     """Repeats the pure ops that lead from the loop's arguments, as `values` gives them, to `roots`."""
     for part in slice_in(loop, roots):
@@ -79,7 +61,6 @@ def advanced(rewriter: Rewriter, loop: scf.ForOp, now: ValueMap) -> ValueMap:
     following: ValueMap = {counter: rewriter.add(arith.AddIOp(now[counter], loop.step))}
     for argument in loop.iter_args:
         if advances_alone(argument, loop):
-            following[argument] = compute(rewriter, loop, [loop.yield_op.operands[argument.index - 1]], now)[
-                0
-            ]
+            yielded = loop.yield_op.operands[argument.index - 1]
+            [following[argument]] = compute(rewriter, loop, [yielded], now)
     return following

@@ -7,10 +7,10 @@ column fetches its neighbours' elements too. Programs may run in any order, and 
 from dataclasses import dataclass
 from math import prod
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
-from ttxform.analysis.flow import backward_slice
+from ttxform.analysis.pointers import base_pointers, loaded_indices
 from ttxform.analysis.versions import MERGED
 from ttxform.cost.transactions import SECTOR_BYTES
 from ttxform.cost.work import INSTRUCTION, element_price
@@ -24,8 +24,9 @@ from ttxform.rewrite.canonical import canonicalize
 from ttxform.rewrite.loops import known_trips
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.estimates import per_thread, run_bytes, tile_bytes
+from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.program_groups import with_groups
-from ttxform.transforms.ttx.versions import KernelPass, can_copy
+from ttxform.transforms.ttx.versions import can_copy
 
 # Of 102 kernels that were timed on an H200 in groups of 2 to 16, those within these three limits for each
 # thread gained up to 1.8x in groups of 4 and lost at most 6%. Most of the others lost.
@@ -36,22 +37,20 @@ _MAX_ELEMENTS, _MAX_TILE = 32, 8192
 """For each thread and each program, after merging. Beyond these, registers leave too few programs."""
 
 
-def _buffers(pointers: SSAValue) -> set[SSAValue]:
-    parts = backward_slice([pointers], lambda op: not isinstance(op, tt.LoadOp))
-    return {x for x in parts if tt.is_pointer(x.type) and isinstance(x.owner, (Block, tt.LoadOp))}
-
-
 def _reads_back(ops: list[Operation]) -> bool:
     """Whether a thread then sees the store depends on layouts, which merging changes."""
-    loops = {op: {outer for outer in ancestors(op) if isinstance(outer, scf.LoopOp)} for op in ops}
-    accesses = [(op, _buffers(op.ptr)) for op in ops if isinstance(op, tt.PointerAccessOp)]
+    accesses = [(op, base_pointers(op)) for op in ops if isinstance(op, tt.PointerAccessOp)]
     return any(
-        read & written and (early < late or loops[store] & loops[load])
+        read & written and (early < late or _share_a_loop(store, load))
         for early, (store, written) in enumerate(accesses)
         if isinstance(store, tt.StoreOp)
         for late, (load, read) in enumerate(accesses)
         if isinstance(load, tt.LoadOp)
     )
+
+
+def _share_a_loop(first: Operation, second: Operation) -> bool:
+    return any(isinstance(outer, scf.LoopOp) and outer.is_ancestor(second) for outer in ancestors(first))
 
 
 def _ignores_other_programs(op: Operation) -> bool:
@@ -66,12 +65,6 @@ def _scattered_bytes(function: tt.FuncOp, loads: list[tt.LoadOp]) -> float:
     """What the loads fetch in whole sectors, as far as the analysis can tell."""
     axes = AxisAnalysis(function, Mode.SHARP)
     return sum(tile_bytes(op) * max(1, SECTOR_BYTES / run_bytes(axes, op)) for op in loads)
-
-
-def _is_gather(load: tt.LoadOp) -> bool:
-    """Its addresses come from a table, and then the sectors fetched set the pace, not the wait."""
-    parts = backward_slice([load.ptr], lambda op: not isinstance(op, tt.LoadOp))
-    return any(isinstance(x.owner, tt.LoadOp) and dims_of(x.type) for x in parts)
 
 
 def _tensor_loads(root: Operation) -> list[tt.LoadOp]:
@@ -131,7 +124,8 @@ class MergePrograms(KernelPass):
         work = sum(element_price(op) * per_thread(op.results[0], threads) for op in whole if not op.regions)
         return (
             tile <= _SMALL_ELEMENTS * threads
-            and not any(map(_is_gather, loads))
+            # In a gather the sectors fetched set the pace, not the wait.
+            and not any(map(loaded_indices, loads))
             and all(self._is_short(op) for op in ops if isinstance(op, scf.ForOp))
             and sum(map(tile_bytes, loads)) <= _SMALL_LOAD_BYTES * threads
             and work <= _SMALL_INSTRUCTIONS * INSTRUCTION

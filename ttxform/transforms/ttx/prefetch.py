@@ -1,14 +1,19 @@
 """Asks the L2 cache for what a loop will load next."""
 
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import cast
+
+from xdsl.ir import Block
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.analysis.pointers import base_pointers, grid_axes
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.clone import ValueMap
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import i32
-from ttxform.ir.walk import find_all, nested_ops
+from ttxform.ir.walk import block_ops, find_all, nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
@@ -21,7 +26,6 @@ from ttxform.transforms.ttx.lookahead import (
     innermost_loops,
     predictable_loads,
 )
-from ttxform.transforms.ttx.versions import functions_with_bodies
 
 _BYTES_IN_FLIGHT = 13 << 18
 """About what keeps an H100's memory busy. A grid that asks for more in each iteration gains nothing."""
@@ -33,6 +37,21 @@ _MAX_WARPS = 8
 """Larger programs hide the wait behind their own warps."""
 
 
+def _only_adds_up(loop: scf.ForOp) -> bool:
+    """The assembler unrolls such a loop and starts its loads early, but not with a branch in it."""
+    return not any(
+        op.regions or effects_of(op) & Effect.WRITES or isinstance(op, tt.AnyDotOp) for op in nested_ops(loop)
+    )
+
+
+def _reads_again(loop: scf.ForOp, loads: list[tt.LoadOp]) -> bool:
+    """A second walk over a row finds it in the cache, like the weights that all programs read."""
+    before = takewhile(lambda op: op is not loop, block_ops(cast(Block, loop.parent)))
+    earlier = [load for op in before if isinstance(op, scf.ForOp) for load in find_all(op, tt.LoadOp)]
+    seen = {base for load in earlier for base in base_pointers(load)}
+    return bool(seen) and all(base_pointers(load) <= seen or not grid_axes(load) for load in loads)
+
+
 @dataclass(frozen=True)
 class PrefetchLoads(Pass):
     """Prefetches into NVIDIA's L2 cache what a loop will load later, if the grid is small."""
@@ -41,7 +60,7 @@ class PrefetchLoads(Pass):
     distance: int = 2
 
     def run(self, module: ModuleOp) -> None:
-        for function in functions_with_bodies(module):
+        for function in tt.defined_functions(module):
             loops = [
                 (loop, loads) for loop in innermost_loops(function) if (loads := predictable_loads(loop))
             ]
@@ -53,9 +72,9 @@ class PrefetchLoads(Pass):
     def _rewrite(self, loop: scf.ForOp, loads: list[tt.LoadOp], axes: AxisAnalysis) -> bool:
         if (axes.ranges.trips(loop) or 0) <= _UNROLLED_TRIPS or find_all(loop, tt.AtomicOp):
             return False
-        # The assembler unrolls a loop that only loads and adds up, but not with a branch in it.
-        only_adds_up = not any(op.regions or effects_of(op) & Effect.WRITES for op in nested_ops(loop))
-        if (inherited_int(loop, "ttg.num-warps") or 4) > (_MAX_WARPS // 2 if only_adds_up else _MAX_WARPS):
+        if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS or _only_adds_up(loop):
+            return False
+        if _reads_again(loop, loads):
             return False
         if not all(is_worth_prefetching(axes, load) for load in loads):
             return False

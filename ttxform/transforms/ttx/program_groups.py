@@ -16,9 +16,10 @@ from ttxform.ir.walk import block_ops, find_all
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
+from ttxform.transforms.ttx.early_returns import nest_early_returns
 from ttxform.transforms.ttx.lockstep import run_in_lockstep, varying_values
 from ttxform.transforms.ttx.resize import group_ranges, resize
-from ttxform.transforms.ttx.versions import add_fast_path, nest_early_returns
+from ttxform.transforms.ttx.versions import add_fast_path
 
 
 def _single_program_id(function: tt.FuncOp) -> SSAValue | None:

@@ -17,7 +17,7 @@ from ttxform.ir.types import TensorType, i32
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
-from ttxform.transforms.ttx.lookahead import held_elements
+from ttxform.transforms.ttx.estimates import held_elements
 
 _FEWEST_INSTRUCTIONS = 4
 

@@ -18,7 +18,6 @@ from ttxform.rewrite.driver import apply_patterns
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttx.resize import group_ranges, resize
 from ttxform.transforms.ttx.tiles import edges
-from ttxform.transforms.ttx.versions import functions_with_bodies
 
 
 def _limits(store: tt.StoreOp) -> list[int]:
@@ -70,6 +69,6 @@ class ShrinkTiles(Pass):
     name = "ttx-shrink-tiles"
 
     def run(self, module: ModuleOp) -> None:
-        for function in functions_with_bodies(module):
+        for function in tt.defined_functions(module):
             if _shrink(function):
                 apply_patterns(function)

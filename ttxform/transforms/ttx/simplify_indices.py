@@ -23,7 +23,6 @@ from ttxform.transforms.ttx.divisions import (
     same_elements,
     truncated,
 )
-from ttxform.transforms.ttx.versions import functions_with_bodies
 
 _NATURAL = Interval(0, 2**31 - 1)
 _REMAINDER_OF = {arith.DivSIOp: arith.RemSIOp, arith.DivUIOp: arith.RemUIOp}
@@ -126,7 +125,7 @@ class SimplifyIndices(Pass):
     name = "ttx-simplify-indices"
 
     def run(self, module: ModuleOp) -> None:
-        for function in functions_with_bodies(module):
+        for function in tt.defined_functions(module):
             if any(isinstance(op, arith.DivisionOp) for op in nested_ops(function)):
                 apply_patterns(function, _PATTERNS)
             _simplify_by_ranges(function)

@@ -16,17 +16,17 @@ from ttxform.analysis.versions import RARE, is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT, splat_raw
-from ttxform.ir.effects import Effect, effects_of
-from ttxform.ir.traits import Elementwise
+from ttxform.ir.effects import Effect, effects_of, is_pointwise
 from ttxform.ir.types import TensorType, dims_of, encoding_of, i32
 from ttxform.ir.values import types_of, users
 from ttxform.ir.walk import block_ops, find_all, is_defined_inside
 from ttxform.rewrite.loops import new_for, new_if
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
+from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.overlap import disjoint
 from ttxform.transforms.ttx.resize import group_ranges, resize
-from ttxform.transforms.ttx.versions import KernelPass, all_of
+from ttxform.transforms.ttx.versions import all_of
 
 _TOO_LONG = 256
 _PIECE = 32
@@ -64,12 +64,7 @@ def _is_piecewise(op: Operation, loop: scf.ForOp) -> bool:
     if op.regions or effects_of(op) & ~Effect.READS:
         return False
     tensors = any(isinstance(value.type, TensorType) for value in (*op.operands, *op.results))
-    packed = getattr(op, "packed_element", 1) > 1
-    return (
-        not tensors
-        or isinstance(op, (tt.MakeRangeOp, tt.SplatOp, tt.LoadOp))
-        or (op.has_trait(Elementwise) and not packed)
-    )
+    return not tensors or isinstance(op, (tt.MakeRangeOp, tt.SplatOp, tt.LoadOp)) or is_pointwise(op)
 
 
 def _tile_ops(loop: scf.ForOp) -> list[Operation] | None:

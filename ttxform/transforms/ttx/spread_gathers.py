@@ -11,13 +11,13 @@ from xdsl.ir import Operation
 
 from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, Mode, write_hints
 from ttxform.analysis.axis.info import step_of
-from ttxform.analysis.flow import backward_slice
+from ttxform.analysis.pointers import loaded_indices
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import tt
 from ttxform.ir.types import dims_of
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.ttx.estimates import per_thread, repeats, tensor_accesses, widest, width
-from ttxform.transforms.ttx.versions import KernelPass
+from ttxform.transforms.ttx.kernel_pass import KernelPass
 
 _WORD = 4
 """The bytes for each thread with which a warp still fills a cache line."""
@@ -25,10 +25,7 @@ _WORD = 4
 
 def _follows_data(axes: AxisAnalysis, access: tt.PointerAccessOp) -> bool:
     """Whether neighbouring addresses come from memory, and so need not be close in any layout."""
-    parts = backward_slice([access.ptr], lambda op: not isinstance(op, tt.PointerAccessOp))
-    return any(
-        isinstance(x.owner, tt.LoadOp) and dims_of(x.type) and axes[x].constancy[-1] == 1 for x in parts
-    )
+    return any(axes[index].constancy[-1] == 1 for index in loaded_indices(access))
 
 
 @dataclass(frozen=True)

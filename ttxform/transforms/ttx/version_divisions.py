@@ -18,13 +18,13 @@ from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS, divide_in_32_bits
+from ttxform.transforms.ttx.early_returns import nest_early_returns
 from ttxform.transforms.ttx.estimates import instructions, per_thread, repeats
+from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.versions import (
-    KernelPass,
     add_fast_path,
     all_of,
     can_copy,
-    nest_early_returns,
     usual_block,
 )
 

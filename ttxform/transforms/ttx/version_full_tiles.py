@@ -23,9 +23,9 @@ from ttxform.ir.walk import ancestors, block_ops, enclosing, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, Term, UnboundedError
 from ttxform.transforms.ttx.estimates import requests, tensor_accesses, width
+from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.tiles import Edge, edges, is_moving
 from ttxform.transforms.ttx.versions import (
-    KernelPass,
     add_fast_path,
     all_of,
     can_copy,

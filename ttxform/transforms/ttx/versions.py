@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.versions import MERGED, RARE, VERSIONS
-from ttxform.dialects import arith, cf, scf, tt
-from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import is_effect_free, is_hoistable
 from ttxform.ir.traits import ConstantLike
 from ttxform.ir.types import TensorType, i1
 from ttxform.ir.values import types_of, users
-from ttxform.ir.walk import ancestors, block_ops, nested_ops
-from ttxform.rewrite.driver import apply_patterns
+from ttxform.ir.walk import block_ops, holder_in, nested_ops
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.base import Pass
 
 MAX_COPIED_OPS = 600
 """Compile time grows with each copy, and kernels this long gain little from cheaper accesses."""
@@ -53,41 +49,6 @@ def can_copy(ops: Sequence[Operation]) -> bool:
     )
 
 
-def nest_early_returns(function: tt.FuncOp) -> bool:
-    """Turns branches that never meet again into `scf.if`. Tells whether the body is then one block."""
-    entry, *others = function.body.blocks
-    if not others:
-        return True
-    if function.function_type.outputs or not all(
-        isinstance(block.last_op, (tt.ReturnOp, cf.CondBranchOp))
-        and (block is entry or (not block.args and (block.has_one_use() or _only_returns(block))))
-        for block in function.body.blocks
-    ):
-        return False
-    finish, pending = tt.ReturnOp.create(location=function.location), [entry]
-    while pending:
-        block = pending.pop()
-        end = cast(Operation, block.last_op)
-        rewriter = Rewriter(end)
-        if isinstance(end, cf.CondBranchOp):
-            branch = rewriter.insert(new_if(end.condition))
-            for arm, target in zip(branch.regions, list(end.successors)):
-                if not _only_returns(target):
-                    rewriter.erase(arm.block.last_op)
-                    for op in block_ops(target):
-                        arm.block.add_op(target.detach_op(op))
-                    pending.append(arm.block)
-        rewriter.before(end).insert(finish if block is entry else scf.YieldOp([]))
-        rewriter.erase(end)
-    for block in others:
-        function.body.erase_block(block)
-    return True
-
-
-def _only_returns(block: Block) -> bool:
-    return block.first_op is block.last_op and isinstance(block.last_op, tt.ReturnOp)
-
-
 def all_of(rewriter: Rewriter, conditions: Sequence[SSAValue]) -> SSAValue:
     first, *others = list(dict.fromkeys(conditions)) or [rewriter.constant(i1, 1)]
     for other in others:
@@ -100,7 +61,7 @@ def outlives_block(start: Operation) -> bool:
     block = cast(Block, start.parent)
     ops = block_ops(block)
     results = [result for op in ops[ops.index(start) :] for result in op.results]
-    return any(_top(user, block) is None for result in results for user in users(result))
+    return any(holder_in(block, user) is None for result in results for user in users(result))
 
 
 def add_fast_path(start: Operation, guard: SSAValue, values: ValueMap, rare: bool) -> scf.IfOp:
@@ -117,7 +78,7 @@ def add_fast_path(start: Operation, guard: SSAValue, values: ValueMap, rare: boo
         if (
             sinks
             and is_hoistable(op)
-            and all(_top(user, block) in moved for r in op.results for user in users(r))
+            and all(holder_in(block, user) in moved for r in op.results for user in users(r))
         ):
             moved[op] = None
     rewriter = Rewriter(end)
@@ -135,32 +96,3 @@ def add_fast_path(start: Operation, guard: SSAValue, values: ValueMap, rare: boo
     slow_end.operands = list(end.operands)
     end.operands = list(branch.results)
     return branch
-
-
-def _top(op: Operation, block: Block) -> Operation | None:
-    return next((outer for outer in (op, *ancestors(op)) if outer.parent is block), None)
-
-
-@dataclass(frozen=True)
-class KernelPass(Pass):
-    """A pass on TTIR that weighs its rewrites by what each thread will have to do."""
-
-    num_warps: int = 4
-    threads_per_warp: int = 32
-
-    @property
-    def threads(self) -> int:
-        return max(1, self.num_warps * self.threads_per_warp)
-
-    def rewrite(self, function: tt.FuncOp) -> bool:
-        """Tells whether the function changed."""
-        raise NotImplementedError
-
-    def run(self, module: ModuleOp) -> None:
-        for function in functions_with_bodies(module):
-            if self.rewrite(function):
-                apply_patterns(function)
-
-
-def functions_with_bodies(module: ModuleOp) -> Iterator[tt.FuncOp]:
-    return (function for function in tt.functions_of(module).values() if function.body.first_block)

@@ -9,7 +9,7 @@ from ttxform.ir.traits import ConstantLike
 from ttxform.ir.types import TensorType
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.ttx.estimates import tensor_accesses, widest, width
-from ttxform.transforms.ttx.versions import KernelPass
+from ttxform.transforms.ttx.kernel_pass import KernelPass
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """Dots that feed one another, as in attention, and how warps are dealt to them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
+from ttxform.analysis.induction import inputs_first
 from ttxform.dialects import scf, tt
 from ttxform.ir.values import users
 
@@ -17,14 +18,8 @@ class Role(NamedTuple):
     feeds_b: bool
 
 
-def _reach(start: Iterable[SSAValue], step: Callable[[SSAValue], Iterable[SSAValue]]) -> dict[SSAValue, None]:
-    reached = dict.fromkeys(start)
-    pending = list(reached)
-    while pending:
-        new = [value for value in dict.fromkeys(step(pending.pop())) if value not in reached]
-        reached.update(dict.fromkeys(new))
-        pending += new
-    return reached
+def _reach(start: Sequence[SSAValue], step: Callable[[SSAValue], Sequence[SSAValue]]) -> dict[SSAValue, None]:
+    return dict.fromkeys(inputs_first(start, step))
 
 
 def role_of(dot: tt.AnyDotOp) -> Role:
@@ -37,7 +32,7 @@ def role_of(dot: tt.AnyDotOp) -> Role:
     def forward(value: SSAValue) -> list[SSAValue]:
         return [result for user in local_users(value) for result in user.results]
 
-    def backward(value: SSAValue) -> Iterable[SSAValue]:
+    def backward(value: SSAValue) -> Sequence[SSAValue]:
         owner = value.owner
         return owner.operands if isinstance(owner, Operation) and owner.parent_region() is region else ()
 

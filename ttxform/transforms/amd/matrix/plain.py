@@ -5,7 +5,7 @@ from typing import Any
 from xdsl.ir import Attribute, SSAValue
 
 from ttxform.cost.matrix_cores import FP8, Instruction, accumulator_type
-from ttxform.dialects import arith, tt, ttg
+from ttxform.dialects import arith, tt
 from ttxform.dialects.encodings import (
     AMDMfmaEncoding,
     AMDWmmaEncoding,
@@ -17,15 +17,12 @@ from ttxform.dialects.encodings import (
 )
 from ttxform.dialects.threads import threads_of
 from ttxform.ir.types import bf16, bit_width, f16, f32, f64, i8, i16, i32, is_int
+from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Target
 from ttxform.transforms.amd.matrix.chains import Role, deal_warps
 
 Tensor = SSAValue[Any]
-
-
-def converted(rewriter: Rewriter, value: Tensor, encoding: Attribute | None) -> Tensor:
-    return rewriter.add(ttg.ConvertLayoutOp(value, type=value.type.with_encoding(encoding)))
 
 
 def _cast(rewriter: Rewriter, value: Tensor, element: Attribute | None) -> Tensor:

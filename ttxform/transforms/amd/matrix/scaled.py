@@ -21,10 +21,11 @@ from ttxform.dialects.encodings.inference import fp4_to_fp_result
 from ttxform.dialects.threads import threads_of
 from ttxform.ir.types import TensorType, bf16, i8, is_float
 from ttxform.linear import LinearLayout
+from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Target
 from ttxform.transforms.amd.matrix.chains import role_of
-from ttxform.transforms.amd.matrix.plain import Tensor, converted, mfma_encoding, sizes_of, wmma_encoding
+from ttxform.transforms.amd.matrix.plain import Tensor, mfma_encoding, sizes_of, wmma_encoding
 from ttxform.transforms.ttgir.scaled_dots import (
     compute_type,
     decompose_scaled_dot,

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.flow import sources
+from ttxform.analysis.origins import defined_values
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.types import TensorType
@@ -51,16 +52,6 @@ def made_from(value: SSAValue) -> Sequence[SSAValue]:
     return () if isinstance(op, scf.ExecuteRegionOp) else sources(value)
 
 
-def _pointers_in(function: tt.FuncOp) -> list[SSAValue]:
-    ops = [function, *nested_ops(function)]
-    blocks: list[Block] = [block for op in ops for region in op.regions for block in region.blocks]
-    values = [
-        *(argument for block in blocks for argument in block.args),
-        *(r for op in ops for r in op.results),
-    ]
-    return [value for value in values if tt.is_pointer(value.type)]
-
-
 def _join(value: SSAValue, origins: Sequence[Origin]) -> Origin | None:
     """Only the offsets can be chosen element by element, so such a choice needs one base that never moves."""
     first = origins[0]
@@ -75,7 +66,8 @@ def _join(value: SSAValue, origins: Sequence[Origin]) -> Origin | None:
 
 def track_pointers(function: tt.FuncOp, roots: dict[SSAValue, bool]) -> dict[SSAValue, Origin]:
     """Hopes for the best around loops, then withdraws every pointer that has an untracked source."""
-    inputs = {value: made_from(value) for value in _pointers_in(function)}
+    values = defined_values([function, *nested_ops(function)])
+    inputs = {value: made_from(value) for value in values if tt.is_pointer(value.type)}
     derived: dict[SSAValue, list[SSAValue]] = {}
     for value, given in inputs.items():
         for source in given:

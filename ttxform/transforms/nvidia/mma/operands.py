@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import (
@@ -22,10 +22,6 @@ Tensor = SSAValue[Any]
 LOADS = (tt.LoadOp, tt.DescriptorLoadOp, tt.DescriptorGatherOp)
 K_CONTIGUOUS = ((1, 0), (0, 1))
 """The memory order of A and of B in which neighbours along K are neighbours in memory."""
-
-
-def convert(rewriter: Rewriter, value: Tensor, encoding: Attribute | None) -> Tensor:
-    return rewriter.add(ttg.ConvertLayoutOp(value, type=value.type.with_encoding(encoding)))
 
 
 def behind(value: Tensor, *kinds: type[Operation]) -> Tensor:

@@ -20,8 +20,9 @@ from ttxform.ir.types import TensorType, bit_width, f64
 from ttxform.ir.values import users
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import Shape, Tile
+from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.nvidia.mma.operands import LOADS, convert
+from ttxform.transforms.nvidia.mma.operands import LOADS
 
 _TILE_M, _TILE_N = 16, 8
 
@@ -113,9 +114,9 @@ def rewrite_dot(dot: tt.DotOp, rewriter: Rewriter, warps: int) -> None:
     mma = _accumulator_encoding(dot, warps)
     width = max(min(_origin_width(dot.a), _origin_width(dot.b)), 1)
     k_width = min(mma.default_k_width(width), dot.a.type.dims[-1] // 4)
-    c = convert(rewriter, dot.c, mma)
+    c = converted(rewriter, dot.c, mma)
     a, b = (
-        convert(rewriter, dot.operands[index], DotOperandEncoding(index, mma, k_width)) for index in (0, 1)
+        converted(rewriter, dot.operands[index], DotOperandEncoding(index, mma, k_width)) for index in (0, 1)
     )
     _replace_operands(dot, rewriter, [a, b, c])
 
@@ -135,12 +136,15 @@ def _scale_encoding(scale: TensorType, index: int, mma: NvidiaMmaEncoding) -> Li
 
 def rewrite_scaled_dot(dot: tt.DotScaledOp, rewriter: Rewriter, warps: int) -> None:
     mma = _accumulator_encoding(dot, warps)
-    c = convert(rewriter, dot.c, mma)
+    c = converted(rewriter, dot.c, mma)
     a, b = (
-        convert(rewriter, dot.operands[i], DotOperandEncoding(i, mma, mma.default_k_width(8))) for i in (0, 1)
+        converted(rewriter, dot.operands[i], DotOperandEncoding(i, mma, mma.default_k_width(8)))
+        for i in (0, 1)
     )
     given: list[Any] = [dot.a_scale, dot.b_scale]
-    scales = [convert(rewriter, scale, _scale_encoding(scale.type, i, mma)) for i, scale in enumerate(given)]
+    scales = [
+        converted(rewriter, scale, _scale_encoding(scale.type, i, mma)) for i, scale in enumerate(given)
+    ]
     _replace_operands(dot, rewriter, [a, b, c, *scales])
 
 
@@ -151,4 +155,4 @@ def _replace_operands(dot: tt.AnyDotOp, rewriter: Rewriter, operands: list[SSAVa
         properties=dot.properties,
         attributes=dot.attributes,
     )
-    rewriter.replace_with(dot, convert(rewriter, rewriter.add(moved), dot.d.type.encoding))
+    rewriter.replace_with(dot, converted(rewriter, rewriter.add(moved), dot.d.type.encoding))

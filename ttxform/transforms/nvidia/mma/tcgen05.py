@@ -17,13 +17,13 @@ from ttxform.dialects.encodings import (
 )
 from ttxform.ir.types import bit_width, f32, i1, is_int
 from ttxform.linear import SHARED_INPUTS, LinearLayout, Shape, Tile
+from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Target
 from ttxform.transforms.nvidia.mma.operands import (
     K_CONTIGUOUS,
     Tensor,
     behind,
-    convert,
     shared_operand,
     store_at_definition,
 )
@@ -55,7 +55,7 @@ def _allocate_accumulator(dot: tt.AnyDotOp, rewriter: Rewriter, warps: int) -> t
     m, n = shape_per_cta(tensor)
     cga = distributed_encoding(tensor).cga
     encoding = TensorMemoryEncoding(min(m, 128), min(n, 256), 32 // bit_width(tensor), cga)
-    initial = convert(rewriter, dot.c, register_encoding(encoding, tensor.dims, warps))
+    initial = converted(rewriter, dot.c, register_encoding(encoding, tensor.dims, warps))
     buffer = ttg.MemDescType(tensor.element_type, tensor.dims, encoding, TENSOR_MEMORY, True)
     return rewriter.insert(ttng.TMEMAllocOp(initial, type=[buffer, ttg.ASYNC_TOKEN]))
 
@@ -78,7 +78,7 @@ def _multiply(
     result = rewriter.add(
         ttng.TMEMLoadOp(buffer, done, type=[accumulator.operands[0].type, ttg.ASYNC_TOKEN, None])
     )
-    rewriter.replace_with(dot, convert(rewriter, result, dot.d.type.encoding))
+    rewriter.replace_with(dot, converted(rewriter, result, dot.d.type.encoding))
 
 
 def rewrite_dot(dot: tt.DotOp, rewriter: Rewriter, warps: int) -> None:
@@ -107,13 +107,8 @@ def _is_unpacked_descriptor_load(scale: Tensor) -> bool:
         chain.append(op)
         scale = op.operands[0]
     rows, columns = chain[0].result.type.dims
-    return chain[1].order == _SCALE_UNPACKING and chain[1].src.type.dims == (
-        rows // 128,
-        columns // 4,
-        32,
-        4,
-        4,
-    )
+    chunks = rows // 128, columns // 4, 32, 4, 4
+    return chain[1].order == _SCALE_UNPACKING and chain[1].src.type.dims == chunks
 
 
 def _scale_buffer(
@@ -128,7 +123,7 @@ def _scale_buffer(
         return store_at_definition(rewriter, dot, behind(scale, ttg.ConvertLayoutOp), encoding)
     k_first = target.capability == _RUBIN and index == 0 and not is_int(tensor.element_type)
     memory = TensorMemoryScalesEncoding(cga, "kThenMn" if k_first else "mnThenK")
-    held = convert(rewriter, scale, register_encoding(memory, tensor.dims, warps))
+    held = converted(rewriter, scale, register_encoding(memory, tensor.dims, warps))
     buffer = ttg.MemDescType(tensor.element_type, tensor.dims, memory, TENSOR_MEMORY)
     return rewriter.add(ttng.TMEMAllocOp(held, type=buffer))
 

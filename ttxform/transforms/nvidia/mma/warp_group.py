@@ -8,8 +8,9 @@ from ttxform.dialects.encodings import NvidiaMmaEncoding, distributed_encoding, 
 from ttxform.ir.types import bf16, bit_width, f16, i8
 from ttxform.ir.values import users
 from ttxform.ir.walk import nested_ops
+from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.nvidia.mma.operands import K_CONTIGUOUS, LOADS, behind, convert, shared_operand
+from ttxform.transforms.nvidia.mma.operands import K_CONTIGUOUS, LOADS, behind, shared_operand
 
 _ROWS_PER_WARP = 16
 
@@ -44,11 +45,11 @@ def rewrite_dot(dot: tt.DotOp, rewriter: Rewriter, warps: int) -> None:
     mma = _accumulator_encoding(dot, warps)
     # The instruction transposes only 16-bit elements.
     orders = (None, None) if dot.a.type.element_type in (f16, bf16) else K_CONTIGUOUS
-    c = convert(rewriter, dot.c, mma)
+    c = converted(rewriter, dot.c, mma)
     if isinstance(behind(dot.a, ttg.ConvertLayoutOp, tt.TransOp).owner, (Block, *LOADS)):
         a = shared_operand(rewriter, dot, 0, orders[0])
     else:
-        a = convert(rewriter, dot.a, dot_operand(0, mma, bit_width(dot.a.type)))
+        a = converted(rewriter, dot.a, dot_operand(0, mma, bit_width(dot.a.type)))
     b = shared_operand(rewriter, dot, 1, orders[1])
     product = ttng.WarpGroupDotOp(
         a,
@@ -58,4 +59,4 @@ def rewrite_dot(dot: tt.DotOp, rewriter: Rewriter, warps: int) -> None:
         maxNumImpreciseAcc=dot.maxNumImpreciseAcc,
         attributes=dot.attributes,
     )
-    rewriter.replace_with(dot, convert(rewriter, rewriter.add(product), dot.d.type.encoding))
+    rewriter.replace_with(dot, converted(rewriter, rewriter.add(product), dot.d.type.encoding))

@@ -1,6 +1,6 @@
 """Moving one op to another encoding, with conversions around it."""
 
-from typing import cast
+from typing import Any, cast
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
@@ -10,7 +10,7 @@ from ttxform.ir.values import set_type
 from ttxform.rewrite.rewriter import Rewriter
 
 
-def converted(rewriter: Rewriter, value: SSAValue, encoding: Attribute | None) -> SSAValue[TensorType]:
+def converted(rewriter: Rewriter, value: SSAValue, encoding: Attribute | None) -> SSAValue[Any]:
     return rewriter.add(ttg.ConvertLayoutOp(value, type=cast(TensorType, value.type).with_encoding(encoding)))
 
 
@@ -18,6 +18,13 @@ def convert_operand(op: Operation, index: int, encoding: Attribute, rewriter: Re
     """Converts a tensor operand just before `op`."""
     rewriter = rewriter.before(op) if rewriter else Rewriter(op)
     rewriter.set_operand(op, index, converted(rewriter, op.operands[index], encoding))
+
+
+def convert_tensor_operands(op: Operation, encoding: Attribute, rewriter: Rewriter | None = None) -> None:
+    """Converts those that have another encoding."""
+    for index, operand in enumerate(op.operands):
+        if isinstance(operand.type, TensorType) and operand.type.encoding != encoding:
+            convert_operand(op, index, encoding, rewriter)
 
 
 def convert_result(op: Operation, index: int, encoding: Attribute, rewriter: Rewriter | None = None) -> None:

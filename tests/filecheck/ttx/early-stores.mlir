@@ -1,0 +1,131 @@
+// RUN: ttxform opt %s --split-input-file --ttx-early-stores --check-each | filecheck %s
+
+// CHECK-LABEL: @row_and_sum
+// CHECK: tt.store {{.*}} : tensor
+// CHECK: "tt.reduce"
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @row_and_sum(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %total: !tt.ptr<f32>) {
+  %lane = tt.make_range {start = 0 : i32, end = 4096 : i32} : tensor<4096xi32, #row>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>, #row>
+  %from = tt.addptr %from_base, %lane : tensor<4096x!tt.ptr<f32>, #row>, tensor<4096xi32, #row>
+  %value = tt.load %from : tensor<4096x!tt.ptr<f32>, #row>
+  %sum = "tt.reduce"(%value) <{axis = 0 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %both = arith.addf %a, %b : f32
+    tt.reduce.return %both : f32
+  }) : (tensor<4096xf32, #row>) -> f32
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>, #row>
+  %to = tt.addptr %to_base, %lane : tensor<4096x!tt.ptr<f32>, #row>, tensor<4096xi32, #row>
+  tt.store %to, %value : tensor<4096x!tt.ptr<f32>, #row>
+  tt.store %total, %sum : !tt.ptr<f32>
+  tt.return
+}
+}
+
+// -----
+
+// Four registers are no burden.
+// CHECK-LABEL: @small
+// CHECK: "tt.reduce"
+// CHECK: tt.store {{.*}} : tensor
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @small(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %total: !tt.ptr<f32>) {
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32, #row>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+  %from = tt.addptr %from_base, %lane : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+  %value = tt.load %from : tensor<512x!tt.ptr<f32>, #row>
+  %sum = "tt.reduce"(%value) <{axis = 0 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %both = arith.addf %a, %b : f32
+    tt.reduce.return %both : f32
+  }) : (tensor<512xf32, #row>) -> f32
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>, #row>
+  %to = tt.addptr %to_base, %lane : tensor<512x!tt.ptr<f32>, #row>, tensor<512xi32, #row>
+  tt.store %to, %value : tensor<512x!tt.ptr<f32>, #row>
+  tt.store %total, %sum : !tt.ptr<f32>
+  tt.return
+}
+}
+
+// -----
+
+// The barrier of the reduction stands between the loads and the store.
+// CHECK-LABEL: @in_place
+// CHECK: "tt.reduce"
+// CHECK: tt.store {{.*}} : tensor
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @in_place(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %total: !tt.ptr<f32>) {
+  %lane = tt.make_range {start = 0 : i32, end = 4096 : i32} : tensor<4096xi32, #row>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>, #row>
+  %from = tt.addptr %from_base, %lane : tensor<4096x!tt.ptr<f32>, #row>, tensor<4096xi32, #row>
+  %value = tt.load %from : tensor<4096x!tt.ptr<f32>, #row>
+  %sum = "tt.reduce"(%value) <{axis = 0 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %both = arith.addf %a, %b : f32
+    tt.reduce.return %both : f32
+  }) : (tensor<4096xf32, #row>) -> f32
+  %to_base = tt.splat %x : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>, #row>
+  %to = tt.addptr %to_base, %lane : tensor<4096x!tt.ptr<f32>, #row>, tensor<4096xi32, #row>
+  tt.store %to, %value : tensor<4096x!tt.ptr<f32>, #row>
+  tt.store %total, %sum : !tt.ptr<f32>
+  tt.return
+}
+}
+
+// -----
+
+// The load may see the store.
+// CHECK-LABEL: @after_a_load
+// CHECK: "tt.reduce"
+// CHECK: tt.store {{.*}} : tensor
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @after_a_load(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %total: !tt.ptr<f32>) {
+  %lane = tt.make_range {start = 0 : i32, end = 4096 : i32} : tensor<4096xi32, #row>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>, #row>
+  %from = tt.addptr %from_base, %lane : tensor<4096x!tt.ptr<f32>, #row>, tensor<4096xi32, #row>
+  %value = tt.load %from : tensor<4096x!tt.ptr<f32>, #row>
+  %sum = "tt.reduce"(%value) <{axis = 0 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %both = arith.addf %a, %b : f32
+    tt.reduce.return %both : f32
+  }) : (tensor<4096xf32, #row>) -> f32
+  %old = tt.load %total : !tt.ptr<f32>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>, #row>
+  %to = tt.addptr %to_base, %lane : tensor<4096x!tt.ptr<f32>, #row>, tensor<4096xi32, #row>
+  tt.store %to, %value : tensor<4096x!tt.ptr<f32>, #row>
+  tt.store %total, %sum : !tt.ptr<f32>
+  tt.return
+}
+}
+
+// -----
+
+// The mask does not exist before the reduction.
+// CHECK-LABEL: @masked_by_the_sum
+// CHECK: "tt.reduce"
+// CHECK: tt.store {{.*}} : tensor
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @masked_by_the_sum(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %total: !tt.ptr<f32>) {
+  %lane = tt.make_range {start = 0 : i32, end = 4096 : i32} : tensor<4096xi32, #row>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>, #row>
+  %from = tt.addptr %from_base, %lane : tensor<4096x!tt.ptr<f32>, #row>, tensor<4096xi32, #row>
+  %value = tt.load %from : tensor<4096x!tt.ptr<f32>, #row>
+  %sum = "tt.reduce"(%value) <{axis = 0 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %both = arith.addf %a, %b : f32
+    tt.reduce.return %both : f32
+  }) : (tensor<4096xf32, #row>) -> f32
+  %sums = tt.splat %sum : f32 -> tensor<4096xf32, #row>
+  %small = arith.cmpf olt, %value, %sums : tensor<4096xf32, #row>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>, #row>
+  %to = tt.addptr %to_base, %lane : tensor<4096x!tt.ptr<f32>, #row>, tensor<4096xi32, #row>
+  tt.store %to, %value, %small : tensor<4096x!tt.ptr<f32>, #row>
+  tt.store %total, %sum : !tt.ptr<f32>
+  tt.return
+}
+}
