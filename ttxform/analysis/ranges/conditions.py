@@ -11,6 +11,9 @@ from ttxform.dialects import arith, cf, scf
 from ttxform.dialects.arith import NEGATED_PREDICATES, SWAPPED_PREDICATES
 from ttxform.dialects.intrinsics import AssumeOp
 
+_MAX_SCOPE = 128
+"""Of the blocks that lead to an op. A long run of early returns would else take quadratic time."""
+
 
 class Relation(NamedTuple):
     """`lhs predicate rhs`"""
@@ -43,7 +46,7 @@ class Conditions:
     """
 
     def __init__(self, ops: list[Operation], branches: bool) -> None:
-        self.about: dict[SSAValue, list[tuple[Block, Relation]]] = {}
+        self.about: dict[SSAValue, dict[Block, list[Relation]]] = {}
         self._scopes: dict[Block, dict[Block, None]] = {}
         self._dominators: dict[Region, dict[Block, Block]] = {}
         for op in ops:
@@ -65,19 +68,19 @@ class Conditions:
                 Relation(rhs, SWAPPED_PREDICATES[predicate], lhs),
             ):
                 if arith.constant_int(relation.lhs) is None:
-                    self.about.setdefault(relation.lhs, []).append((block, relation))
+                    self.about.setdefault(relation.lhs, {}).setdefault(block, []).append(relation)
 
     def holding(self, value: SSAValue, block: Block) -> list[Relation]:
         """What is known in `block` with `value` on the left."""
-        scope = self._scope(block)
-        return [relation for where, relation in self.about.get(value, ()) if where in scope]
+        known = self.about.get(value, {})
+        return [relation for where in reversed(self._scope(block)) for relation in known.get(where, ())]
 
     def _scope(self, block: Block) -> dict[Block, None]:
         """The blocks that have been entered whenever `block` runs."""
         if (scope := self._scopes.get(block)) is None:
             scope = self._scopes[block] = {}
             current: Block | None = block
-            while current is not None and (region := current.parent) is not None:
+            while current is not None and (region := current.parent) is not None and len(scope) < _MAX_SCOPE:
                 scope[current] = None
                 if current is region.first_block:
                     current = region.parent and region.parent.parent

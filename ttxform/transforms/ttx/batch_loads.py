@@ -30,8 +30,7 @@ from ttxform.transforms.ttx.estimates import held_elements, load_registers
 from ttxform.transforms.ttx.lookahead import (
     advanced,
     compute,
-    innermost_loops,
-    predictable_loads,
+    loops_with_predictable_loads,
 )
 from ttxform.transforms.ttx.overlap import disjoint, ends_before
 from ttxform.transforms.ttx.versions import all_of
@@ -111,9 +110,7 @@ class BatchLoads(Pass):
 
     def run(self, module: ModuleOp) -> None:
         for function in tt.defined_functions(module):
-            loops = [
-                (loop, loads) for loop in innermost_loops(function) if (loads := predictable_loads(loop))
-            ]
+            loops = loops_with_predictable_loads(function)
             if not loops:
                 continue
             axes = AxisAnalysis(function, Mode.TRITON)

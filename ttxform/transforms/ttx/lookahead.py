@@ -8,26 +8,28 @@ from ttxform.analysis.induction import advances_alone, pure_inputs, slice_in
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
-from ttxform.ir.walk import block_ops, nested_ops
+from ttxform.ir.walk import block_ops, find_all
 from ttxform.rewrite.rewriter import Rewriter
 
+# Each load has its operands traced, and each loop is copied. Beyond these there is enough in flight anyway.
+_MAX_LOOPS, _MAX_LOADS = 32, 64
 
-def innermost_loops(root: Operation) -> list[scf.ForOp]:
-    return [
+
+def loops_with_predictable_loads(root: Operation) -> list[tuple[scf.ForOp, list[tt.LoadOp]]]:
+    """Innermost loops only."""
+    loops = [
         op
-        for op in nested_ops(root)
-        if isinstance(op, scf.ForOp)
-        and not op.unsignedCmp
-        and not is_rare(op)
-        and not any(isinstance(inner, scf.LoopOp) for inner in nested_ops(op))
+        for op in find_all(root, scf.ForOp)
+        if not op.unsignedCmp and not is_rare(op) and not find_all(op, scf.LoopOp)
     ]
+    return [(loop, loads) for loop in loops[:_MAX_LOOPS] if (loads := _predictable_loads(loop))]
 
 
 def _is_grid_size(op: object) -> bool:
     return isinstance(op.src.owner if isinstance(op, arith.ExtSIOp) else op, tt.GetNumProgramsOp)
 
 
-def predictable_loads(loop: scf.ForOp) -> list[tt.LoadOp]:
+def _predictable_loads(loop: scf.ForOp) -> list[tt.LoadOp]:
     """The loads of every iteration whose operands follow from the iteration's number alone."""
 
     def is_cheap(value: SSAValue) -> bool:
@@ -44,6 +46,8 @@ def predictable_loads(loop: scf.ForOp) -> list[tt.LoadOp]:
         return any(part in loop.body.args for part in parts) and not any(map(_is_grid_size, inputs))
 
     loads = [op for op in block_ops(loop.body) if isinstance(op, tt.LoadOp) and not op.isVolatile]
+    if len(loads) > _MAX_LOADS:
+        return []
     return [op for op in loads if moves(op) and all(map(is_cheap, slice_in(loop, op.operands)))]
 
 

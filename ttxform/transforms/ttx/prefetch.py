@@ -23,8 +23,7 @@ from ttxform.transforms.ttx.l2_prefetch import is_worth_prefetching, prefetch
 from ttxform.transforms.ttx.lookahead import (
     advanced,
     compute,
-    innermost_loops,
-    predictable_loads,
+    loops_with_predictable_loads,
 )
 
 _BYTES_IN_FLIGHT = 13 << 18
@@ -61,9 +60,7 @@ class PrefetchLoads(Pass):
 
     def run(self, module: ModuleOp) -> None:
         for function in tt.defined_functions(module):
-            loops = [
-                (loop, loads) for loop in innermost_loops(function) if (loads := predictable_loads(loop))
-            ]
+            loops = loops_with_predictable_loads(function)
             if loops:
                 axes = AxisAnalysis(function, Mode.TRITON)
                 if any([self._rewrite(loop, loads, axes) for loop, loads in loops]):

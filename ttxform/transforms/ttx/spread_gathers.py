@@ -21,6 +21,8 @@ from ttxform.transforms.ttx.kernel_pass import KernelPass
 
 _WORD = 4
 """The bytes for each thread with which a warp still fills a cache line."""
+_MAX_ACCESSES = 128
+"""Each has its addresses traced, which in a kernel of any length would take quadratic time."""
 
 
 def _follows_data(axes: AxisAnalysis, access: tt.PointerAccessOp) -> bool:
@@ -39,7 +41,7 @@ class SpreadGathers(KernelPass):
         flat = [
             op for op in flat if not is_rare(op) and widest(op, self.threads) * step_of(op.ptr.type) > _WORD
         ]
-        if len(flat) > 1:
+        if 1 < len(flat) <= _MAX_ACCESSES:
             axes = AxisAnalysis(function, Mode.TRITON)
             for key in dict.fromkeys((op.parent, dims_of(op.ptr.type)) for op in flat):
                 self._spread(axes, [op for op in flat if (op.parent, dims_of(op.ptr.type)) == key])

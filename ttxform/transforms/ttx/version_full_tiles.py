@@ -72,27 +72,30 @@ class VersionFullTiles(KernelPass):
     def rewrite(self, function: tt.FuncOp) -> bool:
         tried: set[Block] = set()
         for _ in range(_MAX_COPIES):
-            accesses = [
-                op for op in tensor_accesses(nested_ops(function)) if op.access_mask and not is_rare(op)
-            ]
-            axes = AxisAnalysis(function, Mode.SHARP) if accesses else None
-            held_back = (
-                op
-                for op in accesses
-                if axes and width(axes, op, self.threads) < width(axes, op, self.threads, False)
-            )
-            access = next((op for op in held_back if self._scope(op) not in tried), None)
-            if access is None or axes is None:
+            if not self._add_next_path(function, tried):
                 break
-            tried.add(block := self._scope(access))
-            loop = block.parent_op()
-            ops = [op for op in ops_under(block) if not is_rare(op)]
-            found = self._worthwhile(axes, tensor_accesses(ops)) if can_copy(ops) else []
-            if found and not (
-                isinstance(loop, scf.ForOp) and self._split_loop(loop, found, axes.ranges, tried)
-            ):
-                self._copy_tail(block, found, axes.ranges, tried)
         return bool(tried)
+
+    def _add_next_path(self, function: tt.FuncOp, tried: set[Block]) -> bool:
+        """Tries the first block not tried yet in which masks cost enough. Tells whether there was one."""
+        masked = [op for op in tensor_accesses(nested_ops(function)) if op.access_mask and not is_rare(op)]
+        if not masked:
+            return False
+        axes, threads = AxisAnalysis(function, Mode.SHARP), self.threads
+        for access in masked:
+            block = self._scope(access)
+            if block in tried or width(axes, access, threads) == width(axes, access, threads, masked=False):
+                continue
+            tried.add(block)
+            ops = [op for op in ops_under(block) if not is_rare(op)]
+            if can_copy(ops) and (found := self._worthwhile(axes, tensor_accesses(ops))):
+                loop = block.parent_op()
+                if not (isinstance(loop, scf.ForOp) and self._split_loop(loop, found, axes.ranges, tried)):
+                    self._copy_tail(block, found, axes.ranges, tried)
+                return True
+            if len(tried) > 2 * _MAX_COPIES:
+                break
+        return False
 
     @staticmethod
     def _scope(access: Operation) -> Block:

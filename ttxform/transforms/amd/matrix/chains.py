@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from ttxform.analysis.induction import inputs_first
 from ttxform.dialects import scf, tt
 from ttxform.ir.values import users
+
+_MAX_DOTS = 32
+"""Searching a whole chain from each of its dots would take quadratic time."""
 
 
 class Role(NamedTuple):
@@ -19,7 +21,16 @@ class Role(NamedTuple):
 
 
 def _reach(start: Sequence[SSAValue], step: Callable[[SSAValue], Sequence[SSAValue]]) -> dict[SSAValue, None]:
-    return dict.fromkeys(inputs_first(start, step))
+    """Nearest first, up to `_MAX_DOTS` dots."""
+    reached, dots = dict.fromkeys(start), 0
+    pending = list(reached)
+    for value in pending:
+        if (dots := dots + isinstance(value.owner, tt.AnyDotOp)) > _MAX_DOTS:
+            break
+        new = [other for other in dict.fromkeys(step(value)) if other not in reached]
+        reached.update(dict.fromkeys(new))
+        pending += new
+    return reached
 
 
 def role_of(dot: tt.AnyDotOp) -> Role:

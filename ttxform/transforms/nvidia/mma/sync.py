@@ -18,7 +18,6 @@ from ttxform.ir.effects import is_effect_free
 from ttxform.ir.traits import Elementwise, View
 from ttxform.ir.types import TensorType, bit_width, f64
 from ttxform.ir.values import users
-from ttxform.ir.walk import nested_ops
 from ttxform.linear import Shape, Tile
 from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
@@ -33,18 +32,18 @@ def _neighbours(op: Operation) -> Iterator[Operation]:
         yield from users(result)
 
 
-def _chained_dots(dot: tt.AnyDotOp) -> list[tt.AnyDotOp]:
-    """The other dots of this rank and region that def-use edges lead to, through no transpose."""
+def _chained_dots(dot: tt.AnyDotOp) -> Iterator[tt.AnyDotOp]:
+    """The other dots of this rank and region that values link it to, through no transpose; nearest first."""
     region = dot.parent_region()
     seen: set[Operation] = {dot}
-    pending: list[Operation] = [dot]
-    while pending:
-        for op in _neighbours(pending.pop()):
+    reached: list[Operation] = [dot]
+    for current in reached:
+        for op in _neighbours(current):
             if op not in seen and op.parent_region() is region and not isinstance(op, tt.TransOp):
                 seen.add(op)
-                pending.append(op)
-    dots = (op for op in nested_ops(region or dot) if op in seen and isinstance(op, tt.AnyDotOp))
-    return [op for op in dots if op is not dot and op.d.type.rank == dot.d.type.rank]
+                reached.append(op)
+                if isinstance(op, tt.AnyDotOp) and op.d.type.rank == dot.d.type.rank:
+                    yield op
 
 
 def _balanced_warps(m: int, n: int, warps: int) -> Shape:
@@ -65,10 +64,11 @@ def _warps_per_cta(dot: tt.AnyDotOp, warps: int) -> Shape:
         along_batch = min(batch[0], warps)
         return along_batch, *_balanced_warps(m, n, warps // along_batch)
     # One dot's result is the next one's operand without a trip through memory only if warps own whole rows.
-    chained = _chained_dots(dot)
-    for other in chained:
+    chained = False
+    for other in _chained_dots(dot):
         if isinstance(encoding := other.d.type.encoding, NvidiaMmaEncoding):
             return encoding.warps_per_cta
+        chained = True
     if chained:
         return (warps, 1) if m >= n else (1, warps)
     return _balanced_warps(m, n, warps)
