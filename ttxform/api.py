@@ -33,7 +33,7 @@ PassLike = str | ModulePass | type[ModulePass]
 
 def parse(ir: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
     """Reads and verifies IR: a string is the text itself, and a `Path` names a file."""
-    source = Source("<string>", ir) if isinstance(ir, str) else load_source(Path(ir))
+    source = Source("<string>", ir.removeprefix("\ufeff")) if isinstance(ir, str) else load_source(Path(ir))
     return parse_module(source, allow_unregistered=allow_unregistered)
 
 

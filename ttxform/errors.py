@@ -1,5 +1,6 @@
 """Errors that users see, and the positions in their text that the errors point at."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -31,10 +32,12 @@ class Source:
 
 
 _SHOWN_COLUMNS = 160
+_ENDLESS_WORD = re.compile(r"(\S{200})\S{200,}")
 
 
 def format_diagnostic(severity: str, message: str, position: Position | None) -> str:
     """`file:line:column: severity: message`, then the line with a caret under the column."""
+    message = _ENDLESS_WORD.sub(r"\1...", message)
     if position is None:
         return f"{severity}: {message}"
     head = f"{position}: {severity}: {message}"

@@ -16,5 +16,7 @@ MAX_CALL_FRAMES = 32
 MAX_UNROLLED_OPS = 200_000
 # For one program of a launch. An op counts one step, and one more for each 1,024 elements that it yields.
 MAX_INTERPRETER_STEPS = 20_000_000
+# For `run` on a launch that is made up, whose sizes are small but may make a loop endless.
+MAX_MADE_UP_STEPS = 500_000
 # Of one buffer, how much a run may touch.
 MAX_INTERPRETER_BYTES = 2 << 30

@@ -9,6 +9,8 @@ import pytest
 import ttxform
 from ttxform.bridge.portions import KERNELS_AT_A_TIME
 from ttxform.ir.clone import clone
+from ttxform.pipeline.catalog import build_pass
+from ttxform.pipeline.steps import Step
 
 pytest.importorskip("triton")
 
@@ -130,3 +132,19 @@ def test_many_kernels_are_pipelined_as_one_is():
     assert many.attributes == one.attributes
     copies = [ttxform.to_text(module).count("async_copy_global_to_local") for module in (one, many)]
     assert copies[1] == copies[0] * (KERNELS_AT_A_TIME + 1) > 0
+
+
+def test_compile_needs_a_kernel(cli):
+    Path("k.mlir").write_text("module {}")
+    status, _, err = cli("compile", "k.mlir", "--target", "cuda:90", "-o", "out")
+    assert status == 1 and "k.mlir:1:1: error: there is no kernel" in err and not Path("out").exists()
+
+
+def test_triton_is_not_blamed_for_invalid_ir_of_ours(cli, monkeypatch):
+    def drop_terminator(self, ctx, module):
+        next(op for op in module.walk() if op.name == "tt.return").detach()
+
+    monkeypatch.setattr(type(build_pass(Step("cse"))), "apply", drop_terminator)
+    Path("k.mlir").write_text(HALF_PRODUCTS)
+    status, _, err = cli("opt", "k.mlir", "--cse", "--symbol-dce", "--in-triton", "symbol-dce")
+    assert status == 1 and "the pass 'cse' left invalid IR" in err

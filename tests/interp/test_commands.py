@@ -231,3 +231,15 @@ def test_a_stray_store_shows_although_it_writes_what_was_there(ttxform):
     Path("launch.json").write_text(json.dumps({"grid": [1], "args": [{"buffer": "y"}], "buffers": buffers}))
     status, text = ttxform("check before.mlir after.mlir --launch launch.json")
     assert status == 1 and "y[1] is now written" in text
+
+
+@pytest.mark.parametrize(("flags", "limit"), [("", "500,000"), ("--launch launch.json", "20,000,000")])
+def test_a_loop_of_too_many_trips_is_stopped_long_before_the_limit(ttxform, flags, limit):
+    loop = """%far = arith.constant 2000000000 : i32
+  scf.for %i = %start to %far step %c64 : i32 {
+    tt.store %to, %new, %mask : tensor<64x!tt.ptr<f32>>
+  }
+  tt.return"""
+    Path("k.mlir").write_text(SCALE.replace("tt.return", loop))
+    status, text = ttxform(f"run k.mlir {flags}")
+    assert status and f"would not finish within {limit} steps" in text

@@ -3,6 +3,7 @@
 import pytest
 from syntax.snippets import in_function
 
+import ttxform
 from ttxform.errors import TtxformError
 from ttxform.ir.walk import nested_ops
 from ttxform.limits import MAX_ATTRIBUTE_DEPTH, MAX_REGION_DEPTH
@@ -86,6 +87,7 @@ def test_the_way_a_file_was_saved_makes_no_difference(saved, tmp_path):
     path = tmp_path / "mes noyaux é.ttir"
     path.write_bytes(saved.encode())
     assert write_module(parse_module(load_source(path))) == SMALL
+    assert write_module(ttxform.parse(saved)) == SMALL
 
 
 def test_other_encodings_and_oversized_files_are_refused(tmp_path, monkeypatch):
@@ -153,3 +155,9 @@ def test_a_huge_splat_is_stored_once():
 def test_a_long_chain_needs_no_recursion():
     chain = "\n".join(f"%{n + 1} = arith.addi %{n}, %{n} : i32" for n in range(5000))
     assert "%4999 = arith.addi" in write_module(parse_module("%0 = ub.poison : i32\n" + chain))
+
+
+def test_an_endless_word_is_cut_short_in_the_message():
+    with pytest.raises(TtxformError) as caught:
+        parse_module("tt." + "x" * 100_000)
+    assert "tt.xxx" in str(caught.value) and len(str(caught.value)) < 1000

@@ -6,6 +6,7 @@ import click
 
 from ttxform.cli.output import write_file
 from ttxform.errors import TtxformError
+from ttxform.limits import MAX_INTERPRETER_STEPS, MAX_MADE_UP_STEPS
 
 
 def _grid(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:
@@ -54,16 +55,16 @@ def command(
     if launch_file and (arguments or grid):
         raise click.UsageError("--launch already gives the arguments and the grid")
     kernel = find_kernel(parse_module(load_input(file), allow_unregistered=True), function)
-    given = read_arguments(kernel, arguments)
+    given, steps = read_arguments(kernel, arguments), MAX_INTERPRETER_STEPS
     if launch_file:
         launch = read_launch(launch_file)
     elif arguments or grid:
         launch, all_programs = launch_from_arrays(kernel, given, grid or [1]), True
     else:
-        launch = next(invent_launches(kernel))
+        launch, steps = next(invent_launches(kernel)), MAX_MADE_UP_STEPS
         click.echo(f"using {launch.summary}")
     programs = launch.all_programs() if all_programs else None
-    outcome = execute(kernel, launch, Options(on_print=click.echo), programs)
+    outcome = execute(kernel, launch, Options(max_steps=steps, on_print=click.echo), programs)
     click.echo(summarize(outcome, launch))
     if output is not None:
         if output.exists() and not output.is_dir():

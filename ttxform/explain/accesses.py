@@ -8,7 +8,7 @@ from ttxform.analysis.axis.analysis import thread_run
 from ttxform.analysis.versions import is_fallback
 from ttxform.explain.access_forms import Access, access_of, best_width, buffer_run, memory_dim, width_of
 from ttxform.explain.findings import Cause, Finding, Kind, Severity
-from ttxform.explain.tracing import Fact, Goal, root_causes
+from ttxform.explain.tracing import Fact, Goal, Tracer
 from ttxform.explain.transactions import Traffic, segment_bytes, traffic_of
 from ttxform.explain.wording import op_word, tile
 from ttxform.ir.walk import nested_ops
@@ -21,6 +21,7 @@ def access_findings(module: Operation, target: Target | None) -> list[Finding]:
         return []
     # The widths are those of Triton's lowering, so they follow from what Triton believes.
     axes = AxisAnalysis(module, Mode.TRITON)
+    tracer = Tracer(axes)
     grids = AddressAnalysis(module, [access.addresses for access in accesses])
     findings: list[Finding] = []
     for access in accesses:
@@ -29,9 +30,9 @@ def access_findings(module: Operation, target: Target | None) -> list[Finding]:
         traffic = traffic_of(access, width, axes[access.addresses], grids[access.addresses], segment)
         causes: list[Cause] = []
         if width < best:
-            causes = _why_narrow(access, axes, dim, best)
+            causes = _why_narrow(access, tracer, dim, best)
         elif _is_scattered(traffic):
-            causes = _why_scattered(access, axes, dim, segment)
+            causes = _why_scattered(access, tracer, dim, segment)
         findings.append(_finding(access, width, best, traffic, segment, causes))
     return findings
 
@@ -40,15 +41,15 @@ def _is_scattered(traffic: Traffic) -> bool:
     return traffic.transactions > 2 * traffic.least
 
 
-def _why_narrow(access: Access, axes: AxisAnalysis, dim: int, best: int) -> list[Cause]:
-    if causes := root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, best), axes):
+def _why_narrow(access: Access, tracer: Tracer, dim: int, best: int) -> list[Cause]:
+    if causes := tracer.root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, best)):
         return causes
     goals = [Goal(access.addresses, Fact.MULTIPLE, dim, best * access.unit)]
     if access.base is not None:
         goals.append(Goal(access.base, Fact.MULTIPLE, 0, best * access.element_bytes))
     if access.mask is not None:
         goals.append(Goal(access.mask, Fact.EQUAL, dim, best, "the mask depends on"))
-    causes = list(dict.fromkeys(cause for goal in goals for cause in root_causes(goal, axes)))
+    causes = list(dict.fromkeys(cause for goal in goals for cause in tracer.root_causes(goal)))
     return causes or [_layout_cause(access, dim, best)]
 
 
@@ -63,9 +64,9 @@ def _layout_cause(access: Access, dim: int, best: int) -> Cause:
     )
 
 
-def _why_scattered(access: Access, axes: AxisAnalysis, dim: int, segment: int) -> list[Cause]:
+def _why_scattered(access: Access, tracer: Tracer, dim: int, segment: int) -> list[Cause]:
     filling, extent = segment // access.element_bytes, access.tensor.dims[dim]
-    if causes := root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, min(filling, extent)), axes):
+    if causes := tracer.root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, min(filling, extent))):
         return causes
     if extent < filling:
         text = f"each row of the block is only {extent * access.element_bytes} bytes long"

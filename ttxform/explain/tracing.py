@@ -57,19 +57,31 @@ def holds(goal: Goal, axes: AxisAnalysis) -> bool:
     return known >= goal.need or (goal.fact is Fact.EQUAL and known >= extents(goal.value.type)[goal.dim])
 
 
-def root_causes(start: Goal, axes: AxisAnalysis) -> list[Cause]:
-    """None if the goal holds, else at least one."""
-    causes: dict[Cause, None] = {}
-    pending, seen = [start], set[tuple[object, ...]]()
-    while pending and len(causes) < _MOST_CAUSES:
-        goal = pending.pop()
-        if goal[:3] in seen or holds(goal, axes):
-            continue
-        seen.add(goal[:3])
-        leads = [lead for lead in _leads(goal, axes) if isinstance(lead, Cause) or not holds(lead, axes)]
-        causes.update((lead, None) for lead in leads or [_dead_end(goal)] if isinstance(lead, Cause))
-        pending += [lead for lead in reversed(leads) if isinstance(lead, Goal)]
-    return list(causes) or ([] if holds(start, axes) else [_dead_end(start)])
+class Tracer:
+    """Remembers its answers: in a long kernel each address is often made from the one before."""
+
+    def __init__(self, axes: AxisAnalysis) -> None:
+        self.axes = axes
+        self._known: dict[Goal, list[Cause]] = {}
+
+    def root_causes(self, start: Goal) -> list[Cause]:
+        """None if the goal holds, else at least one."""
+        if start not in self._known:
+            self._known[start] = [] if holds(start, self.axes) else self._search(start) or [_dead_end(start)]
+        return self._known[start]
+
+    def _search(self, start: Goal) -> list[Cause]:
+        causes: dict[Cause, None] = {}
+        pending, seen, axes = [start], set[tuple[object, ...]](), self.axes
+        while pending and len(causes) < _MOST_CAUSES:
+            if (goal := pending.pop())[:3] in seen:
+                continue
+            seen.add(goal[:3])
+            found = self._known.get(goal) or _leads(goal, axes)
+            leads = [lead for lead in found if isinstance(lead, Cause) or not holds(lead, axes)]
+            causes.update((lead, None) for lead in leads or [_dead_end(goal)] if isinstance(lead, Cause))
+            pending += [lead for lead in reversed(leads) if isinstance(lead, Goal)]
+        return list(causes)[:_MOST_CAUSES]
 
 
 def _dead_end(goal: Goal) -> Cause:

@@ -237,7 +237,10 @@ def load_block(draft: Draft, scalar: str, shape: Shape, bound: float) -> Val:
     draft.buffers[f"in_{scalar}"] = scalar
     draft.described.append(f"in_{scalar}")
     rows, pitch = draft.with_constant("arith.addi", Val("%n", "i32", ()), 1), draft.constant(64, "i64")
-    sizes = f"[{rows}, {draft.constant(48, 'i32')}], [{pitch}, {draft.constant(1, 'i64')}]"
+    # A branch may imply that n is negative, and a descriptor without rows is no valid kernel.
+    positive = draft.fresh("i32")
+    draft.line(f"{positive} = arith.maxsi {rows}, %s : i32")
+    sizes = f"[{positive}, {draft.constant(48, 'i32')}], [{pitch}, {draft.constant(1, 'i64')}]"
     descriptor, kind = draft.fresh(scalar), f"<{'x'.join(map(str, shape))}x{scalar}>"
     draft.line(f"{descriptor} = tt.make_tensor_descriptor %in_{scalar}, {sizes} : <{scalar}>, {kind}")
     corner = f"{_scalar_index(draft).value}, {draft.constant(draft.pick(0, 16, 32), 'i32')}"

@@ -91,6 +91,11 @@ class Machine:
             arguments = [values[operand] for operand in passed]
         return []
 
+    def foresee(self, steps: int) -> None:
+        """Stops now if so many more steps would be too many."""
+        if self.steps + steps > self.options.max_steps:
+            raise Unsupported(f"would not finish within {self.options.max_steps:,} steps")
+
     def _run_block(self, block: Block, arguments: Sequence[Value]) -> Operation:
         code = self._code.get(block) or self._code.setdefault(block, self._compile(block))
         values, watch = self.values, self.options.on_value

@@ -78,8 +78,3 @@ class Span:
             vector ^= pivot[0]
             selection ^= pivot[1]
         return vector, selection
-
-
-def intersection_rank(a: Sequence[int], b: Sequence[int]) -> int:
-    """The dimension of the intersection of two spans."""
-    return Span(a).rank + Span(b).rank - Span([*a, *b]).rank

@@ -1,5 +1,6 @@
 """From files and text to verified modules."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -20,12 +21,13 @@ def load_source(path: str | Path) -> Source:
     name = "<stdin>" if piped else str(path)
     try:
         with open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig", closefd=not piped) as file:
-            text = file.read(MAX_FILE_BYTES + 1)
+            size = os.fstat(file.fileno()).st_size
+            text = file.read(MAX_FILE_BYTES + 1) if size <= MAX_FILE_BYTES else ""
     except OSError as failure:
         raise TtxformError(f"cannot read {name}: {failure.strerror}") from None
     except UnicodeDecodeError:
         raise TtxformError("this is not UTF-8 text", Position(name, 1, 1)) from None
-    if len(text) > MAX_FILE_BYTES:
+    if max(size, len(text)) > MAX_FILE_BYTES:
         raise TtxformError(f"files of over {MAX_FILE_BYTES >> 20} MB are not read", Position(name, 1, 1))
     return Source(name, text)
 

@@ -11,6 +11,8 @@ from ttxform.interp.table import Function, elementwise, rule
 
 # One trip that changes nothing would be proof, but for shared memory, which is not watched.
 _IDLE_TRIPS = 100
+# A loop that cannot end within the steps gets this many trips, in which it may show a fault.
+_TELLING_TRIPS = 10_000
 
 
 @rule("scf.for", compact=True)
@@ -21,7 +23,9 @@ def for_loop(machine: Machine, op: Any, lower: Value, upper: Value, step: Value,
     if stride <= 0 and start < stop:
         raise Fault(f"has the step {stride}, which is not positive")
     carried, dtype = list(carried), lower.dtype
-    for index in range(start, stop, max(stride, 1)):
+    for trip, index in enumerate(range(start, stop, max(stride, 1))):
+        if trip == _TELLING_TRIPS:
+            machine.foresee((stop - index) // stride * len(op.body.ops))
         counter = wrapped(np.uint64(index), dtype) if op.unsignedCmp else dtype.type(index)
         carried = machine.run(op.region, [counter, *carried])
     return carried
@@ -38,7 +42,7 @@ def while_loop(machine: Machine, op: Any, carried: Value) -> Value:
         previous, state = state, [machine.memory.changes, *map(_fingerprint, carried)]
         repeats = repeats + 1 if state == previous else 0
         if repeats > _IDLE_TRIPS:
-            raise Spinning("waits for a program that has not run")
+            raise Spinning("never ends, or waits for a program that has not run")
         condition, *forwarded = machine.run(op.before, carried)
         if not truth(condition):
             return forwarded
