@@ -100,7 +100,7 @@ def module_of(function: tt.FuncOp) -> Operation:
 
 def entry_points(module: Operation) -> list[tt.FuncOp]:
     """The public functions, or all that there are if none is public."""
-    defined = [function for function in tt.functions_of(module).values() if function.body.first_block]
+    defined = tt.defined_functions(module)
     return [function for function in defined if function.is_public] or defined
 
 

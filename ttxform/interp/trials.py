@@ -18,7 +18,7 @@ from ttxform.interp.stops import FalseClaim, Stop, Unsupported
 from ttxform.interp.variants import variants
 
 # Made-up sizes can make a loop endless, and there are other launches to try.
-_MADE_UP_STEPS = 100_000
+_TRIAL_STEPS = 100_000
 # A pass may add work, but not this much.
 _STEP_GROWTH = 20
 # Roots and logarithms of other random floats are NaN.
@@ -44,7 +44,7 @@ def record_trials(kernel: tt.FuncOp, launch: Launch | None, vary: bool = True) -
     if launch is None:
         return _made_up_trials(kernel)
     trials = [given := _lenient_trial(kernel, launch, Options())]
-    options = Options(check_hints=True, max_steps=2 * given.expected.steps + _MADE_UP_STEPS)
+    options = Options(check_hints=True, max_steps=2 * given.expected.steps + _TRIAL_STEPS)
     for alternatives in variants(kernel, launch) if vary else ():
         for variant, programs in alternatives:
             with suppress(Stop):
@@ -86,7 +86,7 @@ def _race(kernel: tt.FuncOp, launch: Launch, options: Options, together: Outcome
 
 def _made_up_trials(kernel: tt.FuncOp) -> list[Trial]:
     """Launches on which the kernel faults, or its hints are false, are not ones that it was written for."""
-    options, trials = Options(check_hints=True, max_steps=_MADE_UP_STEPS), list[Trial]()
+    options, trials = Options(check_hints=True, max_steps=_TRIAL_STEPS), list[Trial]()
     stops: list[tuple[Stop, Launch]] = []
     for launch in invent_launches(kernel):
         try:

@@ -154,10 +154,6 @@ class LinearLayout:
     def is_surjective(self) -> bool:
         return 1 << self.span.rank == prod(self.shape)
 
-    @property
-    def is_injective(self) -> bool:
-        return self.span.rank == sum(map(len, self.columns.values()))
-
     @cached_property
     def is_one_hot(self) -> bool:
         """Every non-zero basis is a single bit, and no bit occurs twice."""

@@ -37,10 +37,6 @@ def _is_given(op: Op, field: str) -> bool:
     return field in op.properties if field in op.property_fields else bool(getattr(op, field))
 
 
-def _is_result(op: Op, field: str) -> bool:
-    return any(result.name == field for result in op.result_fields)
-
-
 def has_results_in(op: Operation, release: Release) -> bool:
     """False for an op that only later came to give a token."""
     spans = FIELD_SPANS.get(op.name)

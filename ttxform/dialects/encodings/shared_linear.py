@@ -132,10 +132,6 @@ class PaddedSharedEncoding(ExplicitSharedEncoding):
         )
         require(self.layout.is_surjective, "the bases skip a bit, so some elements have no offset")
 
-    @property
-    def min_interval(self) -> int:
-        return min(interval for interval, _ in self.padding)
-
     def padded_size(self, shape: Sequence[int]) -> int:
         """Elements in one CTA's allocation, pads included. A ring's buffers are padded apart too."""
         return padded_size(prod(self.shape_per_cta(shape)), self.padding)
