@@ -151,3 +151,9 @@ def test_ttgir_is_taken_as_it_is(cli, flags, words):
 def test_ttir_needs_a_target(cli, examples):
     done = cli("explain", examples / "softmax.source")
     assert done.status == 1 and "--target" in done.err
+
+
+def test_an_empty_file_is_not_called_fast(cli):
+    Path("k.ttir").write_text("")
+    status, out, err = cli("explain", "k.ttir", "--target", "cuda:90")
+    assert (status, out) == (1, "") and "k.ttir:1:1: error" in err and "the module is empty" in err

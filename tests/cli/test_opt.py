@@ -127,6 +127,22 @@ def test_a_full_disk_is_an_error(cli, twice):
     )
 
 
+@pytest.mark.parametrize("moment", ["click/core.py", "common/cse.py"])
+def test_an_interrupt_is_quiet_and_leaves_no_file(cli, twice, moment):
+    code = f"""import signal, sys
+from ttxform.__main__ import start
+def interrupt_import(event, details):
+    if event == "exec" and {moment!r} in str(details):
+        signal.raise_signal(signal.SIGINT)
+sys.addaudithook(interrupt_import)
+start()"""
+    before = set(Path().iterdir())
+    done = subprocess.run(
+        [sys.executable, "-c", code, "opt", twice, "--cse", "-o", "out"], capture_output=True
+    )
+    assert (done.returncode, done.stderr.strip()) == (130, b"") and set(Path().iterdir()) == before
+
+
 def test_a_closed_pipe_is_quiet(examples):
     command = [sys.executable, "-m", "ttxform", "opt", examples / "attention.source"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -50,6 +50,8 @@ def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None,
     from ttxform.explain.sources import Sources
     from ttxform.explain.terminal import print_report
     from ttxform.inputs.files import Input, find_inputs
+    from ttxform.ir.diagnostics import error_at
+    from ttxform.ir.walk import nested_ops
     from ttxform.syntax.parse import parse_module
     from ttxform.targets import parse_target
 
@@ -59,6 +61,8 @@ def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None,
 
     def report_on(given: Input) -> Report:
         module, settings = parse_module(given.load(), locate_all=True), given.settings()
+        if not nested_ops(module):
+            raise error_at(module, "there is nothing to explain: the module is empty")
         if not has_layouts(module):
             config = config_from(flags, settings)
             return explain_through_pipeline(

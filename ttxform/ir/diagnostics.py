@@ -12,6 +12,9 @@ def text_position(op: Operation) -> Position | None:
     """Where `op` stands in the IR text, if it was read and not made by a pass."""
     offset = getattr(op, "text_offset", None)
     source = getattr(op.get_toplevel_object(), "source", None)
+    if offset is None and op.parent is None:
+        # The module that the text leaves out.
+        offset = 0
     return None if offset is None or source is None else source.position(offset)
 
 
