@@ -243,3 +243,26 @@ def test_a_loop_of_too_many_trips_is_stopped_long_before_the_limit(ttxform, flag
     Path("k.mlir").write_text(SCALE.replace("tt.return", loop))
     status, text = ttxform(f"run k.mlir {flags}")
     assert status and f"would not finish within {limit} steps" in text
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "variant"),
+    [
+        ("%far = arith.constant 64 : i32", "%far = arith.constant 65 : i32", "n = 121"),
+        ("dense<20.0>", "dense<21.0>", "numbers of up to 24"),
+    ],
+)
+def test_a_change_shows_although_the_launch_is_too_tame_for_it(ttxform, before, after, variant):
+    blocks_of_a_row = """%far = arith.constant 64 : i32
+  %last = arith.divsi %n, %c64 : i32
+  %block = arith.minsi %pid, %last : i32
+  %start = arith.muli %block, %far : i32"""
+    clamp = """%top = arith.constant dense<20.0> : tensor<64xf32>
+  %new = arith.minnumf %old, %top : tensor<64xf32>"""
+    kernel = SCALE.replace("%start = arith.muli %pid, %c64 : i32", blocks_of_a_row)
+    kernel = kernel.replace(f"%new = {PRODUCT}", clamp)
+    Path("before.mlir").write_text(kernel)
+    Path("after.mlir").write_text(kernel.replace(before, after))
+    Path("launch.json").write_text(launch(60, grid=[2]))
+    status, text = ttxform("check before.mlir after.mlir --launch launch.json")
+    assert status == 1 and variant in text

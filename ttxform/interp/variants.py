@@ -1,7 +1,8 @@
 """Launches near a given one, on which masks and small terms matter.
 
 Real sizes are mostly multiples of the block and real grids end with the data, so that no mask does
-anything. And next to data of size 1, an epsilon vanishes.
+anything, and one block often covers a whole row. Next to data of size 1, an epsilon vanishes and no
+threshold is reached.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,18 +15,19 @@ from ttxform.dialects import tt
 from ttxform.interp.groups import Program
 from ttxform.interp.invent import argument_hint
 from ttxform.interp.launch import Launch, Tiled, module_of, parameter_names
-from ttxform.interp.memory import Random
+from ttxform.interp.memory import BufferSpec, Random
 from ttxform.ir.types import is_int
 from ttxform.ir.walk import find_all
 
 _ROOM, _MOST = 1 << 16, 1 << 28
 """Elements. A buffer under 2 GiB must stay so, as its argument may promise that."""
+_TRIED_PROGRAMS = 6
 
 Variant = tuple[Launch, list[Program]]
 
 
-def _shrunk(function: tt.FuncOp, launch: Launch, shrink: Callable[[int, int], int]) -> Iterator[Variant]:
-    """`shrink` takes a size or stride, and what it must stay a multiple of.
+def _resized(function: tt.FuncOp, launch: Launch, resize: Callable[[int, int], int]) -> Iterator[Variant]:
+    """`resize` takes a size or stride, and what it must stay a multiple of.
 
     The second variant spares small numbers, which may be counts of heads that the grid depends on.
     """
@@ -37,42 +39,55 @@ def _shrunk(function: tt.FuncOp, launch: Launch, shrink: Callable[[int, int], in
         for index, (old, (name, of, attributes)) in enumerate(paired)
         if isinstance(old, int) and is_int(of)
     ]
-    for shrunk in dict.fromkeys(tuple(size for size in sizes if size[2] >= least) for least in (32, 128)):
+    singles: list[Variant] = []
+    for chosen in dict.fromkeys(tuple(size for size in sizes if size[2] >= least) for least in (32, 128)):
         arguments = list(launch.arguments)
-        for index, _, old, multiple in shrunk:
-            arguments[index] = shrink(old, multiple)
-        if changes := ", ".join(f"{name} = {arguments[index]}" for index, name, *_ in shrunk):
+        for index, _, old, multiple in chosen:
+            arguments[index] = resize(old, multiple)
+        if changes := ", ".join(f"{name} = {arguments[index]}" for index, name, *_ in chosen):
             summary = f"a ragged variant of the launch: {changes}"
-            yield replace(launch, arguments=arguments, summary=summary), launch.sampled_programs(2)
+            variant = replace(launch, arguments=arguments, summary=summary)
+            yield variant, launch.sampled_programs(2)
+            singles += [(variant, [program]) for program in launch.sampled_programs(_TRIED_PROGRAMS)]
+    # Other sizes can send the last program astray, and the first may have nothing to store.
+    yield from singles
+
+
+def _with_room(launch: Launch, factor: int) -> Launch:
+    def roomy(buffer: BufferSpec) -> BufferSpec:
+        return replace(buffer, size=min(factor * buffer.size + _ROOM, max(buffer.size, _MOST)))
+
+    return replace(
+        launch, buffers=[b if isinstance(b.fill, np.ndarray) else roomy(b) for b in launch.buffers]
+    )
 
 
 def _overhanging(launch: Launch, axis: int) -> Iterator[Variant]:
     """One more program along `axis`."""
     grid = tuple(extent + (dim == axis) for dim, extent in enumerate(launch.grid))
-    roomy = [
-        b if isinstance(b.fill, np.ndarray) else replace(b, size=min(2 * b.size + _ROOM, max(b.size, _MOST)))
-        for b in launch.buffers
-    ]
     summary = f"the launch with longer buffers and a grid of {'x'.join(map(str, grid))}"
-    longer = replace(launch, grid=grid, buffers=roomy, summary=summary)
+    longer = replace(_with_room(launch, 2), grid=grid, summary=summary)
     extra = tuple(extent - 1 if dim == axis else 0 for dim, extent in enumerate(grid))
     yield longer, [(0, 0, 0), extra]
 
 
 def _refilled(launch: Launch, fill: Random, what: str) -> Iterator[Variant]:
     if (changed := launch.with_floats(fill)) is not launch:
-        yield replace(changed, summary=f"the launch with {what} for its random floats"), [(0, 0, 0)]
+        variant = replace(changed, summary=f"the launch with {what} for its random floats")
+        yield from ((variant, [program]) for program in launch.sampled_programs(_TRIED_PROGRAMS))
 
 
 def variants(function: tt.FuncOp, launch: Launch) -> Iterator[Iterator[Variant]]:
     """Each kind of variant, as alternatives of which the first that runs is enough."""
     module = module_of(function)
     if any(op.access_mask is not None for op in find_all(module, tt.PointerAccessOp)):
-        yield _shrunk(function, launch, lambda old, multiple: old - (multiple if multiple > 1 else 3))
-        yield _shrunk(
+        yield _resized(function, launch, lambda old, multiple: old - (multiple if multiple > 1 else 3))
+        yield _resized(
             function, launch, lambda old, multiple: max(multiple, min(old // 3, 41) // multiple * multiple)
         )
+        yield _resized(function, _with_room(launch, 8), lambda old, multiple: 2 * old + multiple)
         for axis in sorted({op.axis for op in find_all(module, tt.GetProgramIdOp)}):
             yield _overhanging(launch, "xyz".index(axis))
     yield _refilled(launch, Random("uniform", 2**-12, 2**-9), "numbers near 0.001")
     yield _refilled(launch, Random("uniform", 0, 0), "zeros")
+    yield _refilled(launch, Random("uniform", -24, 24), "numbers of up to 24")
