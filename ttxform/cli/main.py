@@ -108,7 +108,7 @@ def invoke(arguments: list[str] | None = None) -> int:
 def _share_generated_code() -> None:
     """Half of the methods that xDSL's 200 dataclasses generate are alike: a tenth of a short run."""
     compiled = cache(lambda text: compile(text, "<string>", "exec"))
-    vars(dataclasses)["exec"] = lambda text, *scopes: exec(compiled(text), *scopes)
+    dataclasses.exec = lambda text, *scopes: exec(compiled(text), *scopes)  # pyright: ignore
 
 
 def run() -> None:
