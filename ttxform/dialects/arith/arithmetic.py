@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
@@ -27,9 +27,6 @@ from ttxform.ir.fields import operand_def, result_def
 from ttxform.ir.op import Op
 from ttxform.ir.properties import attr_prop, opt_enum_prop, unit_prop
 from ttxform.ir.traits import Commutative, Elementwise, NoMemoryEffect, Pure, SameType
-
-if TYPE_CHECKING:
-    pass
 
 _BINARY_TYPE = "attr-dict `:` type($result)"
 

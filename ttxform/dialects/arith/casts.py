@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from xdsl.irdl import traits_def
 
@@ -32,9 +32,6 @@ from ttxform.ir.types import (
     element_type,
     index,
 )
-
-if TYPE_CHECKING:
-    pass
 
 _NUMBER_LIKE = like(any_of(INT, FLOAT))
 _CAST_TYPES = "attr-dict `:` type($src) `to` type($result)"
