@@ -116,6 +116,21 @@ def zeroed(stored_after):
     }}"""
 
 
+def flagged(yielded):
+    return f"""tt.func public @k(%p: !tt.ptr<i32>, %n: i32) {{
+      {NUMBERS}
+      %last = scf.for %i = %c0 to %n step %c1 iter_args(%flag = %c0) -> (i32) : i32 {{
+        %at = tt.addptr %p, %i : !tt.ptr<i32>, i32
+        %x = tt.load %at : !tt.ptr<i32>
+        %y = arith.addi %x, %flag : i32
+        tt.store %at, %y : !tt.ptr<i32>
+        scf.yield {yielded} : i32
+      }} {{tt.num_stages = 3 : i32}}
+      tt.store %p, %last : !tt.ptr<i32>
+      tt.return
+    }}"""
+
+
 CASES = {
     "negative-dividend": (remainder(-256), remainder(0)),
     "wrapping-index": (narrowed(512), narrowed(128)),
@@ -125,6 +140,7 @@ CASES = {
     "unrolled-empty-loop": (unrolled("%first"), unrolled("%c0")),
     "stale-load": (around_assembly("false"), around_assembly("true")),
     "stale-accumulator": (zeroed(True), zeroed(False)),
+    "pipelined-flag": (flagged("%c1"), flagged("%x")),
 }
 
 
@@ -151,7 +167,7 @@ def test_only_the_wrong_one_is_reported(cli, code):
     reported = []
     for kernel in CASES[code]:
         Path("k.ttir").write_text(kernel)
-        target = "cuda:100" if code == "stale-accumulator" else "cuda:90"
+        target = {"stale-accumulator": "cuda:100", "pipelined-flag": "hip:gfx942"}.get(code, "cuda:90")
         done = cli("explain", "k.ttir", "--target", target, "--json", "--no-compare", "--num-stages=1")
         assert done.status == 0, done.err
         findings = json.loads(done.out)["findings"]

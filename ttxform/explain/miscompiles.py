@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
+from ttxform.analysis.carried_invariants import carried_invariants
 from ttxform.dialects import arith, scf, tt
 from ttxform.explain.findings import Cause, Finding, Kind, Severity
 from ttxform.explain.wording import value_name
@@ -111,6 +112,14 @@ def _unrolled_past_the_end(loop: scf.ForOp) -> Iterator[Finding]:
         yield _found(loop, "unrolled-empty-loop", title, text, "clamp the end with `tl.maximum(end, start)`")
 
 
+def _pipelined_flags(loop: scf.ForOp) -> Iterator[Finding]:
+    for slot in carried_invariants(loop):
+        name = value_name(loop.iter_args[slot], "a carried value")
+        text = f"its pipeliner loses track of {name}, which the loop sets to a value from outside it"
+        title = "may compute a wrong result if this loop has fewer trips than stages"
+        yield _found(loop, "pipelined-flag", title, text, "test the loop's counter instead")
+
+
 def _loads_merged_across_assembly(op: tt.ForeignCodeOp) -> Iterator[Finding]:
     def reachable(ops: list[Operation]) -> Iterator[tt.LoadOp]:
         for other in ops:
@@ -173,6 +182,7 @@ def miscompile_findings(module: Operation, target: Target | None) -> list[Findin
             findings += _reordered_pairs(op)
         elif isinstance(op, scf.ForOp):
             findings += _unrolled_past_the_end(op)
+            findings += _pipelined_flags(op) if target and target.is_amd else ()
         elif isinstance(op, tt.ForeignCodeOp):
             findings += _loads_merged_across_assembly(op)
         elif isinstance(op, arith.SelectOp) and target and 100 <= target.capability < 120:

@@ -49,6 +49,7 @@ def _scheduling_steps(config: Config) -> list[Step]:
     pingpong = _setting(config.use_block_pingpong, arch == "gfx942" or (arch == "gfx950" and async_copy))
     transposes = arch.startswith(("gfx110", "gfx115", "gfx117", "gfx120")) and release >= Release.V3_8
     return [
+        step("ttx-select-invariants"),
         *when(release >= Release.V3_8, step("tritonamdgpu-optimize-descriptor-encoding")),
         optional("tritonamdgpu-schedule-loops", num_stages=config.stages),
         optional("tritonamdgpu-pipeline", use_async_copy=async_copy, use_pingpong=pingpong),

@@ -72,6 +72,7 @@ NATIVE_PASSES: dict[str, str] = {
     "ttx-spread-gathers": "ttx.spread_gathers:SpreadGathers",
     "ttx-batch-loads": "ttx.batch_loads:BatchLoads",
     "ttx-early-loads": "ttx.early_loads:EarlyLoads",
+    "ttx-select-invariants": "ttx.select_invariants:SelectInvariants",
     "ttx-early-stores": "ttx.early_stores:EarlyStores",
     "ttx-share-fences": "ttx.share_fences:ShareFences",
     "ttx-prefetch-loads": "ttx.prefetch:PrefetchLoads",

@@ -1,0 +1,38 @@
+"""Carried values that hold one value in a loop's first trip and another in all later ones, as a flag does.
+
+Triton's pipeliners mishandle them.
+"""
+
+from xdsl.ir import OpResult
+
+from ttxform.analysis.flow import backward_slice
+from ttxform.dialects import scf, tt
+from ttxform.ir.walk import find_all, is_defined_inside, nested_ops
+
+_LOADS = tt.LoadOp, tt.DescriptorLoadOp, tt.DescriptorGatherOp
+
+
+def _may_be_pipelined(loop: scf.ForOp) -> bool:
+    if find_all(loop, scf.LoopOp) or not find_all(loop, _LOADS):
+        return False
+    return "tt.num_stages" in loop.attributes or any(
+        op.name.startswith(("tt.dot", "tt.descriptor_", "ttng.")) for op in nested_ops(loop)
+    )
+
+
+def carried_invariants(loop: scf.ForOp, only_for_loads: bool = False) -> list[int]:
+    """The slots for which a pipelined loop yields what an op outside it made; or those that a load needs."""
+    slots = [
+        slot
+        for slot, yielded in enumerate(loop.yield_op.operands)
+        if isinstance(yielded, OpResult)
+        and not is_defined_inside(yielded, loop)
+        and yielded is not loop.initArgs[slot]
+    ]
+    if not slots or not _may_be_pipelined(loop):
+        return []
+    if only_for_loads:
+        operands = [operand for load in find_all(loop, _LOADS) for operand in load.operands]
+        needed = backward_slice(operands, loop.is_ancestor)
+        return [slot for slot in slots if loop.iter_args[slot] in needed]
+    return slots
