@@ -32,7 +32,7 @@ def _select(loop: scf.ForOp, slots: list[int]) -> None:
 
 @dataclass(frozen=True)
 class SelectInvariants(Pass):
-    """Chooses by the induction variable what a pipelined loop would carry unchanged from its second trip on."""
+    """Replaces a flag that a pipelined loop carries by a test of its induction variable."""
 
     name = "ttx-select-invariants"
     only_for_loads: bool = False
