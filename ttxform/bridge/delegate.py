@@ -1,5 +1,6 @@
 """Runs Triton's own passes on our modules."""
 
+import gc
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,8 @@ from ttxform.pipeline.table import NATIVE_PASSES
 from ttxform.pipeline.triton_passes import TRITON_PASSES
 from ttxform.syntax.reader import Reader
 from ttxform.syntax.writer import write_module
+
+_OPS_WORTH_COLLECTING = 10_000
 
 
 def _call(step: Step) -> tuple[str, list[Any]]:
@@ -69,6 +72,10 @@ class TritonDelegate:
             return Reader(Source(f"<after {batch[-1].name}>", output)).module()
 
         module.take_contents(in_portions(module, transformed))
+        if len(census.ops) > _OPS_WORTH_COLLECTING:
+            # The replaced ops are a web of cycles, and so old that the collector would seldom look at them.
+            del census
+            gc.collect()
         return batch
 
     def _warn_once(self) -> None:
