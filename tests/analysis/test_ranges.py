@@ -4,8 +4,9 @@ import random
 import pytest
 
 from ttxform.analysis.ranges import Interval, RangeAnalysis, decide
-from ttxform.analysis.ranges.interval import BINARY_RULES, SWAPPED, full, satisfying
+from ttxform.analysis.ranges.interval import BINARY_RULES, full, satisfying
 from ttxform.dialects import tt
+from ttxform.dialects.arith import SWAPPED_PREDICATES
 from ttxform.ir.constants import to_signed
 from ttxform.ir.walk import find_all
 from ttxform.syntax.parse import parse_module
@@ -57,7 +58,7 @@ def test_rules_cover_every_result(name):
                 assert found.low <= to_signed(exact, WIDTH) <= found.high, (a, b, x, y)
 
 
-@pytest.mark.parametrize("predicate", SWAPPED)
+@pytest.mark.parametrize("predicate", SWAPPED_PREDICATES)
 def test_comparisons(predicate):
     def holds(x, y):
         x, y = (x % 16, y % 16) if predicate[0] == "u" else (x, y)
