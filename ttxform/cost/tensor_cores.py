@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from ttxform.dialects import tt
 from ttxform.dialects.encodings import Encoding
+from ttxform.dialects.history import release_of
 from ttxform.ir.types import (
     FLOAT_TYPES,
     TensorType,
@@ -19,6 +20,7 @@ from ttxform.ir.types import (
     is_int,
 )
 from ttxform.linear import Shape
+from ttxform.releases import Release
 from ttxform.targets import Target
 
 NATIVE_FP8 = (FLOAT_TYPES["f8E5M2"], FLOAT_TYPES["f8E4M3FN"])
@@ -98,6 +100,8 @@ def _type_obstacle(dot: tt.DotOp, mma: Mma, target: Target) -> Obstacle | None:
             return Obstacle(f"it takes no {element} operands", "cast them to f16, bf16, fp8 or int8")
     if mma is Mma.TCGEN05 and is_int(a) and (result != i32 or target.capability in (103, 107)):
         return Obstacle(f"it has no {a} to {result} form on sm_{target.capability}")
+    if mma is Mma.TCGEN05 and is_int(a) and release_of(dot) < Release.V3_8:
+        return Obstacle(f"Triton {release_of(dot)} has no integer form of it", "use Triton 3.8 or later")
     if mma is Mma.WARP_GROUP and a in NATIVE_FP8 and result == f32 and dot.maxNumImpreciseAcc < 32:
         return Obstacle(
             f"it adds up 32 fp8 products imprecisely, and max_num_imprecise_acc is {dot.maxNumImpreciseAcc}",

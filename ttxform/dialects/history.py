@@ -114,9 +114,14 @@ ONCE_REQUIRED_OPERANDS = ("indices", "pred", "src_col_offset", "dst_col_offset")
 """Of the operands above, those that the releases which have them cannot do without."""
 
 
+def release_of(op: Operation) -> Release:
+    """The release that the module around `op` is meant for."""
+    return getattr(op.get_toplevel_object(), "release", NEWEST)
+
+
 def is_available(name: str, at: Operation) -> bool:
     """Whether a pass may make the op `name` in the module around `at`, given its release."""
-    return NAME_SPANS.get(name, ALWAYS).has(getattr(at.get_toplevel_object(), "release", NEWEST))
+    return NAME_SPANS.get(name, ALWAYS).has(release_of(at))
 
 
 DISPENSABLE_PROPERTIES = ("contiguity", "read_only")

@@ -8,9 +8,11 @@ from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.history import release_of
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.types import TensorType, bf16, bit_width, element_type, f16, f32, f64, i32, i64, with_element
 from ttxform.ir.walk import find_all
+from ttxform.releases import Release
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Family, Target
@@ -86,6 +88,9 @@ class _Converter:
             return False
         if bit_width(element) == 16 and self.axes.vector_width(op.ptr, op.mask) % 2:
             return False
+        if op.atomic_rmw_op == "exch":
+            # Earlier releases lower it to an intrinsic that LLVM does not have.
+            return release_of(op) >= Release.V3_9
         if op.atomic_rmw_op in ("max", "min"):
             return family in _FLOAT_EXTREMA.get(element, ())
         return op.atomic_rmw_op != "fadd" or family not in _NO_FLOAT_ADD.get(element, ())
