@@ -9,14 +9,15 @@ from ttxform.analysis.flow import backward_slice
 from ttxform.dialects import scf, tt
 from ttxform.ir.walk import find_all, is_defined_inside, nested_ops
 
-_LOADS = tt.LoadOp, tt.DescriptorLoadOp, tt.DescriptorGatherOp
+PIPELINED_OPS = ("tt.dot", "tt.descriptor_", "ttng.")
+"""Prefixes of the ops for which Triton pipelines a loop unasked."""
 
 
 def _may_be_pipelined(loop: scf.ForOp) -> bool:
-    if find_all(loop, scf.LoopOp) or not find_all(loop, _LOADS):
+    if find_all(loop, scf.LoopOp) or not find_all(loop, tt.LOADS):
         return False
     return "tt.num_stages" in loop.attributes or any(
-        op.name.startswith(("tt.dot", "tt.descriptor_", "ttng.")) for op in nested_ops(loop)
+        op.name.startswith(PIPELINED_OPS) for op in nested_ops(loop)
     )
 
 
@@ -32,7 +33,7 @@ def carried_invariants(loop: scf.ForOp, only_for_loads: bool = False) -> list[in
     if not slots or not _may_be_pipelined(loop):
         return []
     if only_for_loads:
-        operands = [operand for load in find_all(loop, _LOADS) for operand in load.operands]
+        operands = [operand for load in find_all(loop, tt.LOADS) for operand in load.operands]
         needed = backward_slice(operands, loop.is_ancestor)
         return [slot for slot in slots if loop.iter_args[slot] in needed]
     return slots

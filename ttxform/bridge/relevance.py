@@ -6,12 +6,12 @@ Most kernels need none of the passes that are not native, and so no hand-over at
 from collections.abc import Callable
 from functools import cached_property
 
+from ttxform.analysis.carried_invariants import PIPELINED_OPS
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.walk import nested_ops
 
 _PIPELINER_MARKS = {"tt.num_stages", "tt.latency", "tt.self_latency", "loop.stage", "tt.warp_specialize"}
-_PIPELINED_OPS = ("tt.dot", "tt.descriptor_", "ttng.")
 
 
 class Census:
@@ -37,7 +37,7 @@ def _several_ctas(census: Census) -> bool:
 
 
 def _pipelined_loop(census: Census) -> bool:
-    return bool(census.marks & _PIPELINER_MARKS) or census.in_a_loop(*_PIPELINED_OPS)
+    return bool(census.marks & _PIPELINER_MARKS) or census.in_a_loop(*PIPELINED_OPS)
 
 
 def _specialized_loop(census: Census) -> bool:

@@ -173,12 +173,19 @@ class Memory:
             raise Fault(f"{verb} out of bounds: element {index} of '{spec.name}', which has {spec.size}")
         if np.bitwise_or.reduce(addresses) & (size - 1):
             raise Fault(f"{verb} {size} bytes of '{spec.name}' at an address that is no multiple of {size}")
-        needed = buffer.earlier and buffer.earlier.touched
-        if needed is not None and verb == "reads" and (stray := high if low in needed else low) not in needed:
-            raise Fault(f"reads {self.describe(stray)}, which need not exist: {self._extent(needed, spec)}")
+        if verb == "reads" and (stray := self._stray(buffer, low, high)):
+            raise Fault("reads {}, which need not exist: {}".format(*stray))
         old = buffer.touched or range(low, high + size)
         buffer.touched = range(min(old.start, low), max(old.stop, high + size))
         yield buffer, slice(None)
+
+    def _stray(self, buffer: Buffer, low: int, high: int) -> tuple[str, str] | None:
+        """The one of two addresses that is beyond the earlier run's reach, and that reach, in words."""
+        if buffer.earlier is None:
+            return None
+        needed = buffer.earlier.touched
+        address = high if low in needed else low
+        return None if address in needed else (self.describe(address), self._extent(needed, buffer.spec))
 
     def _extent(self, needed: range, spec: BufferSpec) -> str:
         if not needed:
@@ -200,10 +207,8 @@ class Memory:
     def stray_store(self) -> str | None:
         """One beyond the earlier run's reach. It may happen to write what a made-up buffer held."""
         for buffer in self.named.values():
-            if buffer.earlier is not None and (touched := buffer.touched):
-                needed = buffer.earlier.touched
-                if (stray := touched[-1] if touched[0] in needed else touched[0]) not in needed:
-                    return f"{self.describe(stray)} is now written: {self._extent(needed, buffer.spec)}"
+            if buffer.touched and (stray := self._stray(buffer, buffer.touched[0], buffer.touched[-1])):
+                return "{} is now written: {}".format(*stray)
         return None
 
     def stored_bytes(self) -> int:

@@ -9,6 +9,7 @@ from xdsl.ir import SSAValue
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
+from ttxform.dialects.tt.memory import LoadOp
 from ttxform.dialects.tt.types import (
     TRITON_TENSOR,
     PointerType,
@@ -134,3 +135,7 @@ class DescriptorScatterOp(DescriptorRowsOp):
     src = tensor_operand(TRITON_TENSOR)
     traits = traits_def(Effects(Effect.GLOBAL))
     syntax = "$desc `[` $x_offsets `,` $y_offset `]` `,` $src attr-dict `:` type(operands)"
+
+
+LOADS = (LoadOp, DescriptorLoadOp, DescriptorGatherOp)
+"""Through pointers or a descriptor."""

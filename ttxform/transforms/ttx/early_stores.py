@@ -4,9 +4,11 @@ The assembler moves no store across a barrier, so a thread would hold the tensor
 masks through every reduction. With 1,024 threads that spills.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.pointers import base_pointers
 from ttxform.cost.work import fills_registers
@@ -32,14 +34,17 @@ def _ops_since_value(store: tt.StoreOp) -> list[Operation]:
     return passed[::-1]
 
 
-def _hoist(store: tt.StoreOp, function: tt.FuncOp) -> None:
+def _read_buffers(function: tt.FuncOp) -> set[SSAValue]:
+    return {base for load in find_all(function, tt.LoadOp) for base in base_pointers(load)}
+
+
+def _hoist(store: tt.StoreOp, read: Callable[[], set[SSAValue]]) -> None:
     passed = _ops_since_value(store)
     first = next((n for n, op in enumerate(passed) if isinstance(op, tt.ReduceOp)), None)
     if first is None or (steps := steps_to(store.operands, set(passed[first:]))) is None:
         return
     # A kernel that updates in place may count on the reduction's barrier between its loads and the store.
-    written = base_pointers(store)
-    if not any(written & base_pointers(load) for load in find_all(function, tt.LoadOp)):
+    if base_pointers(store).isdisjoint(read()):
         for op in (*steps, store):
             Rewriter(store).move_before(op, passed[first])
 
@@ -52,6 +57,7 @@ class EarlyStores(Pass):
 
     def run(self, module: ModuleOp) -> None:
         for function in tt.defined_functions(module):
+            read = cache(partial(_read_buffers, function))
             for store in find_all(function, tt.StoreOp):
                 if fills_registers(store.value.type):
-                    _hoist(store, function)
+                    _hoist(store, read)

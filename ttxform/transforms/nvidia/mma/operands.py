@@ -19,7 +19,6 @@ from ttxform.ir.types import bit_width
 from ttxform.rewrite.rewriter import Rewriter
 
 Tensor = SSAValue[Any]
-LOADS = (tt.LoadOp, tt.DescriptorLoadOp, tt.DescriptorGatherOp)
 K_CONTIGUOUS = ((1, 0), (0, 1))
 """The memory order of A and of B in which neighbours along K are neighbours in memory."""
 

@@ -21,7 +21,6 @@ from ttxform.ir.values import users
 from ttxform.linear import Shape, Tile
 from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.nvidia.mma.operands import LOADS
 
 _TILE_M, _TILE_N = 16, 8
 
@@ -84,7 +83,7 @@ def _keeps_elements_apart(op: Operation) -> bool:
     if op.has_trait(Elementwise):
         return is_effect_free(op)
     is_view = op.has_trait(View) and not isinstance(op, tt.CatOp)
-    return is_view or isinstance(op, (*LOADS, ttg.ConvertLayoutOp, ttg.Fp4ToFpOp))
+    return is_view or isinstance(op, (*tt.LOADS, ttg.ConvertLayoutOp, ttg.Fp4ToFpOp))
 
 
 def _origin_width(operand: SSAValue[Any]) -> int:
@@ -98,7 +97,7 @@ def _origin_width(operand: SSAValue[Any]) -> int:
             pending += op.operands
     if any(isinstance(op, ttg.Fp4ToFpOp) for op in producers):
         return 4
-    loaded = [op.results[0].type for op in producers if isinstance(op, LOADS)]
+    loaded = [op.results[0].type for op in producers if isinstance(op, tt.LOADS)]
     width = min(bit_width(of) for of in (operand.type, *loaded) if isinstance(of, TensorType))
     return width // 2 if any(_unpacks_pairs(op, width) for op in producers) else width
 

@@ -10,7 +10,7 @@ from ttxform.ir.values import users
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.nvidia.mma.operands import K_CONTIGUOUS, LOADS, behind, shared_operand
+from ttxform.transforms.nvidia.mma.operands import K_CONTIGUOUS, behind, shared_operand
 
 _ROWS_PER_WARP = 16
 
@@ -46,7 +46,7 @@ def rewrite_dot(dot: tt.DotOp, rewriter: Rewriter, warps: int) -> None:
     # The instruction transposes only 16-bit elements.
     orders = (None, None) if dot.a.type.element_type in (f16, bf16) else K_CONTIGUOUS
     c = converted(rewriter, dot.c, mma)
-    if isinstance(behind(dot.a, ttg.ConvertLayoutOp, tt.TransOp).owner, (Block, *LOADS)):
+    if isinstance(behind(dot.a, ttg.ConvertLayoutOp, tt.TransOp).owner, (Block, *tt.LOADS)):
         a = shared_operand(rewriter, dot, 0, orders[0])
     else:
         a = converted(rewriter, dot.a, dot_operand(0, mma, bit_width(dot.a.type)))
