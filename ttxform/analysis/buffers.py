@@ -7,6 +7,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ttxform.analysis.flow import sources
 from ttxform.dialects import arith, ttg
+from ttxform.ir.concurrency import ForwardsOperands
 
 
 def handed_over(value: SSAValue) -> Sequence[SSAValue]:
@@ -18,7 +19,7 @@ def handed_over(value: SSAValue) -> Sequence[SSAValue]:
             return [parent.operands[value.index]]
     elif isinstance(owner, arith.SelectOp):
         return [owner.true_value, owner.false_value]
-    elif owner.name == "ttng.warp_group_dot_wait":
+    elif owner.has_trait(ForwardsOperands):
         return [owner.operands[owner.results.index(value)]]
     return sources(value)
 

@@ -9,6 +9,7 @@ from xdsl.ir import Attribute, TypeAttribute
 from xdsl.irdl import traits_def
 
 from ttxform.ir.attribute import Interned, KeywordAttr
+from ttxform.ir.concurrency import Barrier
 from ttxform.ir.constraints import I1
 from ttxform.ir.fields import operand_def, result_def
 from ttxform.ir.op import Op
@@ -49,6 +50,7 @@ class GpuBarrierOp(Op):
     name = "gpu.barrier"
     address_spaces: Attribute | None = attr_prop(ArrayAttr, None)
     scope: BarrierScope = attr_prop(BarrierScope, BarrierScope("workgroup"))
+    traits = traits_def(Barrier())
     syntax = "oilist(`memfence` qualified($address_spaces) | `scope` $scope) attr-dict"
 
 

@@ -8,6 +8,7 @@ from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
 from ttxform.ir.attribute import Interned
+from ttxform.ir.concurrency import Barrier
 from ttxform.ir.constants import int_attr, splat_raw
 from ttxform.ir.constraints import INT
 from ttxform.ir.fields import result_def
@@ -61,6 +62,7 @@ class SetPrioOp(Op):
 
 class SBarrierOp(Op):
     name = "rocdl.s.barrier"
+    traits = traits_def(Barrier())
     syntax = "attr-dict"
 
 

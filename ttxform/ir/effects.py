@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xdsl import traits
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.ir.traits import Elementwise
 from ttxform.ir.values import is_unused
@@ -51,6 +51,9 @@ class Effects(traits.MemoryEffect):
     """
 
     mask: int | None = None
+    reads: str = ""
+    writes: str = ""
+    """The operand fields that name the memory, apart by spaces. An op of a family may lack some."""
 
     @classmethod
     def get_effects(cls, op: Operation) -> Set[traits.EffectInstance]:
@@ -95,6 +98,23 @@ def effects_of(op: Operation) -> int:
         fixed = Effect.NONE if isinstance(trait, traits.NoMemoryEffect) else Effect.UNKNOWN
     _FIXED_EFFECTS[type(op)] = fixed
     return fixed
+
+
+def _operands_in(op: Operation, fields: str) -> list[SSAValue]:
+    named = [getattr(op, field, None) or () for field in fields.split()]
+    return [value for group in named for value in ((group,) if isinstance(group, SSAValue) else group)]
+
+
+def operands_read(op: Operation) -> list[SSAValue]:
+    """The pointers, descriptors and buffers through which `op` itself reads."""
+    trait = op.get_trait(Effects)
+    return _operands_in(op, trait.reads) if trait else []
+
+
+def operands_written(op: Operation) -> list[SSAValue]:
+    """Those through which it writes, or that it frees."""
+    trait = op.get_trait(Effects)
+    return _operands_in(op, trait.writes) if trait else []
 
 
 def is_effect_free(op: Operation) -> bool:

@@ -12,6 +12,7 @@ from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
 from ttxform.dialects.tt.memory import MEMORY_SCOPES, MEMORY_SEMANTICS, RMW_KINDS
 from ttxform.dialects.tt.types import TRITON_TENSOR, PointerType
 from ttxform.dialects.ttg.types import TOKEN, MemDescType
+from ttxform.ir.concurrency import AsyncWork, StartsAsync
 from ttxform.ir.constraints import I1, I32, tensor_of
 from ttxform.ir.effects import Effect, Effects, effects_of
 from ttxform.ir.fields import opt_operand_def, result_def, tensor_operand, tensor_result, typed_operand
@@ -82,7 +83,7 @@ class BufferLoadOp(BufferCopyOp):
     mask = opt_operand_def(_MASK)
     other = opt_operand_def(TRITON_TENSOR)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.READ_GLOBAL))
+    traits = traits_def(Effects(Effect.READ_GLOBAL, reads="ptr"))
     syntax = f"""$ptr `[` $offsets `]` (`,` $mask^)? (`,` $other^)? {CACHE_HINTS} {_STRIDE}
         {_BASE_TYPE} type($result)"""
 
@@ -94,7 +95,7 @@ class BufferStoreOp(BufferCopyOp):
     offsets = tensor_operand(_OFFSETS)
     stride = opt_operand_def(I32)
     mask = opt_operand_def(_MASK)
-    traits = traits_def(Effects(Effect.WRITE_GLOBAL))
+    traits = traits_def(Effects(Effect.WRITE_GLOBAL, writes="ptr"))
     syntax = f"""$value `,` $ptr `[` $offsets `]` (`,` $mask^)? {CACHE_HINTS} {_STRIDE}
         {_BASE_TYPE} type($value)"""
 
@@ -108,7 +109,10 @@ class BufferLoadToLocalOp(BufferCopyOp):
     other = opt_operand_def(TRITON_TENSOR)
     stride = opt_operand_def(I32)
     token = result_def(TOKEN)
-    traits = traits_def(Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED))
+    traits = traits_def(
+        Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED, reads="ptr", writes="dest"),
+        StartsAsync(AsyncWork.COPY),
+    )
     syntax = f"""$ptr `[` $offsets `]` (`mask` `=` $mask^)? (`other` `=` $other^)? {_STRIDE}
         custom<hints>($cache, $cachePolicy) `into` $dest
         {_BASE_TYPE} `[` type($offsets) `]` type($other) `->` type($dest)"""
@@ -143,7 +147,7 @@ class BufferAtomicOp(BufferOp):
     sem = enum_prop(MEMORY_SEMANTICS)
     scope = enum_prop(MEMORY_SCOPES)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.GLOBAL))
+    traits = traits_def(Effects(Effect.GLOBAL, reads="ptr", writes="ptr"))
 
 
 class BufferAtomicRMWOp(BufferAtomicOp):

@@ -11,6 +11,7 @@ from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp, verify_c
 from ttxform.dialects.tt.types import CACHE_MODIFIERS, PTR, TRITON_TENSOR
 from ttxform.dialects.ttg.buffers import verify_masked_copy
 from ttxform.dialects.ttg.types import TOKEN, MemDescType
+from ttxform.ir.concurrency import AsyncWork, StartsAsync
 from ttxform.ir.constraints import I1, INT, tensor_of
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import (
@@ -33,7 +34,7 @@ class LocalLoadPackedTransposedOp(Op):
     src = typed_operand(MemDescType)
     token = opt_operand_def(TOKEN)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.READ_SHARED))
+    traits = traits_def(Effects(Effect.READ_SHARED, reads="src"))
     syntax = "$src (`token` $token^)? attr-dict `:` qualified(type($src)) `->` type($result)"
 
     def name_in(self, release: Release) -> str:
@@ -64,7 +65,10 @@ class AsyncCopyLocalToGlobalOp(CacheHintedOp):
     mask = opt_operand_def(tensor_of(I1))
     contiguity = int_prop(default=1)
     token = result_def(TOKEN)
-    traits = traits_def(Effects(Effect.READ_SHARED | Effect.WRITE_GLOBAL))
+    traits = traits_def(
+        Effects(Effect.READ_SHARED | Effect.WRITE_GLOBAL, reads="src", writes="dst"),
+        StartsAsync(AsyncWork.COPY),
+    )
     syntax = f"""$src `,` $dst (`mask` $mask^)? {CACHE_HINTS} attr-dict `:`
         qualified(type($src)) `->` type($dst)"""
 

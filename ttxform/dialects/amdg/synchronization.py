@@ -8,6 +8,7 @@ from ttxform.dialects.threads import threads_of
 from ttxform.dialects.ttg.memdesc_checks import verify_barrier
 from ttxform.dialects.ttg.types import TOKEN, MemDescType
 from ttxform.ir.attribute import KeywordAttr
+from ttxform.ir.concurrency import AsyncWork, CompletesAsync, Rendezvous
 from ttxform.ir.constraints import I1, I32
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import operand_def, result_def, typed_operand, var_operand_def
@@ -20,10 +21,12 @@ class CondBarrierOp(Op):
 
     name = "amdg.cond_barrier"
     pred = operand_def(I1)
+    traits = traits_def(Rendezvous())
     syntax = "$pred attr-dict"
 
 
 class ClusterBarrierOp(Op):
+    traits = traits_def(Rendezvous())
     syntax = "attr-dict"
 
     def verify_(self) -> None:
@@ -47,17 +50,20 @@ class TokenWaitOp(Op):
 class AsyncWaitOp(TokenWaitOp):
     name = "amdg.async_wait"
     num_inst = int_prop()
+    traits = traits_def(CompletesAsync(AsyncWork.COPY))
 
 
 class AsyncTDMWaitOp(TokenWaitOp):
     name = "amdg.async_tdm_wait"
     num = int_prop()
+    traits = traits_def(CompletesAsync(AsyncWork.TENSOR_DATA_MOVER))
     syntax = "$asyncToken attr-dict"
 
 
 class AsyncTDMIntrinsicWaitOp(TokenWaitOp):
     name = "amdg.async_tdm_intrinsic_wait"
     count = int_prop()
+    traits = traits_def(CompletesAsync(AsyncWork.TENSOR_DATA_MOVER))
 
 
 class MemoryCounterWaitOp(Op):
@@ -65,12 +71,13 @@ class MemoryCounterWaitOp(Op):
     load = opt_int_prop()
     store = opt_int_prop()
     ds = opt_int_prop()
+    traits = traits_def(CompletesAsync(AsyncWork.COPY))
     syntax = "oilist(`load` `(` $load `)` | `store` `(` $store `)` | `ds` `(` $ds `)`) attr-dict"
 
 
 class MBarrierOp(Op):
     alloc = typed_operand(MemDescType)
-    traits = traits_def(Effects(Effect.SHARED))
+    traits = traits_def(Effects(Effect.SHARED, reads="alloc", writes="alloc"), Rendezvous())
 
     def verify_(self) -> None:
         verify_barrier(self, self.alloc.type)
@@ -80,13 +87,14 @@ class MBarrierOp(Op):
 class InitBarrierOp(MBarrierOp):
     name = "amdg.init_barrier"
     count = int_prop()
-    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    traits = traits_def(Effects(Effect.WRITE_SHARED, writes="alloc"))
     syntax = "$alloc `,` $count attr-dict `:` qualified(type($alloc))"
 
 
 class WaitBarrierOp(MBarrierOp):
     name = "amdg.wait_barrier"
     phase = operand_def(I32)
+    traits = traits_def(CompletesAsync(AsyncWork.COPY, AsyncWork.TENSOR_DATA_MOVER))
     syntax = "$alloc `,` $phase attr-dict `:` qualified(type($alloc))"
 
 
@@ -100,7 +108,7 @@ class ArriveBarrierOp(MBarrierOp):
 class AsyncCopyMbarrierArriveOp(Op):
     name = "amdg.async_copy_mbarrier_arrive"
     barrier = typed_operand(MemDescType)
-    traits = traits_def(Effects(Effect.SHARED))
+    traits = traits_def(Effects(Effect.SHARED, reads="barrier", writes="barrier"), Rendezvous())
     syntax = "$barrier attr-dict `:` qualified(type($barrier))"
 
     def verify_(self) -> None:

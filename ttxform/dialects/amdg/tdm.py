@@ -15,6 +15,7 @@ from ttxform.dialects.amdg import tdm_checks
 from ttxform.dialects.threads import threads_of
 from ttxform.dialects.tt.types import CACHE_MODIFIERS, INT_TENSOR, TensorDescType
 from ttxform.dialects.ttg.types import MEMDESC, TOKEN, MemDescType
+from ttxform.ir.concurrency import AsyncWork, StartsAsync
 from ttxform.ir.constraints import I1, I32, I64, any_of, instance_of, tensor_of
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import (
@@ -31,8 +32,10 @@ from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, ints_prop, opt_int_prop, unit_prop
 from ttxform.ir.traits import Pure
 
-_LOADS = Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED)
-_STORES = Effects(Effect.WRITE_GLOBAL | Effect.SHARED)
+_LOADS = Effects(
+    Effect.READ_GLOBAL | Effect.WRITE_SHARED, reads="desc descs", writes="result dests dst barrier"
+)
+_STORES = Effects(Effect.WRITE_GLOBAL | Effect.SHARED, reads="src", writes="desc barrier")
 _BARRIER = "(`,` `barrier` `=` $barrier^)? attr-dict `:`"
 _BARRIER_TYPE = "(`,` qualified(type($barrier))^)? `->`"
 
@@ -74,7 +77,7 @@ class AsyncTDMCopyGlobalToLocalOp(TDMCopyOp):
     pred = opt_operand_def(any_of(I1, I32))
     barrier = opt_operand_def(MEMDESC)
     warp_used_hint = opt_int_prop()
-    traits = traits_def(_LOADS)
+    traits = traits_def(_LOADS, StartsAsync(AsyncWork.TENSOR_DATA_MOVER))
     syntax = f"""$desc (`[` $indices^ `]`)? `into` $result (`,` $pred^)? {_BARRIER}
         qualified(type($desc)) {_BARRIER_TYPE} qualified(type($result))"""
 
@@ -88,7 +91,7 @@ class AsyncTDMCopyLocalToGlobalOp(TDMCopyOp):
     name = "amdg.async_tdm_copy_local_to_global"
     src = typed_operand(MemDescType)
     barrier = opt_operand_def(MEMDESC)
-    traits = traits_def(_STORES)
+    traits = traits_def(_STORES, StartsAsync(AsyncWork.TENSOR_DATA_MOVER))
     syntax = f"""$desc (`[` $indices^ `]`)? `from` $src {_BARRIER}
         qualified(type($src)) {_BARRIER_TYPE} qualified(type($desc))"""
 
@@ -105,7 +108,7 @@ class AsyncTDMFusedCopyGlobalToLocalOp(Op):
     cache = enum_prop(CACHE_MODIFIERS, default="none")
     token = result_def(TOKEN)
     equal_operand_groups = True
-    traits = traits_def(_LOADS)
+    traits = traits_def(_LOADS, StartsAsync(AsyncWork.TENSOR_DATA_MOVER))
     syntax = "$descs `into` $dests attr-dict `:` type($descs) `->` type($dests)"
 
     def verify_(self: Any) -> None:
@@ -126,7 +129,7 @@ class AsyncTDMGatherOp(Op):
     dst = typed_operand(MemDescType)
     barrier = opt_operand_def(MEMDESC)
     token = result_def(TOKEN)
-    traits = traits_def(_LOADS)
+    traits = traits_def(_LOADS, StartsAsync(AsyncWork.TENSOR_DATA_MOVER))
     syntax = f"""$desc `[` $src_row_indices (`,` $src_col_offset^)? `]` `to` $dst {_BARRIER}
         type($src_row_indices) `,` qualified(type($dst)) {_BARRIER_TYPE} qualified(type($desc))"""
 
@@ -143,7 +146,7 @@ class AsyncTDMScatterOp(Op):
     src = typed_operand(MemDescType)
     barrier = opt_operand_def(MEMDESC)
     token = result_def(TOKEN)
-    traits = traits_def(_STORES)
+    traits = traits_def(_STORES, StartsAsync(AsyncWork.TENSOR_DATA_MOVER))
     syntax = f"""$desc `[` $dst_row_indices (`,` $dst_col_offset^)? `]` `from` $src {_BARRIER}
         type($dst_row_indices) `,` qualified(type($src)) {_BARRIER_TYPE} qualified(type($desc))"""
 
@@ -160,6 +163,6 @@ class TDMPrefetchOp(Op):
     speculative = bool_prop()
     returnOffsets = unit_prop()
     maybeOffsets = opt_result_def(tensor_of(I64))
-    traits = traits_def(Effects(Effect.READ_GLOBAL | Effect.OTHER))
+    traits = traits_def(Effects(Effect.READ_GLOBAL | Effect.OTHER, reads="desc"))
     syntax = """$desc `[` $indices `]` `,` $pred `,` `speculative` `=` $speculative attr-dict `:`
         qualified(type($desc)) (`->` type($maybeOffsets)^)?"""

@@ -102,14 +102,14 @@ class DescriptorLoadOp(DescriptorAccessOp, CacheHintedOp):
     name = "tt.descriptor_load"
     indices = var_operand_def(I32)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.READ_GLOBAL))
+    traits = traits_def(Effects(Effect.READ_GLOBAL, reads="desc"))
     syntax = f"$desc `[` $indices `]` {CACHE_HINTS} attr-dict `:` qualified(type($desc)) `->` type($result)"
 
 
 class DescriptorWriteOp(DescriptorAccessOp):
     src = tensor_operand(TRITON_TENSOR)
     indices = var_operand_def(I32)
-    traits = traits_def(Effects(Effect.GLOBAL))
+    traits = traits_def(Effects(Effect.GLOBAL, reads="desc", writes="desc"))
     syntax = "$desc `[` $indices `]` `,` $src attr-dict `:` qualified(type($desc)) `,` type($src)"
 
 
@@ -126,14 +126,14 @@ class DescriptorReduceOp(DescriptorWriteOp):
 class DescriptorGatherOp(DescriptorRowsOp):
     name = "tt.descriptor_gather"
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.READ_GLOBAL))
+    traits = traits_def(Effects(Effect.READ_GLOBAL, reads="desc"))
     syntax = "$desc `[` $x_offsets `,` $y_offset `]` attr-dict `:` functional-type(operands, results)"
 
 
 class DescriptorScatterOp(DescriptorRowsOp):
     name = "tt.descriptor_scatter"
     src = tensor_operand(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.GLOBAL))
+    traits = traits_def(Effects(Effect.GLOBAL, reads="desc", writes="desc"))
     syntax = "$desc `[` $x_offsets `,` $y_offset `]` `,` $src attr-dict `:` type(operands)"
 
 

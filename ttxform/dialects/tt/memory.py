@@ -97,7 +97,7 @@ class LoadOp(PlainAccessOp):
     padding = opt_enum_prop(numbered("zero nan", start=1))
     isVolatile = bool_prop(default=False)
     result = result_def(TRITON_TYPE)
-    traits = traits_def(Effects())
+    traits = traits_def(Effects(reads="ptr"))
     syntax = f"$ptr (`,` $mask^)? (`,` $other^)? {CACHE_HINTS} attr-dict `:` type($ptr)"
 
     def effects(self) -> int:
@@ -109,14 +109,14 @@ class StoreOp(PlainAccessOp):
     value = operand_def(TRITON_TYPE)
     mask = opt_operand_def(BOOL_LIKE)
     ignore_cta = unit_prop()
-    traits = traits_def(Effects(Effect.WRITE_GLOBAL))
+    traits = traits_def(Effects(Effect.WRITE_GLOBAL, writes="ptr"))
     syntax = f"$ptr `,` $value (`,` $mask^)? {CACHE_HINTS} attr-dict `:` type($ptr)"
 
 
 class AtomicOp(PointerAccessOp):
     sem = enum_prop(MEMORY_SEMANTICS)
     scope = enum_prop(MEMORY_SCOPES)
-    traits = traits_def(Effects(Effect.GLOBAL))
+    traits = traits_def(Effects(Effect.GLOBAL, reads="ptr", writes="ptr"))
 
 
 def _verify_one_way(op: AtomicOp, ordering: str) -> None:
@@ -139,7 +139,7 @@ class AtomicStoreOp(AtomicOp):
     name = "tt.atomic_store"
     value = operand_def(TRITON_TYPE)
     mask = opt_operand_def(BOOL_LIKE)
-    traits = traits_def(Effects(Effect.WRITE_GLOBAL))
+    traits = traits_def(Effects(Effect.WRITE_GLOBAL, writes="ptr"))
     syntax = "$sem `,` $scope `,` $ptr `,` $value (`,` $mask^)? attr-dict `:` type($ptr)"
 
     def verify_(self) -> None:
@@ -173,7 +173,7 @@ class AtomicPollOp(Op):
     sem = enum_prop(MEMORY_SEMANTICS)
     scope = enum_prop(MEMORY_SCOPES)
     result = result_def(BOOL_LIKE)
-    traits = traits_def(Effects(Effect.GLOBAL), SameEncoding())
+    traits = traits_def(Effects(Effect.GLOBAL, reads="ptr", writes="ptr"), SameEncoding())
     syntax = """$sem `,` $scope `,` $ptr `,` $expected (`timeout` $timeout^)? attr-dict `:`
         type($ptr) `,` type($expected) `->` type($result)"""
 

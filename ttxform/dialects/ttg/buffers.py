@@ -17,6 +17,7 @@ from ttxform.dialects.ttg.memdesc_checks import (
     verify_allocation,
 )
 from ttxform.dialects.ttg.types import TOKEN, MemDescType
+from ttxform.ir.concurrency import AsyncWork, StartsAsync
 from ttxform.ir.constraints import I1, tensor_of
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import (
@@ -61,7 +62,7 @@ class LocalAllocOp(Op):
 class LocalDeallocOp(Op):
     name = "ttg.local_dealloc"
     src = typed_operand(MemDescType)
-    traits = traits_def(Effects(Effect.FREE))
+    traits = traits_def(Effects(Effect.FREE, writes="src"))
     syntax = "$src attr-dict `:` qualified(type($src))"
 
 
@@ -70,7 +71,7 @@ class LocalLoadOp(Op):
     src = typed_operand(MemDescType)
     token = opt_operand_def(TOKEN)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.READ_SHARED))
+    traits = traits_def(Effects(Effect.READ_SHARED, reads="src"))
     syntax = "$src (`token` $token^)? attr-dict `:` qualified(type($src)) `->` type($result)"
 
     def verify_(self) -> None:
@@ -82,7 +83,7 @@ class LocalStoreOp(Op):
     name = "ttg.local_store"
     src = tensor_operand(TRITON_TENSOR)
     dst = typed_operand(MemDescType)
-    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    traits = traits_def(Effects(Effect.WRITE_SHARED, writes="dst"))
     syntax = "$src `,` $dst attr-dict `:` type($src) `->` qualified(type($dst))"
 
     def verify_(self) -> None:
@@ -115,7 +116,7 @@ class LocalGatherOp(Op):
     token = opt_operand_def(TOKEN)
     axis = int_prop()
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.READ_SHARED))
+    traits = traits_def(Effects(Effect.READ_SHARED, reads="src"))
     syntax = """$src `[` $indices `]` (`token` $token^)? attr-dict `:`
         qualified(type($src)) `,` type($indices) `->` type($result)"""
 
@@ -136,7 +137,7 @@ class ScatteringOp(Op):
 class LocalScatterOp(ScatteringOp):
     name = "ttg.local_scatter"
     token = opt_operand_def(TOKEN)
-    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    traits = traits_def(Effects(Effect.WRITE_SHARED, writes="dst"))
     syntax = """$dst `[` $indices `]` `,` $values (`token` $token^)? attr-dict `:`
         qualified(type($dst)) `,` type($indices) `,` type($values)"""
 
@@ -146,7 +147,7 @@ class LocalAtomicScatterRMWOp(ScatteringOp):
     mask = opt_operand_def(tensor_of(I1))
     atomic_rmw_op = enum_prop(RMW_KINDS)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.SHARED))
+    traits = traits_def(Effects(Effect.SHARED, reads="dst", writes="dst"))
     syntax = """$atomic_rmw_op `,` $dst `[` $indices `]` `,` $values (`,` $mask^)? attr-dict `:`
         functional-type(operands, results)"""
 
@@ -175,7 +176,10 @@ class AsyncCopyGlobalToLocalOp(CacheHintedOp):
     isVolatile = bool_prop(default=False)
     contiguity = int_prop(default=1)
     token = result_def(TOKEN)
-    traits = traits_def(Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED))
+    traits = traits_def(
+        Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED, reads="src", writes="result"),
+        StartsAsync(AsyncWork.COPY),
+    )
     syntax = f"""$src `,` $result (`mask` $mask^)? (`other` $other^)? {CACHE_HINTS} attr-dict `:`
         type($src) `->` type($result)"""
 

@@ -9,6 +9,7 @@ from xdsl.irdl import traits_def
 
 from ttxform.dialects.scf import require_same_types
 from ttxform.dialects.ttg.types import TOKEN
+from ttxform.ir.concurrency import AsyncWork, Barrier, CompletesAsync
 from ttxform.ir.constraints import I1, INDEX, INT, any_of
 from ttxform.ir.fields import operand_def, region_def, result_def, var_operand_def, var_result_def
 from ttxform.ir.op import Op, require
@@ -31,6 +32,7 @@ class AsyncWaitOp(Op):
     asyncToken = var_operand_def(TOKEN)
     num = int_prop()
     retToken = result_def(TOKEN)
+    traits = traits_def(CompletesAsync(AsyncWork.COPY))
     syntax = "($asyncToken^)? attr-dict"
 
 
@@ -46,6 +48,7 @@ class BarrierOp(Op):
 
     name = "ttg.barrier"
     addrSpace = int_prop()
+    traits = traits_def(Barrier())
 
     @classmethod
     def read(cls, reader: Reader) -> Op:

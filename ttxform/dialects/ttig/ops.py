@@ -38,7 +38,7 @@ class PrefetchingOp(Op):
 
     cache = opt_enum_prop(tt.CACHE_MODIFIERS)
     evict = opt_enum_prop(tt.EVICTION_POLICIES)
-    traits = traits_def(Effects(Effect.READ_GLOBAL | Effect.OTHER))
+    traits = traits_def(Effects(Effect.READ_GLOBAL | Effect.OTHER, reads="ptr desc"))
 
 
 class PrefetchOp(PrefetchingOp):
@@ -87,7 +87,7 @@ class BlockLoadOp(Op):
     memory_layout = enum_prop(_MEMORY_LAYOUTS)
     pad_nan = unit_prop()
     result = tensor_result(tt.NUMBER_TENSOR)
-    traits = traits_def(Effects(Effect.READ_GLOBAL))
+    traits = traits_def(Effects(Effect.READ_GLOBAL, reads="base_ptr"))
     syntax = """$base_ptr `,` $base_width `,` $base_height `,` $base_pitch `[` $offset_x `,` $offset_y `]`
         ` ` `{` $memory_layout (`,` `pad_nan` $pad_nan^)? `}` attr-dict
         `:` qualified(type($base_ptr)) `->` type($result)"""
@@ -106,7 +106,7 @@ class BlockLoadFromPtrOp(Op):
     base_width = opt_int_prop()
     base_height = opt_int_prop()
     result = tensor_result(tt.NUMBER_TENSOR)
-    traits = traits_def(Effects(Effect.READ_GLOBAL))
+    traits = traits_def(Effects(Effect.READ_GLOBAL, reads="ptr"))
     syntax = """$ptr `,` $base_pitch (`,` $mask^)? (`,` $other^)? ` ` `{` $memory_layout `}` attr-dict
         `:` functional-type(operands, results)"""
 
@@ -138,7 +138,7 @@ class SubGroupTransposeOp(Op):
     local_buffer = operand_def(tt.PTR)
     src = tensor_operand(tt.TRITON_TENSOR)
     result = tensor_result(tt.TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.SHARED))
+    traits = traits_def(Effects(Effect.SHARED, reads="local_buffer", writes="local_buffer"))
     syntax = "$local_buffer `,` $src attr-dict `:` type($src, $result)"
 
 

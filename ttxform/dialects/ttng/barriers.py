@@ -15,6 +15,7 @@ from ttxform.dialects.ttg.memdesc_checks import (
 from ttxform.dialects.ttg.types import MEMDESC, MemDescType
 from ttxform.dialects.ttg.warps import WarpSpecializeOp
 from ttxform.dialects.ttng.barrier_checks import verify_barrier_of_each_cta, verify_from_cta
+from ttxform.ir.concurrency import AsyncWork, CompletesAsync, ProxyFence, Rendezvous, StartsAsync
 from ttxform.ir.constraints import I1, I32
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import operand_def, opt_operand_def, tensor_operand, typed_operand, var_operand_def
@@ -28,12 +29,13 @@ from ttxform.linear import bits_of
 class FenceAsyncSharedOp(Op):
     name = "ttng.fence_async_shared"
     bCluster = bool_prop()
+    traits = traits_def(ProxyFence())
     syntax = "attr-dict"
 
 
 class MBarrierOp(Op):
     alloc = typed_operand(MemDescType)
-    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    traits = traits_def(Effects(Effect.WRITE_SHARED, writes="alloc"), Rendezvous())
 
     def verify_(self) -> None:
         verify_barrier(self, self.alloc.type)
@@ -75,7 +77,10 @@ class WaitBarrierOp(MBarrierOp):
     phase = operand_def(I32)
     pred = opt_operand_def(I1)
     deps = var_operand_def(MEMDESC)
-    traits = traits_def(Effects(Effect.SHARED))
+    traits = traits_def(
+        Effects(Effect.SHARED, reads="alloc", writes="alloc"),
+        CompletesAsync(AsyncWork.BULK_LOAD, AsyncWork.TENSOR_MEMORY_DOT, AsyncWork.COPY),
+    )
     syntax = """$alloc `,` $phase (`,` $pred^)? (`deps` $deps^)? attr-dict `:`
         qualified(type($alloc)) (`,` type($deps)^)?"""
 
@@ -87,7 +92,7 @@ class ArriveBarrierOp(MBarrierOp):
     fromCTA = opt_int_prop()
     ctaMask = opt_int_prop()
     multicastCTA = opt_int_prop()
-    traits = traits_def(Effects(Effect.SHARED))
+    traits = traits_def(Effects(Effect.SHARED, reads="alloc", writes="alloc"))
     syntax = "$alloc `,` $count (`,` $pred^)? attr-dict `:` qualified(type($alloc))"
 
     def verify_(self) -> None:
@@ -108,7 +113,7 @@ class AsyncCopyMbarrierArriveOp(Op):
     name = "ttng.async_copy_mbarrier_arrive"
     barrier = typed_operand(MemDescType)
     noIncrement = unit_prop()
-    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    traits = traits_def(Effects(Effect.WRITE_SHARED, writes="barrier"), Rendezvous())
     syntax = "$barrier attr-dict `:` qualified(type($barrier))"
 
     def verify_(self) -> None:
@@ -120,7 +125,7 @@ class AsyncSharedStoreOp(Op):
     src = tensor_operand(TRITON_TENSOR)
     dst = typed_operand(MemDescType)
     mbarrier = typed_operand(MemDescType)
-    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    traits = traits_def(Effects(Effect.WRITE_SHARED, writes="dst mbarrier"), StartsAsync(AsyncWork.BULK_LOAD))
     syntax = """$src `,` $dst `,` $mbarrier attr-dict `:`
         type($src) `->` qualified(type($dst)) `,` qualified(type($mbarrier))"""
 

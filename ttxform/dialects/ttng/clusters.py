@@ -13,6 +13,7 @@ from ttxform.dialects.ttg.types import MemDescType
 from ttxform.dialects.ttng.barrier_checks import (
     verify_barrier_of_each_cta,
 )
+from ttxform.ir.concurrency import AsyncWork, Barrier, Rendezvous, StartsAsync
 from ttxform.ir.constraints import I1, I32, exactly
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import operand_def, result_def, tensor_result, typed_operand
@@ -38,11 +39,13 @@ class ClusterOp(Op):
 
 class FenceMBarrierInitReleaseClusterOp(ClusterOp):
     name = "ttng.fence_mbarrier_init_release_cluster"
+    traits = traits_def(Rendezvous())
 
 
 class ClusterBarrierOp(ClusterOp):
     name = "ttng.cluster_barrier"
     relaxed = bool_prop(default=False)
+    traits = traits_def(Barrier())
 
     def verify_(self) -> None:
         super().verify_()
@@ -53,11 +56,13 @@ class ClusterBarrierOp(ClusterOp):
 class ClusterArriveOp(Op):
     name = "ttng.cluster_arrive"
     relaxed = bool_prop()
+    traits = traits_def(Rendezvous())
     syntax = "attr-dict"
 
 
 class ClusterWaitOp(Op):
     name = "ttng.cluster_wait"
+    traits = traits_def(Rendezvous())
     syntax = "attr-dict"
 
 
@@ -80,7 +85,9 @@ class CLCTryCancelOp(Op):
     name = "ttng.clc_try_cancel"
     result = typed_operand(MemDescType)
     mbarrier = typed_operand(MemDescType)
-    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    traits = traits_def(
+        Effects(Effect.WRITE_SHARED, writes="result mbarrier"), StartsAsync(AsyncWork.BULK_LOAD)
+    )
     syntax = "$result `,` $mbarrier attr-dict `:` qualified(type($result)) `,` qualified(type($mbarrier))"
 
     def verify_(self) -> None:
@@ -92,7 +99,7 @@ class CLCLoadResultOp(Op):
     name = "ttng.clc_load_result"
     src = typed_operand(MemDescType)
     clcResult = result_def(_RESPONSE)
-    traits = traits_def(Effects(Effect.READ_SHARED))
+    traits = traits_def(Effects(Effect.READ_SHARED, reads="src"))
     syntax = "$src attr-dict `:` qualified(type($src)) `->` type($clcResult)"
 
     def verify_(self) -> None:

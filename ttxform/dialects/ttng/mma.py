@@ -33,6 +33,7 @@ from ttxform.dialects.ttng.tensor_memory import (
     compute_capability,
     require_tensor_memory_target,
 )
+from ttxform.ir.concurrency import AsyncWork, CompletesAsync, ForwardsOperands, Rendezvous, StartsAsync
 from ttxform.ir.constraints import I1
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import (
@@ -87,7 +88,9 @@ class WarpGroupDotOp(Op):
     maxNumImpreciseAcc = int_prop(default=0)
     isAsync = bool_prop(default=False)
     d = tensor_result(NUMBER_TENSOR)
-    traits = traits_def(Effects(Effect.READ_SHARED), SharedMemoryDot())
+    traits = traits_def(
+        Effects(Effect.READ_SHARED, reads="a b"), SharedMemoryDot(), StartsAsync(AsyncWork.WARP_GROUP_DOT)
+    )
     syntax = "$a `,` $b `,` $c (`,` $useC^)? attr-dict `:` type($a) `*` qualified(type($b)) `->` type($d)"
 
     def infer_types(self) -> Sequence[Attribute]:
@@ -125,6 +128,7 @@ class WarpGroupDotWaitOp(Op):
     pendings = int_prop()
     warpGroupLocal = unit_prop()
     outputs = var_result_def(TENSOR_OR_MEMDESC)
+    traits = traits_def(CompletesAsync(AsyncWork.WARP_GROUP_DOT), ForwardsOperands())
     syntax = "$inputs attr-dict `:` type($inputs, $outputs)"
 
     def infer_types(self) -> Sequence[Attribute]:
@@ -146,7 +150,11 @@ class MMAv5Op(TokenOrderedOp):
     two_ctas = unit_prop()
     multicast = unit_prop()
     token = opt_result_def(TOKEN)
-    traits = traits_def(Effects(), SharedMemoryDot())
+    traits = traits_def(
+        Effects(reads="a b d a_scale b_scale", writes="d barriers"),
+        SharedMemoryDot(),
+        StartsAsync(AsyncWork.TENSOR_MEMORY_DOT),
+    )
     dependency_field = "acc_dep"
 
     def effects(self: Any) -> int:
@@ -283,7 +291,7 @@ class TCGen5CommitOp(Op):
     pred = opt_operand_def(I1)
     descs = var_operand_def(MEMDESC)
     two_ctas = unit_prop()
-    traits = traits_def(Effects(Effect.WRITE_SHARED))
+    traits = traits_def(Effects(Effect.WRITE_SHARED, writes="barrier"), Rendezvous())
     syntax = """$barrier (`,` $pred^)? (`descs` $descs^)? attr-dict `:`
         qualified(type($barrier)) (`,` type($descs)^)?"""
 

@@ -27,6 +27,7 @@ from ttxform.dialects.ttg.memdesc_checks import (
 )
 from ttxform.dialects.ttg.types import ASYNC_TOKEN, MEMDESC, TOKEN, MemDescType
 from ttxform.dialects.ttng.types import RedOpAttr
+from ttxform.ir.concurrency import AsyncWork, CompletesAsync, StartsAsync
 from ttxform.ir.constraints import I1
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import (
@@ -133,7 +134,7 @@ class TMEMLoadOp(TokenOrderedOp):
     result = tensor_result(TRITON_TENSOR)
     token = opt_result_def(TOKEN)
     red = opt_result_def(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.READ_TMEM))
+    traits = traits_def(Effects(Effect.READ_TMEM, reads="src"))
     syntax = """$src custom<token>($dep) attr-dict `:`
         qualified(type($src)) `->` type($result) (`,` type($red)^)?"""
 
@@ -160,7 +161,7 @@ class TMEMStoreOp(TokenOrderedOp):
     src = tensor_operand(TRITON_TENSOR)
     pred = operand_def(I1)
     token = opt_result_def(TOKEN)
-    traits = traits_def(Effects(Effect.WRITE_TMEM))
+    traits = traits_def(Effects(Effect.WRITE_TMEM, writes="dst"))
     syntax = "$src `,` $dst custom<token>($dep) `,` $pred attr-dict `:` type($src) `->` qualified(type($dst))"
 
     def verify_(self) -> None:
@@ -220,7 +221,7 @@ class TMEMCopyOp(Op):
     src = typed_operand(MemDescType)
     dst = typed_operand(MemDescType)
     barrier = opt_operand_def(MEMDESC)
-    traits = traits_def(Effects())
+    traits = traits_def(Effects(reads="src", writes="dst barrier"), StartsAsync(AsyncWork.TENSOR_MEMORY_DOT))
     syntax = "$src `,` $dst (`,` $barrier^)? attr-dict `:` type(operands)"
 
     def effects(self) -> int:
@@ -252,6 +253,7 @@ class TMEMCopyOp(Op):
 class TMEMWaitOp(Op):
     name = "ttng.tmem_wait"
     kind = enum_prop(numbered("load store"))
+    traits = traits_def(CompletesAsync(AsyncWork.TENSOR_MEMORY_ACCESS))
     syntax = "$kind attr-dict"
 
     def verify_(self) -> None:

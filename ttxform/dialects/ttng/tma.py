@@ -10,6 +10,7 @@ from ttxform.dialects.tt.descriptors import DESCRIPTOR_REDUCE_KINDS
 from ttxform.dialects.tt.types import PTR, BlockDescriptorType, TensorDescType
 from ttxform.dialects.ttg.types import MemDescType
 from ttxform.dialects.ttng import tma_checks
+from ttxform.ir.concurrency import AsyncWork, CompletesAsync, StartsAsync
 from ttxform.ir.constraints import I1, I32, I64, exactly, tensor_of
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import operand_def, tensor_operand, typed_operand, typed_result, var_operand_def
@@ -18,8 +19,8 @@ from ttxform.ir.properties import attr_prop, bool_prop, enum_prop, int_prop, uni
 from ttxform.ir.traits import Pure
 from ttxform.ir.types import i16
 
-_LOADS = Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED)
-_STORES = Effects(Effect.GLOBAL | Effect.READ_SHARED)
+_LOADS = Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED, reads="desc", writes="result barrier")
+_STORES = Effects(Effect.GLOBAL | Effect.READ_SHARED, reads="desc src", writes="desc")
 
 
 class AsyncTMACopyGlobalToLocalOp(CacheHintedOp):
@@ -32,7 +33,7 @@ class AsyncTMACopyGlobalToLocalOp(CacheHintedOp):
     pred = operand_def(I1)
     multicast = unit_prop()
     isVolatile = bool_prop(default=False)
-    traits = traits_def(_LOADS)
+    traits = traits_def(_LOADS, StartsAsync(AsyncWork.BULK_LOAD))
     syntax = f"""$desc `[` $coord `]` (`offsets` `=` `[` $offsets^ `]`)? $result `,` $barrier `,` $pred
         {CACHE_HINTS} attr-dict `:`
         qualified(type($desc)) `,` qualified(type($barrier)) `->` qualified(type($result))"""
@@ -50,7 +51,7 @@ class TMAStoreOp(Op):
     desc = typed_operand(TensorDescType)
     coord = var_operand_def(I32)
     src = typed_operand(MemDescType)
-    traits = traits_def(_STORES)
+    traits = traits_def(_STORES, StartsAsync(AsyncWork.BULK_STORE))
     syntax = "$desc `[` $coord `]` $src attr-dict `:` qualified(type($desc)) `,` qualified(type($src))"
 
     def verify_(self) -> None:
@@ -91,7 +92,7 @@ class AsyncTMAGatherOp(TMARowsOp):
     result = typed_operand(MemDescType)
     pred = operand_def(I1)
     multicast = unit_prop()
-    traits = traits_def(_LOADS)
+    traits = traits_def(_LOADS, StartsAsync(AsyncWork.BULK_LOAD))
     syntax = (
         "$desc `[` $x_offsets `,` $y_offset `]` $result `,` $barrier `,` $pred attr-dict `:` type(operands)"
     )
@@ -106,7 +107,7 @@ class AsyncTMAGatherOp(TMARowsOp):
 class AsyncTMAScatterOp(TMARowsOp):
     name = "ttng.async_tma_scatter"
     src = typed_operand(MemDescType)
-    traits = traits_def(_STORES)
+    traits = traits_def(_STORES, StartsAsync(AsyncWork.BULK_STORE))
     syntax = "$desc `[` $x_offsets `,` $y_offset `]` $src attr-dict `:` type(operands)"
 
     def verify_(self) -> None:
@@ -120,6 +121,7 @@ class TMAStoreWaitOp(Op):
     name = "ttng.async_tma_store_wait"
     pendings = int_prop()
     read_only = unit_prop()
+    traits = traits_def(CompletesAsync(AsyncWork.BULK_STORE))
     syntax = "attr-dict"
 
 
@@ -143,7 +145,7 @@ class TensormapCreateOp(Op):
     interleave_layout = int_prop()
     swizzle_mode = int_prop()
     fill_mode = int_prop()
-    traits = traits_def(Effects(Effect.GLOBAL))
+    traits = traits_def(Effects(Effect.GLOBAL, reads="desc_ptr", writes="desc_ptr"))
     syntax = """$desc_ptr `,` $global_address `,` `[` $box_dim `]` `,` `[` $global_dim `]` `,`
         `[` $global_stride `]` `,` `[` $element_stride `]` attr-dict `:` functional-type(operands, results)"""
 
@@ -163,5 +165,5 @@ class TensormapCreateOp(Op):
 class TensormapFenceproxyAcquireOp(Op):
     name = "ttng.tensormap_fenceproxy_acquire"
     desc_ptr = operand_def(PTR)
-    traits = traits_def(Effects(Effect.WRITE_GLOBAL))
+    traits = traits_def(Effects(Effect.WRITE_GLOBAL, writes="desc_ptr"))
     syntax = "$desc_ptr attr-dict `:` type($desc_ptr)"

@@ -5,6 +5,7 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.dialects import ttg
+from ttxform.ir.concurrency import ForwardsOperands
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import IsTerminator
 from ttxform.rewrite.rewriter import Rewriter
@@ -32,7 +33,7 @@ def _new_types(buffer: SSAValue, new: ttg.MemDescType) -> dict[SSAValue, ttg.Mem
             user: Any = use.operation
             if isinstance(user, ttg.MemDescViewOp):
                 pending.append((user.result, _view_type(user, of)))
-            elif user.name == "ttng.warp_group_dot_wait":
+            elif user.has_trait(ForwardsOperands):
                 pending.append((user.results[use.index], of))
             elif _hands_on(user):
                 return None

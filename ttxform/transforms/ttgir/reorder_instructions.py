@@ -9,7 +9,8 @@ from ttxform.analysis.buffers import may_alias
 from ttxform.dialects import arith, scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DotOperandEncoding
-from ttxform.ir.effects import Effect, effects_of
+from ttxform.ir.concurrency import CompletesAsync, ProxyFence, Rendezvous
+from ttxform.ir.effects import Effect, effects_of, operands_written
 from ttxform.ir.values import users
 from ttxform.ir.walk import enclosing, holder_in, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
@@ -32,12 +33,12 @@ def _may_overwrite(op: Operation, load: ttg.LocalLoadOp) -> bool:
     if not load.src.type.mutable or not effects_of(op) & Effect.WRITE_SHARED:
         return False
     # Passing a barrier can tell other warps that the buffer is theirs to fill.
-    if "barrier" in op.name:
+    if op.has_trait(Rendezvous):
         return True
     # A wait only ends writes that began before the load.
-    if op.name.endswith("_wait") or op.name == "ttng.fence_async_shared":
+    if op.has_trait(CompletesAsync) or op.has_trait(ProxyFence):
         return False
-    buffers = [operand for operand in op.operands if isinstance(operand.type, ttg.MemDescType)]
+    buffers = [x for x in operands_written(op) or op.operands if isinstance(x.type, ttg.MemDescType)]
     return not buffers or any(may_alias(buffer, load.src) for buffer in buffers)
 
 
@@ -72,7 +73,7 @@ def _writes_memory(op: Operation) -> bool:
     if isinstance(op, ttg.LocalAllocOp):
         return op.src is not None and op.result.type.mutable
     writes = Effect.WRITE_GLOBAL | Effect.WRITE_SHARED | Effect.WRITE_TMEM
-    is_wait = op.name.endswith("_wait") or not op.operands
+    is_wait = (op.has_trait(CompletesAsync) and not operands_written(op)) or not op.operands
     return not op.regions and not is_wait and bool(effects_of(op) & writes)
 
 

@@ -1,0 +1,56 @@
+"""Where Triton's lowering makes all warps of a program meet, whether or not the IR shows a barrier.
+
+The barriers between accesses to shared memory are left out: they depend on what is still in flight.
+"""
+
+from xdsl.ir import Attribute, Operation
+
+from ttxform.dialects import tt, ttg
+from ttxform.dialects.encodings import DistributedEncoding, layout_of
+from ttxform.dialects.encodings.inference import gather_is_warp_local
+from ttxform.ir.concurrency import Barrier
+from ttxform.ir.types import TensorType, dims_of, encoding_of
+from ttxform.ir.values import is_unused
+from ttxform.linear import LinearLayout
+from ttxform.linear.movement import stays_in_thread, stays_in_warp
+
+EXCHANGES = (tt.CombiningOp, tt.GatherOp, tt.HistogramOp, ttg.ConvertLayoutOp)
+"""Ops that move data between threads. Their layouts decide whether that takes a barrier."""
+
+
+def distributed_layout(of: Attribute) -> LinearLayout | None:
+    """None for a scalar, and in TTIR."""
+    laid_out = isinstance(of, TensorType) and isinstance(encoding_of(of), DistributedEncoding)
+    return layout_of(of) if laid_out else None
+
+
+def synchronizes(op: Operation) -> bool:
+    """Whether `op` itself surely holds a barrier for the whole CTA, in every release."""
+    if op.has_trait(Barrier):
+        return True
+    if isinstance(op, tt.AssertOp):
+        return bool(dims_of(op.condition.type))
+    if isinstance(op, tt.AtomicOp):
+        return _shares_its_result(op)
+    return isinstance(op, EXCHANGES) and not is_unused(op) and _crosses_warps(op)
+
+
+def _shares_its_result(op: tt.AtomicOp) -> bool:
+    """One thread runs an atomic for all that hold the element, and hands them the old value."""
+    if is_unused(op) or not isinstance(op, (tt.AtomicRMWOp, tt.AtomicCASOp)):
+        return False
+    layout = distributed_layout(op.ptr.type)
+    return bool(layout.replicating_bits("warp")) if layout else not dims_of(op.ptr.type)
+
+
+def _crosses_warps(op: Operation) -> bool:
+    if (source := distributed_layout(op.operands[0].type)) is None:
+        return False
+    if isinstance(op, tt.CombiningOp):
+        return any(basis & source.mask(op.axis) for basis in source.warp)
+    if isinstance(op, tt.GatherOp):
+        return not gather_is_warp_local(source, layout_of(op.indices.type), op.axis)
+    if isinstance(op, ttg.ConvertLayoutOp):
+        result = layout_of(op.result.type)
+        return not stays_in_thread(source, result) and not stays_in_warp(source, result)
+    return True
