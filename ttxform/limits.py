@@ -20,3 +20,5 @@ MAX_INTERPRETER_STEPS = 20_000_000
 MAX_MADE_UP_STEPS = 500_000
 # Of one buffer, how much a run may touch.
 MAX_INTERPRETER_BYTES = 2 << 30
+# Not a reason to refuse: the race check judges and then forgets its list of accesses at this many elements.
+MAX_REMEMBERED_ACCESSES = 1 << 22

@@ -13,6 +13,7 @@ from ttxform.pipeline.runner import PassCrash
 from ttxform.pipeline.steps import Step
 from ttxform.pipeline.table import NATIVE_PASSES
 from ttxform.pipeline.triton_passes import TRITON_PASSES
+from ttxform.releases import Release
 from ttxform.syntax.reader import Reader
 from ttxform.syntax.writer import write_module
 
@@ -44,6 +45,9 @@ class TritonDelegate:
     def __init__(self, save_reproducers: bool = True) -> None:
         self._save_reproducers = save_reproducers
         self._warned = False
+
+    def release(self) -> Release | None:
+        return installed_release()
 
     def check(self, step: Step) -> None:
         _call(step)

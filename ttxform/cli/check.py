@@ -13,19 +13,28 @@ BAD_INPUT = 2
 @click.argument("after")
 @click.option("--launch", metavar="launch.json", help="Run this launch instead of made-up ones.")
 @click.option("--function", metavar="NAME", help="Check only this function.")
-def command(before: str, after: str, launch: str | None, function: str | None) -> int:
+@click.option(
+    "--num-stages", type=click.IntRange(0, 64), help="What AFTER was compiled with, if BEFORE has no layouts."
+)
+def command(before: str, after: str, launch: str | None, function: str | None, num_stages: int | None) -> int:
     """Interpret BEFORE and AFTER on the CPU, and compare what they store and return.
 
+    A race in AFTER is a difference, unless BEFORE has it too when Triton lays it out.
     The exit status is 0 for same, 1 for different, 2 for bad input and 3 for cannot tell.
     """
+    from ttxform.bridge.delegate import TritonDelegate
     from ttxform.inputs.files import load_input
     from ttxform.interp import Baseline
     from ttxform.interp.launch_file import read_launch
+    from ttxform.pipeline.reference import TritonBuild
     from ttxform.syntax.parse import parse_module
 
     try:
         old, new = (parse_module(load_input(path), allow_unregistered=True) for path in (before, after))
-        finding = Baseline(old, read_launch(launch) if launch else None, function).compare(new)
+        baseline = Baseline(old, read_launch(launch) if launch else None, function)
+        finding = baseline.compare(
+            new, TritonBuild(TritonDelegate(save_reproducers=False), stages=num_stages)
+        )
     except TtxformError as failure:
         report(failure)
         return BAD_INPUT

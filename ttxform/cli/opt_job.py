@@ -21,7 +21,7 @@ from ttxform.syntax.parse import parse_module, split_source
 from ttxform.syntax.writer import write_module
 
 
-def _observers(flags: Mapping[str, Any], label: Path) -> list[Observer]:
+def _observers(flags: Mapping[str, Any], label: Path, stages: int | None) -> list[Observer]:
     observers: list[Observer] = []
     if flags["mlir_print_ir_after_all"] or flags["print_changes"] or flags["dump_dir"]:
         from ttxform.cli.observers import DumpToFolder, PrintAfterAll, PrintChanges
@@ -32,8 +32,11 @@ def _observers(flags: Mapping[str, Any], label: Path) -> list[Observer]:
     if flags["check_each"] or flags["check_strict"]:
         from ttxform.interp.launch_file import read_launch
         from ttxform.pipeline.check_each import CheckEach
+        from ttxform.pipeline.reference import TritonBuild
 
-        observers.append(CheckEach(flags["launch"] and read_launch(flags["launch"]), flags["check_strict"]))
+        launch = flags["launch"] and read_launch(flags["launch"])
+        reference = TritonBuild(TritonDelegate(save_reproducers=False), stages=stages)
+        observers.append(CheckEach(launch, flags["check_strict"], reference))
     elif flags["launch"]:
         raise TtxformError("--launch is for --check-each")
     return observers
@@ -55,7 +58,8 @@ class OptJob:
         # TTIR differs little between targets, so its pipeline needs none named.
         defaults = ({} if "ttgir" in passes else {"target": "cuda:90"}) | settings
         steps = plan_from(passes, self.flags).steps(lambda: config_from(self.flags, defaults), self.loaded)
-        return Runner(steps, self.delegate, _observers(self.flags, label), self.flags["verify_each"])
+        stages = settings.get("num_stages") if self.flags["num_stages"] is None else self.flags["num_stages"]
+        return Runner(steps, self.delegate, _observers(self.flags, label, stages), self.flags["verify_each"])
 
     def run(self, given: Input, label: Path = Path()) -> tuple[str, bool]:
         """The output, and whether all went well. Errors have been reported. Dumps go below `label`."""

@@ -1,12 +1,18 @@
 """`ttxform run`"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ttxform.cli.output import write_file
-from ttxform.errors import TtxformError
+from ttxform.errors import TtxformError, format_diagnostic
 from ttxform.limits import MAX_INTERPRETER_STEPS, MAX_MADE_UP_STEPS
+
+if TYPE_CHECKING:
+    from ttxform.interp.races.race import Race
+
+_SHOWN_RACES = 10
 
 
 def _grid(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:
@@ -37,11 +43,13 @@ def command(
     function: str | None,
     all_programs: bool,
     output: Path | None,
-) -> None:
+) -> int:
     """Interpret the kernel in FILE on the CPU.
 
     ARGUMENTS are .npy files and numbers, one for each parameter. With neither those nor
     --launch, sizes and buffers are made up.
+
+    A race within a program is an error, after the results are shown. One between programs is a warning.
     """
     from ttxform.inputs.files import load_input
     from ttxform.interp.arrays import find_kernel, launch_from_arrays
@@ -50,6 +58,7 @@ def command(
     from ttxform.interp.invent import invent_launches
     from ttxform.interp.launch_file import read_launch
     from ttxform.interp.machine import Options
+    from ttxform.interp.races.watch import Scope
     from ttxform.syntax.parse import parse_module
 
     if launch_file and (arguments or grid):
@@ -64,7 +73,9 @@ def command(
         launch, steps = next(invent_launches(kernel)), MAX_MADE_UP_STEPS
         click.echo(f"using {launch.summary}")
     programs = launch.all_programs() if all_programs else None
-    outcome = execute(kernel, launch, Options(max_steps=steps, on_print=click.echo), programs)
+    outcome = execute(
+        kernel, launch, Options(races=Scope.STORES, max_steps=steps, on_print=click.echo), programs
+    )
     click.echo(summarize(outcome, launch))
     if output is not None:
         if output.exists() and not output.is_dir():
@@ -73,3 +84,22 @@ def command(
         for name, content in npy_files(outcome, kernel, given):
             write_file(output / name, content)
             click.echo(f"saved {output / name}")
+    return _report_races(outcome.races, made_up=bool(launch.summary))
+
+
+def _report_races(races: "list[Race]", made_up: bool) -> int:
+    """Returns the exit status. Made-up strides can let tiles overlap, which is no fault of the kernel."""
+    from ttxform.interp.races.race import Hazard
+
+    def is_error(race: "Race") -> bool:
+        return not race.is_global or (race.hazard is Hazard.WARPS and not made_up)
+
+    for race in sorted(races, key=is_error, reverse=True)[:_SHOWN_RACES]:
+        error = race.as_error()
+        head = format_diagnostic(
+            "error" if is_error(race) else "warning", f"a race: {error.message}", error.position
+        )
+        click.echo("\n".join([head, *(f"note: {note}" for note in error.notes)]), err=True)
+    if len(races) > _SHOWN_RACES:
+        click.echo(f"note: {len(races) - _SHOWN_RACES} more races are not shown", err=True)
+    return int(any(map(is_error, races)))

@@ -1,8 +1,9 @@
 """Decides whether two modules compute the same."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import cast
 
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
@@ -11,10 +12,15 @@ from ttxform.interp.arrays import find_kernel
 from ttxform.interp.compare import compare, noise, working_precision
 from ttxform.interp.execute import Outcome, execute
 from ttxform.interp.groups import group_size
-from ttxform.interp.launch import BadLaunch, Launch, entry_points
+from ttxform.interp.launch import BadLaunch, Launch, entry_points, module_of
+from ttxform.interp.races.race import Race
+from ttxform.interp.races.watch import Scope, has_layouts
 from ttxform.interp.stops import Fault, Stop
 from ttxform.interp.trials import Trial, grouped_trials, record_trials
 from ttxform.ir.clone import clone
+
+Reference = Callable[[ModuleOp, ModuleOp], ModuleOp | None]
+"""Lays the first module out as Triton would for the GPU of the second. None if that fails."""
 
 
 class Verdict(IntEnum):
@@ -32,6 +38,8 @@ class Finding:
     position: Position | None = None
     notes: Sequence[str] = ()
     compared: int = 0
+    is_race: bool = False
+    """The difference is a new race. The interpreter's results agree."""
 
     def __str__(self) -> str:
         where = f"{self.position}: " if self.position else ""
@@ -54,7 +62,9 @@ class Baseline:
         self, module: ModuleOp, launch: Launch | None = None, function: str | None = None, vary: bool = True
     ) -> None:
         self._precision = working_precision(module)
-        self._original = tt.functions_of(clone(module))
+        self._module = clone(module)
+        self._module.release = module.release
+        self._original = tt.functions_of(self._module)
         self._trials: dict[str, list[Trial]] = {}
         self._grouped: dict[tuple[str, int], list[Trial]] = {}
         self.obstacles: list[Finding] = []
@@ -69,7 +79,11 @@ class Baseline:
             except Stop as stop:
                 self.obstacles.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
 
-    def compare(self, module: ModuleOp) -> Finding:
+    def compare(self, module: ModuleOp, reference: Reference | None = None) -> Finding:
+        """`reference` is asked only if `module` has a race and the original has no layouts.
+
+        Without it, such an original cannot tell which races in global memory are new.
+        """
         functions, findings = tt.functions_of(module), list[Finding]()
         trials: list[Trial] = []
         for name in self._trials:
@@ -82,12 +96,16 @@ class Baseline:
                 findings.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
                 continue
             for trial in own:
-                finding = self._repeat(trial, functions[name])
+                finding = self._repeat(trial, functions[name], reference)
                 # A variant of the user's launch may add a difference, but no doubt.
                 if finding.verdict is not Verdict.CANNOT_TELL or not (self.launch and trial.launch.summary):
                     findings.append(finding)
                 if finding.verdict is Verdict.DIFFERENT:
-                    return replace(finding, notes=[*finding.notes, *trial.notes])
+                    findings[-1] = replace(finding, notes=[*finding.notes, *trial.notes])
+                    if not finding.is_race:
+                        return findings[-1]
+        if races := [finding for finding in findings if finding.is_race]:
+            return races[0]
         if open_findings := [f for f in findings if f.verdict is Verdict.CANNOT_TELL] + self.obstacles:
             return open_findings[0]
         compared, programs = sum(f.compared for f in findings), sum(len(t.expected.programs) for t in trials)
@@ -101,12 +119,13 @@ class Baseline:
             self._grouped[name, size] = grouped_trials(self._original[name], self._trials[name], size)
         return self._grouped.get((name, size), self._trials[name])
 
-    def _repeat(self, trial: Trial, kernel: tt.FuncOp) -> Finding:
+    def _repeat(self, trial: Trial, kernel: tt.FuncOp, reference: Reference | None) -> Finding:
         expected = trial.expected
         # The sizes of a made-up launch's buffers mean nothing.
         within = expected.memory if trial.launch.summary else None
+        options = replace(trial.options, races=Scope.WARPS)
         try:
-            outcome = execute(kernel, trial.launch, trial.options, expected.programs, within)
+            outcome = execute(kernel, trial.launch, options, expected.programs, within)
         except Stop as stop:
             verdict = Verdict.DIFFERENT if isinstance(stop, Fault) else Verdict.CANNOT_TELL
             return _stopped(verdict, "after the change", stop)
@@ -118,6 +137,11 @@ class Baseline:
         compared, difference = compare(expected, outcome, self._precision)
         if difference is None and stray is not None:
             return Finding(Verdict.DIFFERENT, stray)
+        if difference is None and (race := self._new_race(trial, kernel, outcome.races, reference)):
+            error = race.as_error()
+            return Finding(
+                Verdict.DIFFERENT, f"a new race: {error.message}", error.position, error.notes, is_race=True
+            )
         if difference is None:
             return Finding(Verdict.SAME, "", compared=compared)
         if trial.depends_on_order:
@@ -128,6 +152,21 @@ class Baseline:
             return Finding(Verdict.CANNOT_TELL, reason)
         return Finding(Verdict.DIFFERENT, difference)
 
+    def _new_race(
+        self, trial: Trial, kernel: tt.FuncOp, races: list[Race], reference: Reference | None
+    ) -> Race | None:
+        """A buffer on which the original races has no defined contents, so no race on it is new."""
+        if not races:
+            return None
+        laid_out = self._module
+        if not has_layouts(laid_out):
+            laid_out = reference and reference(laid_out, cast(ModuleOp, module_of(kernel)))
+        old = _races_of(laid_out, kernel, trial)
+        if old is None:
+            return next((race for race in races if not race.is_global), None)
+        known = {race.subject for race in old}
+        return next((race for race in races if race.subject not in known), None)
+
     def _is_within_noise(self, trial: Trial, name: str, outcome: Outcome) -> bool:
         """On random data a recurrence may blow up, and then any reassociation shows."""
         options = replace(trial.options, sum_rounding="toward_zero")
@@ -137,6 +176,17 @@ class Baseline:
             return False
         noisy = noise(trial.expected, perturbed, self._precision)
         return compare(trial.expected, outcome, self._precision, noisy).difference is None
+
+
+def _races_of(module: ModuleOp | None, like: tt.FuncOp, trial: Trial) -> list[Race] | None:
+    """None if they cannot be told. Programs that `like` has merged may have raced with each other before."""
+    kernel = module and tt.functions_of(module).get(like.sym_name)
+    scope = Scope.PROGRAMS if group_size(like) > 1 else Scope.WARPS
+    options = replace(trial.options, races=scope, check_claims=False)
+    try:
+        return execute(kernel, trial.launch, options, trial.expected.programs).races if kernel else None
+    except (Stop, BadLaunch):
+        return None
 
 
 def check_modules(before: ModuleOp, after: ModuleOp, launch: Launch | None = None) -> Finding:

@@ -13,6 +13,7 @@ from ttxform.interp.launch import Launch, bind, module_of
 from ttxform.interp.machine import Machine, Options
 from ttxform.interp.memory import Memory
 from ttxform.interp.numbers import Value, full
+from ttxform.interp.races.race import Race
 from ttxform.interp.stops import Spinning, Stop, Unsupported
 from ttxform.ir.types import dims_of
 
@@ -31,6 +32,7 @@ class Outcome:
     """By each of those programs."""
     reordered: bool = False
     steps: int = 0
+    races: list[Race] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
@@ -66,6 +68,7 @@ def execute(
                     break
                 for program in group:
                     machine.program, machine.steps = program, 0
+                    machine.watch.start_program(program)
                     outcome.returned.append(_returned(function, machine.call(function.sym_name, arguments)))
                     outcome.programs.append(program)
                     outcome.steps += machine.steps
@@ -77,7 +80,8 @@ def execute(
             raise
     for buffer in outcome.memory.named.values():
         buffer.notes_reads = False
-    outcome.reordered = machine.reordered
+    outcome.reordered, outcome.races = machine.reordered, machine.watch.finish()
+    outcome.memory.on_access = None
     return outcome
 
 

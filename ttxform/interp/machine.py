@@ -12,6 +12,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from ttxform.dialects import cf, tt
 from ttxform.interp.memory import Memory
 from ttxform.interp.numbers import Value, full
+from ttxform.interp.races.watch import Scope, Watch
 from ttxform.interp.stops import FalseClaim, Stop, Unsupported
 from ttxform.interp.table import ELEMENTWISE, RULES, Function
 from ttxform.ir.constants import splat_raw
@@ -31,6 +32,7 @@ class Options:
     """A false `tt.divisibility` on a scalar is a fault, even if no access relies on it."""
     sum_rounding: str | None = None
     """A rounding mode for dots and float sums, to see how much their last bits matter."""
+    races: Scope = Scope.NONE
     max_steps: int = MAX_INTERPRETER_STEPS
     on_value: Callable[[SSAValue, Value], None] | None = None
     """Is shown each result and block argument, possibly compact."""
@@ -67,6 +69,7 @@ class Machine:
 
     def __post_init__(self) -> None:
         self.functions = tt.functions_of(self.module)
+        self.watch = Watch(self.module, self.memory, self.options.races)
 
     def call(self, name: str, arguments: Sequence[Value]) -> list[Value]:
         if name in self.calls:
@@ -98,7 +101,7 @@ class Machine:
 
     def _run_block(self, block: Block, arguments: Sequence[Value]) -> Operation:
         code = self._code.get(block) or self._code.setdefault(block, self._compile(block))
-        values, watch = self.values, self.options.on_value
+        values, show = self.values, self.options.on_value
         self.steps += code.cost
         if self.steps > self.options.max_steps:
             raise Unsupported(f"has not finished after {self.options.max_steps:,} steps")
@@ -117,9 +120,9 @@ class Machine:
             raise Unsupported(f"is used in a way that the interpreter cannot run: {failure}").at(
                 op
             ) from failure
-        if watch is not None:
+        if show is not None:
             for value in (*block.args, *(result for step in code.steps for result in step[0].results)):
-                watch(value, values[value])
+                show(value, values[value])
         return code.terminator
 
     def _compile(self, block: Block) -> _Code:
@@ -127,7 +130,7 @@ class Machine:
         steps, cost = [], 1
         for op in ops:
             try:
-                function = self._function(op)
+                function = self.watch.watching(op, self._function(op))
             except Stop as stop:
                 function = partial(_raise, stop)
             if self.options.check_hints and "tt.divisibility" in op.attributes and _is_scalar(op):

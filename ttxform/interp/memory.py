@@ -1,6 +1,6 @@
 """Global memory. A buffer's pages get their contents when first touched, so its size costs nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -19,6 +19,8 @@ PAGE = 1 << PAGE_BITS
 SPAN_BITS = 40
 MAX_BUFFER_BYTES = 1 << (SPAN_BITS - 2)
 _POOL_SIZE = 1 << 15
+
+LOAD, STORE, ATOMIC = range(3)
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,16 @@ class Memory:
         """Goes up with every write that may have changed something."""
         self.named = {spec.name: self.allocate(spec) for spec in specs}
         """The launch's buffers, without those that the kernel allocates."""
+        self.on_access: Callable[[int, Value, Value, Value, range], None] | None = None
+        self._reach = range(0)
+
+    def announce(self, kind: int, addresses: Value, values: Value, mask: Value) -> None:
+        """Shows `on_access` the access that was just made. `mask` tells which lanes the addresses are of."""
+        if self.on_access is not None and len(addresses):
+            self.on_access(kind, addresses, values, mask, self._reach)
+
+    def buffer_at(self, address: int) -> Buffer:
+        return self.buffers[(address >> SPAN_BITS) - 1]
 
     def allocate(self, spec: BufferSpec) -> Buffer:
         self.buffers.append(Buffer(spec, (2 * len(self.buffers) + 3) << (SPAN_BITS - 1)))
@@ -163,10 +175,11 @@ class Memory:
             spans = addresses >> SPAN_BITS
             for span in np.unique(spans):
                 yield next(self._parts(addresses[spans == span], size, verb))[0], spans == span
+            self._reach = range(low, high + size)
             return
         if not 1 <= low >> SPAN_BITS <= len(self.buffers):
             raise Fault(f"{verb} the address {low % (1 << 64):#x}, which is in no buffer")
-        buffer = self.buffers[(low >> SPAN_BITS) - 1]
+        buffer, self._reach = self.buffer_at(low), range(low, high + size)
         spec = buffer.spec
         if low < buffer.start or high + size > buffer.end:
             index = ((low if low < buffer.start else high + size - 1) - buffer.address) // spec.dtype.itemsize
@@ -218,5 +231,5 @@ class Memory:
         """An address as `name[index]`."""
         if not 1 <= address >> SPAN_BITS <= len(self.buffers):
             return hex(address)
-        buffer = self.buffers[(address >> SPAN_BITS) - 1]
+        buffer = self.buffer_at(address)
         return f"{buffer.spec.name}[{(address - buffer.address) // buffer.spec.dtype.itemsize}]"

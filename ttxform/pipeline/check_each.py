@@ -5,6 +5,7 @@ import warnings
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError, TtxformWarning, format_diagnostic
 from ttxform.interp import Baseline, Finding, Verdict
+from ttxform.interp.check import Reference
 from ttxform.interp.launch import Launch
 from ttxform.pipeline.runner import Observer
 from ttxform.pipeline.steps import Step
@@ -15,17 +16,27 @@ class ResultChanged(TtxformError):
     pass
 
 
-class CheckEach(Observer):
-    """Where the interpreter cannot tell, this warns; if `strict`, that is an error too."""
+def _changed(culprit: str, finding: Finding) -> ResultChanged:
+    return ResultChanged(f"{culprit} changed the result: {finding.reason}", finding.position, finding.notes)
 
-    def __init__(self, launch: Launch | None = None, strict: bool = False) -> None:
-        self.launch, self.strict = launch, strict
+
+class CheckEach(Observer):
+    """Where the interpreter cannot tell, this warns; if `strict`, that is an error too.
+
+    A race counts only if it is still there at the end, as later passes may yet add what orders it.
+    """
+
+    def __init__(
+        self, launch: Launch | None = None, strict: bool = False, reference: Reference | None = None
+    ) -> None:
+        self.launch, self.strict, self.reference = launch, strict, reference
 
     def start(self, module: ModuleOp) -> None:
         self._baseline = Baseline(module, self.launch)
         self._text = write_module(module, locations=False)
         self._unchecked: list[str] = []
         self._doubts: list[str] = []
+        self._race: tuple[str, Finding] | None = None
         for obstacle in self._baseline.obstacles:
             self._doubt("the passes keep", obstacle)
 
@@ -33,19 +44,23 @@ class CheckEach(Observer):
         previous, self._text = self._text, write_module(module, locations=False)
         if self._text == previous:
             return
-        finding = self._baseline.compare(module)
-        if finding.verdict is Verdict.DIFFERENT:
-            culprit = f"the pass '{step.name}'"
-            if self._unchecked:
-                culprit += f", or one that could not be checked ({', '.join(self._unchecked)}),"
-            raise ResultChanged(
-                f"{culprit} changed the result: {finding.reason}", finding.position, finding.notes
-            )
-        if finding.verdict is Verdict.SAME or finding in self._baseline.obstacles:
-            self._unchecked = []
+        finding = self._baseline.compare(module, self.reference)
+        culprit = f"the pass '{step.name}'"
+        if self._unchecked:
+            culprit += f", or one that could not be checked ({', '.join(self._unchecked)}),"
+        if finding.is_race:
+            self._race, self._unchecked = (self._race[0] if self._race else culprit, finding), []
+        elif finding.verdict is Verdict.DIFFERENT:
+            raise _changed(culprit, finding)
+        elif finding.verdict is Verdict.SAME or finding in self._baseline.obstacles:
+            self._race, self._unchecked = None, []
         else:
             self._unchecked.append(step.name)
             self._doubt(f"the pass '{step.name}' keeps", finding)
+
+    def finish(self, module: ModuleOp) -> None:
+        if self._race is not None:
+            raise _changed(*self._race)
 
     def _doubt(self, subject: str, finding: Finding) -> None:
         message = f"cannot tell whether {subject} the result: {finding.reason}"

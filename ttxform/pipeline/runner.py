@@ -15,6 +15,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError
 from ttxform.pipeline.catalog import USER_PASSES, build_pass, runs_in_triton
 from ttxform.pipeline.steps import Step
+from ttxform.releases import Release
 from ttxform.syntax.verify import verify
 
 
@@ -27,9 +28,16 @@ class Observer:
     def after_pass(self, step: Step, module: ModuleOp) -> None:
         pass
 
+    def finish(self, module: ModuleOp) -> None:
+        pass
+
 
 class Delegate(Protocol):
     """Runs the passes that are not native. The bridge provides one."""
+
+    def release(self) -> Release | None:
+        """Of the Triton that is installed, if one is."""
+        ...
 
     def check(self, step: Step) -> None: ...
 
@@ -85,6 +93,8 @@ class Runner:
                 for observer in self.observers:
                     observer.after_pass(step, module)
         _verify_after(unverified, module)
+        for observer in self.observers:
+            observer.finish(module)
 
     def _hand_over(self, steps: list[Step], module: ModuleOp, unverified: list[Step]) -> list[Step]:
         try:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ttxform.interp.claims import check_claims
 from ttxform.interp.machine import Machine
-from ttxform.interp.memory import Memory
+from ttxform.interp.memory import ATOMIC, LOAD, STORE, Memory
 from ttxform.interp.numbers import DType, Value, dtype_of, from_python, full, unsigned
 from ttxform.interp.rules.block_pointers import BlockPointer
 from ttxform.interp.stops import Spinning
@@ -46,12 +46,15 @@ def _spread(values: Value, mask: Value, other: Value, shape: tuple[int, ...]) ->
 
 def read(memory: Memory, addresses: Value, dtype: DType, mask: Value = None, other: Value = None) -> Value:
     mask = _needed(mask, addresses.shape)
-    return _spread(memory.read(_active(addresses, mask), dtype), mask, other, addresses.shape)
+    values = memory.read(places := _active(addresses, mask), dtype)
+    memory.announce(LOAD, places, values, mask)
+    return _spread(values, mask, other, addresses.shape)
 
 
 def write(memory: Memory, addresses: Value, values: Value, mask: Value = None) -> None:
     mask = _needed(mask, addresses.shape)
-    memory.write(_active(addresses, mask), _active(values, mask))
+    memory.write(places := _active(addresses, mask), values := _active(values, mask))
+    memory.announce(STORE, places, values, mask)
 
 
 def update(memory: Memory, addresses: Value, function: Function, operands: list[Value], mask: Value) -> Value:
@@ -64,6 +67,9 @@ def update(memory: Memory, addresses: Value, function: Function, operands: list[
     for turn in range(turns.max(initial=-1) + 1):
         lanes = order[turns == turn]
         old[lanes] = memory.read(places[lanes], old.dtype)
+        if turn == 0:
+            # The first turn reaches every address.
+            memory.announce(ATOMIC, places, old, mask)
         new = function(old[lanes], *[x[lanes] for x in operands])
         memory.write(places[lanes], new, changes=new.tobytes() != old[lanes].tobytes())
     return _spread(old, mask, None, addresses.shape)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ttxform.interp.machine import Machine
 from ttxform.interp.numbers import F64, I64, Value, dtype_of, rounded, signed, unsigned
+from ttxform.interp.races.clocks import COPIES
 from ttxform.interp.rules.access import UPDATES, read, swap_if_equal, update, write
 from ttxform.interp.rules.control import synchronize
 from ttxform.interp.rules.dots import scale_factors, unpack_fp4
@@ -16,10 +17,7 @@ from ttxform.interp.table import elementwise, plain, rule
 _WINDOW_BYTES = (1 << 31) - 2
 
 elementwise(
-    *[
-        f"amdg.{name}"
-        for name in ("cond_barrier", "async_wait", "memory_counter_wait", "instruction_sched_hint")
-    ],
+    *[f"amdg.{name}" for name in ("cond_barrier", "memory_counter_wait", "instruction_sched_hint")],
     *[
         f"rocdl.{name}"
         for name in ("s.setprio", "s.barrier", "iglp.opt", "sched.barrier", "sched.group.barrier")
@@ -64,7 +62,8 @@ def load(
 @rule("amdg.buffer_load_to_local")
 def load_to_local(machine: Machine, op: Any, view: View, base: Value, offsets: Value, *rest: Value) -> None:
     mask, other, _ = rest
-    view.write(_buffer_load(machine, op, base, offsets, mask, other))
+    with machine.watch.asynchronously(machine.watch.group.queue(COPIES)):
+        view.write(_buffer_load(machine, op, base, offsets, mask, other))
 
 
 @rule("amdg.buffer_store")
@@ -91,7 +90,8 @@ def atomic_swap(machine: Machine, op: Any, base: Value, offsets: Value, *operand
 
 @rule("amdg.async_copy_local_to_global")
 def copy_out(machine: Machine, op: Any, view: View, addresses: Value, mask: Value) -> None:
-    write(machine.memory, addresses, view.read(), mask)
+    with machine.watch.asynchronously(machine.watch.group.queue(COPIES)):
+        write(machine.memory, addresses, view.read(), mask)
 
 
 @rule("amdg.extract_slice")

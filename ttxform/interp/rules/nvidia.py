@@ -1,22 +1,30 @@
 """NVIDIA's ops: TMA copies, warp-group dots, tensor memory and the fifth generation of MMA."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from ttxform.interp.machine import Machine
 from ttxform.interp.numbers import Value, dtype_of, is_float, unsigned
+from ttxform.interp.races.clocks import BULK_STORES, TENSOR_CORE, WARP_GROUP_DOTS
 from ttxform.interp.rules.control import synchronize
 from ttxform.interp.rules.descriptors import Descriptor, Window, block_at, rows_at
 from ttxform.interp.rules.dots import multiply_add, scaled
+from ttxform.interp.rules.mbarriers import arrive_after, barrier_in
 from ttxform.interp.rules.shared import View, contents
-from ttxform.interp.rules.warps import signal
 from ttxform.interp.stops import Unsupported
 from ttxform.interp.table import elementwise, rule
 
-_ORDERING_OPS = """fence_async_shared fence_mbarrier_init_release_cluster cluster_barrier cluster_arrive
-    cluster_wait inval_barrier async_tma_store_wait tensormap_fenceproxy_acquire tmem_wait"""
+_ORDERING_OPS = """fence_async_shared fence_mbarrier_init_release_cluster cluster_arrive inval_barrier
+    tensormap_fenceproxy_acquire tmem_wait"""
 elementwise(*[f"ttng.{name}" for name in _ORDERING_OPS.split()])(synchronize)
+
+
+@rule("ttng.cluster_barrier", "ttng.cluster_wait")
+def meet_cluster(machine: Machine, op: Any) -> None:
+    machine.watch.barrier(of_cluster=True)
 
 
 @rule("ttng.tensormap_create")
@@ -36,9 +44,20 @@ def find_map(machine: Machine, op: Any, place: Value) -> Descriptor:
     return machine.state[Descriptor, int(place)]
 
 
-def _fetch(machine: Machine, window: Window, barrier: View, view: View) -> None:
-    view.write(values := window.read(machine.memory))
-    signal(barrier, awaited_bytes=-values.nbytes)
+def _fetch(machine: Machine, op: Any, window: Window, place: View, view: View) -> None:
+    barrier = barrier_in(place)
+    with machine.watch.asynchronously(barrier):
+        view.write(values := window.read(machine.memory))
+    barrier.signal(op, awaited_bytes=-values.nbytes)
+
+
+@contextmanager
+def _committed(machine: Machine, kind: str) -> Iterator[None]:
+    """For an asynchronous op that is a group of its own."""
+    queue = machine.watch.group.queue(kind)
+    with machine.watch.asynchronously(queue):
+        yield
+    queue.commit()
 
 
 @rule("ttng.async_tma_copy_global_to_local")
@@ -49,7 +68,7 @@ def copy_in(
     if offsets:
         raise Unsupported("is in im2col mode, which the interpreter cannot run")
     if predicate:
-        _fetch(machine, block_at(descriptor, op.desc.type, corner), barrier, view)
+        _fetch(machine, op, block_at(descriptor, op.desc.type, corner), barrier, view)
 
 
 @rule("ttng.async_tma_gather")
@@ -58,33 +77,47 @@ def gather(
 ) -> None:
     barrier, view, predicate = rest
     if predicate:
-        _fetch(machine, rows_at(descriptor, op.desc.type, rows, column), barrier, view)
+        _fetch(machine, op, rows_at(descriptor, op.desc.type, rows, column), barrier, view)
 
 
 @rule("ttng.async_tma_copy_local_to_global")
 def copy_out(machine: Machine, op: Any, descriptor: Descriptor, corner: Value, view: View) -> None:
-    block_at(descriptor, op.desc.type, corner).write(machine.memory, view.read())
+    with _committed(machine, BULK_STORES):
+        block_at(descriptor, op.desc.type, corner).write(machine.memory, view.read())
 
 
 @rule("ttng.async_tma_reduce")
 def reduce_out(machine: Machine, op: Any, descriptor: Descriptor, corner: Value, view: View) -> None:
-    block_at(descriptor, op.desc.type, corner).reduce(machine.memory, view.read(), op.kind, op.desc.type)
+    with _committed(machine, BULK_STORES):
+        block_at(descriptor, op.desc.type, corner).reduce(machine.memory, view.read(), op.kind, op.desc.type)
 
 
 @rule("ttng.async_tma_scatter")
 def scatter(
     machine: Machine, op: Any, descriptor: Descriptor, rows: Value, column: Value, view: View
 ) -> None:
-    rows_at(descriptor, op.desc.type, rows, column).write(machine.memory, view.read())
+    with _committed(machine, BULK_STORES):
+        rows_at(descriptor, op.desc.type, rows, column).write(machine.memory, view.read())
+
+
+@rule("ttng.async_tma_store_wait")
+def wait_for_stores(machine: Machine, op: Any) -> None:
+    machine.watch.group.wait(machine.watch.group.queue(BULK_STORES), op.pendings)
 
 
 @rule("ttng.warp_group_dot")
 def warp_group_dot(machine: Machine, op: Any, a: Value, b: View, c: Value, use_c: Value) -> Value:
-    return multiply_add(contents(a), b.read(), c if use_c is None or use_c else np.zeros_like(c))
+    with _committed(machine, WARP_GROUP_DOTS):
+        result = multiply_add(contents(a), b.read(), c if use_c is None or use_c else np.zeros_like(c))
+    machine.watch.start_dot(result)
+    if not op.isAsync:
+        machine.watch.wait_for_dots(0)
+    return result
 
 
 @rule("ttng.warp_group_dot_wait", compact=True)
 def wait_for_dots(machine: Machine, op: Any, values: Value) -> Value:
+    machine.watch.wait_for_dots(op.pendings)
     return list(values)
 
 
@@ -94,7 +127,7 @@ def _with_token(op: Any, *values: Value) -> list[Value]:
 
 @rule("ttng.tmem_alloc")
 def allocate(machine: Machine, op: Any, initial: Value) -> Value:
-    return _with_token(op, View.allocate(op.result.type, initial))
+    return _with_token(op, View.allocate(machine, op, initial, is_shared=False))
 
 
 @rule("ttng.tmem_load")
@@ -121,24 +154,37 @@ def subslice(machine: Machine, op: Any, view: View) -> View:
 def copy(machine: Machine, op: Any, source: View, target: View) -> None:
     if source.slots.shape != target.slots.shape:
         raise Unsupported("rearranges packed scales, which the interpreter cannot run")
-    target.write(source.read())
+    with _committed(machine, TENSOR_CORE):
+        target.write(source.read())
 
 
-def _accumulate(a: Value, b: Value, d: View, use_d: Value, barriers: Value, arrivals: Value) -> None:
+def _accumulate(a: Value, b: Value, d: View, use_d: Value) -> None:
     old = d.read()
     d.write(multiply_add(a, b, old if use_d else np.zeros_like(old)))
-    for barrier, arrives in zip(barriers, arrivals):
-        signal(barrier, int(arrives))
+
+
+@contextmanager
+def _issued(machine: Machine, op: Any, barriers: Value, arrivals: Value) -> Iterator[None]:
+    group = machine.watch.group
+    with _committed(machine, TENSOR_CORE):
+        yield
+    if not op.is_async:
+        group.wait(group.queue(TENSOR_CORE), 0)
+    for place, arrives in zip(barriers, arrivals):
+        if arrives:
+            arrive_after(machine, op, place, TENSOR_CORE)
 
 
 @rule("ttng.tc_gen5_mma")
 def mma(machine: Machine, op: Any, a: View, b: View, d: View, token: None, *control: Value) -> None:
     use_d, predicate, barriers, arrivals = control
-    if predicate:
+    if not predicate:
+        return
+    with _issued(machine, op, barriers, arrivals):
         left, right = a.read(), b.read()
         if op.is_unsigned and not is_float(left.dtype):
             left, right = unsigned(left), unsigned(right)
-        _accumulate(left, right, d, use_d, barriers, arrivals)
+        _accumulate(left, right, d, use_d)
 
 
 @rule("ttng.tc_gen5_mma_scaled")
@@ -146,13 +192,16 @@ def scaled_mma(machine: Machine, op: Any, a: View, b: View, d: View, token: None
     a_scale, b_scale, use_d, predicate, barriers, arrivals = rest
     if a_scale.slots.ndim != 2 or b_scale.slots.ndim != 2:
         raise Unsupported("takes packed scales, which the interpreter cannot run")
-    if predicate:
+    if not predicate:
+        return
+    with _issued(machine, op, barriers, arrivals):
         rows, columns = d.slots.shape
         left = scaled(a.read(), op.a_type, a_scale.read(), a.slots.shape[0] == rows)
         right = scaled(b.read().T, op.b_type, b_scale.read(), b.slots.shape[1] == columns)
-        _accumulate(left, right.T, d, use_d, barriers, arrivals)
+        _accumulate(left, right.T, d, use_d)
 
 
 @rule("ttng.tc_gen5_commit")
 def commit(machine: Machine, op: Any, barrier: View, predicate: Value, _: Value) -> None:
-    signal(barrier, int(predicate is None or predicate))
+    if predicate is None or predicate:
+        arrive_after(machine, op, barrier, TENSOR_CORE)

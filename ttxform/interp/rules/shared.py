@@ -1,4 +1,4 @@
-"""Shared-memory buffers and copies into them. A copy is complete as soon as it is issued.
+"""Shared-memory buffers and copies into them. A copy's data moves at once; reading it early is a race.
 
 A buffer is held by its logical elements, so swizzling and padding do not show. It starts with all
 bits set, which is NaN for floats: reading what was never written spoils the result.
@@ -10,19 +10,24 @@ from typing import Any
 import numpy as np
 
 from ttxform.analysis.axis.analysis import thread_run
+from ttxform.dialects.threads import target_of
 from ttxform.interp.claims import check_claims, check_vectors
 from ttxform.interp.machine import Machine
 from ttxform.interp.memory import BufferSpec
 from ttxform.interp.numbers import BOOL, I8, Value, dtype_of, full
+from ttxform.interp.races.buffers import History
+from ttxform.interp.races.clocks import COPIES
+from ttxform.interp.races.watch import Watch
 from ttxform.interp.rules.access import UPDATES, read
-from ttxform.interp.rules.control import synchronize
 from ttxform.interp.stops import Fault, Unsupported
-from ttxform.interp.table import elementwise, rule
+from ttxform.interp.table import rule
 
 
 @dataclass
 class Storage:
     elements: Value
+    watch: Watch
+    history: History
     barriers: dict[int, Any] = field(default_factory=dict)
     """The mbarriers that live here, by slot."""
 
@@ -37,10 +42,12 @@ class View:
     """Indexing past a ring of buffers is harmless until the result is used."""
 
     @staticmethod
-    def allocate(of: Any, initial: Value = None) -> "View":
+    def allocate(machine: Machine, op: Any, initial: Value, is_shared: bool = True) -> "View":
+        of = op.result.type
         dtype = dtype_of(of.element_type)
         unset = np.full(of.size * dtype.itemsize, 1 if dtype == BOOL else 255, np.uint8).view(dtype)
-        view = View(Storage(unset), np.arange(of.size).reshape(of.dims))
+        storage = Storage(unset, machine.watch, machine.watch.history(op, is_shared))
+        view = View(storage, np.arange(of.size).reshape(of.dims))
         if initial is not None:
             view.write(initial)
         return view
@@ -48,16 +55,18 @@ class View:
     def with_slots(self, slots: Value) -> "View":
         return View(self.storage, slots, self.is_inside)
 
-    def _checked_slots(self) -> Value:
+    def accessed(self, writes: bool) -> Value:
+        """The slots, for an access that is then checked for races."""
         if not self.is_inside:
             raise Fault("uses a buffer past the end of its ring")
+        self.storage.watch.access_buffer(self.storage.history, self.slots, writes)
         return self.slots
 
     def read(self) -> Value:
-        return self.storage.elements.take(self._checked_slots())
+        return self.storage.elements.take(self.accessed(writes=False))
 
     def write(self, values: Value) -> None:
-        self.storage.elements[self._checked_slots()] = values.reshape(self.slots.shape)
+        self.storage.elements[self.accessed(writes=True)] = values.reshape(self.slots.shape)
 
 
 def contents(operand: Value) -> Value:
@@ -65,12 +74,14 @@ def contents(operand: Value) -> Value:
     return operand.read() if isinstance(operand, View) else operand
 
 
-elementwise("ttg.local_dealloc", "ttg.async_commit_group", "ttg.async_wait")(synchronize)
-
-
 @rule("ttg.local_alloc")
 def allocate(machine: Machine, op: Any, initial: Value) -> View:
-    return View.allocate(op.result.type, initial)
+    return View.allocate(machine, op, initial)
+
+
+@rule("ttg.local_dealloc")
+def free(machine: Machine, op: Any, view: View) -> None:
+    machine.watch.access_buffer(view.storage.history, view.slots, writes=True, frees=True)
 
 
 @rule("ttg.local_load")
@@ -83,25 +94,25 @@ def store(machine: Machine, op: Any, values: Value, view: View) -> None:
     view.write(values)
 
 
-def _indexed(view: View, indices: Value, axis: int) -> View:
-    return view.with_slots(np.take_along_axis(view.slots, indices % view.slots.shape[axis], axis))
+def _indexed(view: View, indices: Value, axis: int, writes: bool) -> Value:
+    return np.take_along_axis(view.accessed(writes), indices % view.slots.shape[axis], axis)
 
 
 @rule("ttg.local_gather")
 def gather(machine: Machine, op: Any, view: View, indices: Value, token: None) -> Value:
-    return _indexed(view, indices, op.axis).read()
+    return view.storage.elements[_indexed(view, indices, op.axis, writes=False)]
 
 
 @rule("ttg.local_scatter")
 def scatter(machine: Machine, op: Any, view: View, values: Value, indices: Value, token: None) -> None:
-    _indexed(view, indices, op.axis).write(values)
+    view.storage.elements[_indexed(view, indices, op.axis, writes=True)] = values
 
 
 @rule("ttg.local_atomic_scatter_rmw")
 def scatter_update(
     machine: Machine, op: Any, view: View, values: Value, indices: Value, mask: Value
 ) -> Value:
-    slots, elements = _indexed(view, indices, op.axis).slots, view.storage.elements
+    slots, elements = _indexed(view, indices, op.axis, writes=True), view.storage.elements
     old = np.zeros(values.shape, values.dtype)
     for lane in zip(*full(np.True_ if mask is None else mask, values.shape).nonzero()):
         old[lane] = elements[slots[lane]]
@@ -154,7 +165,29 @@ def copy_in(machine: Machine, op: Any, addresses: Value, view: View, mask: Value
     dtype = view.storage.elements.dtype
     check_claims(machine, op.src, op.mask, addresses, mask)
     check_contiguity(machine, op, op.src, addresses, mask, dtype.itemsize)
-    view.write(read(machine.memory, addresses, dtype, mask, other))
+    with machine.watch.asynchronously(machine.watch.group.queue(COPIES)):
+        view.write(read(machine.memory, addresses, dtype, mask, other))
+
+
+@rule("ttg.async_commit_group")
+def commit(machine: Machine, op: Any, _: Value) -> Value:
+    """The token is the number of the group."""
+    return np.int64(machine.watch.group.queue(COPIES).commit())
+
+
+@rule("ttg.async_wait", "amdg.async_wait")
+def wait(machine: Machine, op: Any, tokens: Value) -> Value:
+    """AMD's lowering counts from the tokens where there are any, and then in instructions, not groups."""
+    group, target = machine.watch.group, target_of(op)
+    queue = group.queue(COPIES)
+    named = [int(token) for token in tokens if token is not None]
+    if named and target is not None and target.is_amd:
+        group.learn({queue: max(named)})
+    elif op.name == "ttg.async_wait":
+        group.wait(queue, op.num)
+    else:
+        group.learn({queue: queue.commit()})
+    return np.int64(group.clock.get(queue, 0))
 
 
 @rule("ttg.global_scratch_alloc")

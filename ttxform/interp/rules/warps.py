@@ -1,40 +1,21 @@
-"""Warp specialization and mbarriers. The partitions take turns, each running until it has to wait."""
+"""Warp specialization. The partitions take turns, each running until it has to wait."""
 
 import threading
 from collections.abc import Callable
 from contextvars import copy_context
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from xdsl.ir import Region
+
 from ttxform.interp.machine import Machine
 from ttxform.interp.numbers import Value
-from ttxform.interp.rules.shared import View
+from ttxform.interp.races.clocks import Group
 from ttxform.interp.stops import Unsupported
 from ttxform.interp.table import rule
 
 
-@dataclass
-class Barrier:
-    count: int
-    arrived: int = 0
-    awaited_bytes: int = 0
-    phase: int = 0
-
-
-def _slot(view: View) -> int:
-    return int(view.slots.flat[0])
-
-
-def signal(view: View, arrivals: int = 0, awaited_bytes: int = 0) -> None:
-    if (barrier := view.storage.barriers.get(_slot(view))) is not None:
-        barrier.arrived += arrivals
-        barrier.awaited_bytes += awaited_bytes
-        if barrier.arrived >= barrier.count and barrier.awaited_bytes == 0:
-            barrier.arrived, barrier.phase = 0, barrier.phase ^ 1
-
-
-class _Turns:
+class Turns:
     """Runs jobs on threads, one at a time and in a fixed order."""
 
     def __init__(self) -> None:
@@ -66,50 +47,36 @@ class _Turns:
             raise self._failure
         return results
 
-    def wait_until(self, condition: Callable[[], bool]) -> None:
+    def wait_until(self, condition: Callable[[], bool]) -> bool:
+        """Returns False if all others wait too, so that the condition can never come true."""
         self._waiting.append((condition, turn := threading.Semaphore(0)))
         self._turn_over.release()
         turn.acquire()
-        if self._failure is not None or not condition():
-            raise Unsupported("waits, as do all other partitions")
+        if self._failure is not None:
+            raise Unsupported("waits for a partition that has failed")
+        return condition()
 
 
 @rule("ttg.warp_specialize", compact=True)
 def specialize(machine: Machine, op: Any) -> Value:
+    """All warps meet at a barrier before the partitions start, and after they end."""
+    watch, regions = machine.watch, op.partitions.partitionRegions
     captures = [machine.values[value] for value in op.partitions.explicitCaptures]
-    jobs = [partial(machine.run, region, captures) for region in op.partitions.partitionRegions]
-    machine.state[_Turns] = turns = _Turns()
+
+    def run(group: Group, region: Region, arguments: list[Value]) -> Value:
+        watch.group = group
+        return machine.run(region, arguments)
+
+    watch.barrier()
+    default, workers = watch.group, [Group(watch.group.clock) for _ in regions]
+    jobs = [partial(run, group, region, captures) for group, region in zip(workers, regions)]
+    machine.state[Turns], watch.in_partitions = Turns(), True
     try:
-        return turns.run([partial(machine.run, op.defaultRegion), *jobs])[0]
+        results = machine.state[Turns].run([partial(run, default, op.defaultRegion, []), *jobs])[0]
     finally:
-        del machine.state[_Turns]
-
-
-@rule("ttng.init_barrier", "amdg.init_barrier")
-def initialize(machine: Machine, op: Any, view: View) -> None:
-    view.storage.barriers[_slot(view)] = Barrier(op.count)
-
-
-@rule("ttng.barrier_expect")
-def expect(machine: Machine, op: Any, view: View, predicate: Value) -> None:
-    if predicate:
-        signal(view, 1, op.size)
-
-
-@rule("ttng.arrive_barrier")
-def arrive(machine: Machine, op: Any, view: View, predicate: Value) -> None:
-    if predicate is None or predicate:
-        signal(view, op.count)
-
-
-@rule("ttng.async_copy_mbarrier_arrive")
-def arrive_after_copies(machine: Machine, op: Any, view: View) -> None:
-    signal(view, int(op.noIncrement))
-
-
-@rule("ttng.wait_barrier")
-def wait(machine: Machine, op: Any, view: View, phase: Value, predicate: Value, _: Value) -> None:
-    """Without partitions, whatever could be waited for has already happened."""
-    barrier = view.storage.barriers.get(_slot(view))
-    if _Turns in machine.state and barrier is not None and (predicate is None or predicate):
-        machine.state[_Turns].wait_until(lambda: barrier.phase != phase & 1)
+        del machine.state[Turns]
+    watch.group, watch.in_partitions = default, False
+    for group in workers:
+        default.learn(group.barrier())
+    watch.barrier()
+    return results
