@@ -1,6 +1,13 @@
-"""The Triton releases whose IR is read and written."""
+"""The Triton releases whose IR is read and written, and how they differ.
+
+Each difference has a name and the span of releases that it holds in. Other modules ask
+`release.has(Lowering.NEGATION)` and never compare numbers. `dialects/history.py` dates ops and their fields.
+"""
+
+from __future__ import annotations
 
 from enum import IntEnum
+from typing import NamedTuple
 
 from ttxform.errors import TtxformError
 
@@ -14,17 +21,11 @@ class Release(IntEnum):
     def __str__(self) -> str:
         return f"{self // 10}.{self % 10}"
 
-    @property
-    def has_relaxed_layout_rules(self) -> bool:
-        """A broadcast may change its encoding, and registers that reach past a tensor do not count."""
-        return self >= Release.V3_9
-
-    @property
-    def compiles_negation(self) -> bool:
-        return self >= Release.V3_8
+    def has(self, feature: Span) -> bool:
+        return feature.oldest <= self <= feature.newest
 
     @staticmethod
-    def parse(version: str) -> "Release":
+    def parse(version: str) -> Release:
         """The release of a version such as `3.7` or `3.7.1`."""
         for release in Release:
             if version.split(".")[:2] == str(release).split("."):
@@ -38,3 +39,74 @@ class Inexpressible(Exception):
 
 OLDEST = min(Release)
 NEWEST = max(Release)
+
+
+class Span(NamedTuple):
+    """Some successive releases."""
+
+    oldest: Release = OLDEST
+    newest: Release = NEWEST
+
+    @property
+    def earlier(self) -> Span:
+        """The releases before these."""
+        return Span(OLDEST, Release(self.oldest - 1))
+
+
+ALWAYS = Span()
+SINCE_3_7, SINCE_3_8, SINCE_3_9 = Span(Release.V3_7), Span(Release.V3_8), Span(Release.V3_9)
+ONLY_3_6, UP_TO_3_7, UP_TO_3_8 = SINCE_3_7.earlier, SINCE_3_8.earlier, SINCE_3_9.earlier
+ONLY_3_7, ONLY_3_8 = Span(Release.V3_7, Release.V3_7), Span(Release.V3_8, Release.V3_8)
+
+
+class Spelling:
+    """How the text is written. `docs/releases.md` shows each beside what came before it."""
+
+    BARRIER_SPACES = SINCE_3_7
+    CAPTURES_ON_PARTITIONS = SINCE_3_7
+    WMMA_CTA_LAYOUT = SINCE_3_7
+    BLOCK_POINTERS = UP_TO_3_7
+    BARE_DESCRIPTOR_SHAPE = SINCE_3_8
+    TENSOR_MEMORY_CGA = SINCE_3_8
+    RANK_IMPLIED_BY_CGA = SINCE_3_8
+    CACHE_POLICY = SINCE_3_9
+    NAMED_ADDRESS_SPACES = SINCE_3_9
+    NAMED_SCHEDULING_MASKS = SINCE_3_9
+    BUFFER_BASE_TYPE = SINCE_3_9
+    SUBSLICE_OFFSET = SINCE_3_9
+
+
+class Lowering:
+    """What a release's verifier, lowering and launcher take."""
+
+    NEGATION = SINCE_3_8
+    """`arith.negf`, which earlier releases read but cannot compile."""
+    RELAXED_LAYOUT_RULES = SINCE_3_9
+    """A broadcast may change its encoding, and registers that reach past a tensor do not count."""
+    CHECKED_TMA_HINTS = SINCE_3_9
+    """Cache hints that a TMA copy has no use for are refused, not ignored."""
+    INTEGER_TCGEN05 = SINCE_3_8
+    BUFFER_EXCHANGE = SINCE_3_9
+    """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""
+    GFX11_BUFFER_ATOMICS = SINCE_3_9
+
+
+class Pipeline:
+    """Which of its passes a release runs, and with which defaults."""
+
+    # NVIDIA
+    PREFETCH_BEYOND_AMPERE = UP_TO_3_7
+    TMEM_LOAD_REDUCE = SINCE_3_8
+    CGA_ASSIGNMENT = SINCE_3_9
+    """It takes the place of `plan-cta`, and brings the passes for CTA locality and two-CTA dots."""
+    CLUSTER_LAUNCH_CONTROL = SINCE_3_9
+    MBARRIER_HOISTING = SINCE_3_9
+    # AMD
+    TDM_COPIES = SINCE_3_7
+    PROLOGUE_LOAD_HOISTING = SINCE_3_7
+    """It takes the place of AMD's `reorder-instructions`."""
+    IF_COMBINING = SINCE_3_7
+    ASYNC_COPY_BY_DEFAULT = SINCE_3_8
+    RDNA_IN_THREAD_TRANSPOSE = SINCE_3_8
+    TDM_ENCODINGS = SINCE_3_8
+    BUFFER_POINTER_STEPS = SINCE_3_8

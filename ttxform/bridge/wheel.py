@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError
-from ttxform.releases import NEWEST, OLDEST, Release
+from ttxform.releases import NEWEST, OLDEST, Release, Span
 
 INSTALL_HINT = f"`pip install 'triton=={NEWEST}.*'` installs it, and needs no GPU"
 
@@ -49,5 +49,5 @@ def require_triton(purpose: str) -> Release:
 def prefer_installed_release(module: ModuleOp) -> None:
     """IR names no release. Where the installed one could have written the module, it is taken to have."""
     release = installed_release()
-    if release is not None and module.oldest_release <= release <= module.release:
+    if release is not None and release.has(Span(module.oldest_release, module.release)):
         module.release = release

@@ -16,7 +16,7 @@ from ttxform.inputs.files import Input
 from ttxform.pipeline.catalog import runs_in_triton
 from ttxform.pipeline.runner import Observer, Runner
 from ttxform.pipeline.steps import Step
-from ttxform.releases import Release
+from ttxform.releases import NEWEST, Release
 from ttxform.syntax.parse import parse_module, split_source
 from ttxform.syntax.writer import write_module
 
@@ -109,7 +109,7 @@ class OptJob:
         if flags["mlir_print_op_generic"] or any(map(runs_in_triton, self.runner.steps)):
             prefer_installed_release(module)
         # Older TTGIR with no spelling of its own passes for the newest.
-        translates = self.release is Release.V3_9 or self.release not in (None, module.release)
+        translates = self.release is NEWEST or self.release not in (None, module.release)
         module.release = self.release or module.release
         self.runner.run(module)
         if translates:

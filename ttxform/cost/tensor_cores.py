@@ -20,7 +20,7 @@ from ttxform.ir.types import (
     is_int,
 )
 from ttxform.linear import Shape
-from ttxform.releases import Release
+from ttxform.releases import Lowering
 from ttxform.targets import Target
 
 NATIVE_FP8 = (FLOAT_TYPES["f8E5M2"], FLOAT_TYPES["f8E4M3FN"])
@@ -100,8 +100,9 @@ def _type_obstacle(dot: tt.DotOp, mma: Mma, target: Target) -> Obstacle | None:
             return Obstacle(f"it takes no {element} operands", "cast them to f16, bf16, fp8 or int8")
     if mma is Mma.TCGEN05 and is_int(a) and (result != i32 or target.capability in (103, 107)):
         return Obstacle(f"it has no {a} to {result} form on sm_{target.capability}")
-    if mma is Mma.TCGEN05 and is_int(a) and release_of(dot) < Release.V3_8:
-        return Obstacle(f"Triton {release_of(dot)} has no integer form of it", "use Triton 3.8 or later")
+    if mma is Mma.TCGEN05 and is_int(a) and not release_of(dot).has(Lowering.INTEGER_TCGEN05):
+        cure = f"use Triton {Lowering.INTEGER_TCGEN05.oldest} or later"
+        return Obstacle(f"Triton {release_of(dot)} has no integer form of it", cure)
     if mma is Mma.WARP_GROUP and a in NATIVE_FP8 and result == f32 and dot.maxNumImpreciseAcc < 32:
         return Obstacle(
             f"it adds up 32 fp8 products imprecisely, and max_num_imprecise_acc is {dot.maxNumImpreciseAcc}",

@@ -16,7 +16,7 @@ from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop, int_prop
 from ttxform.ir.traits import Pure
 from ttxform.ir.types import i16
-from ttxform.releases import Release
+from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
@@ -40,7 +40,7 @@ class SchedGroupMask(Interned):
 
     @classmethod
     def read(cls, reader: AttributeReader) -> Interned:
-        reader.saw_spelling(oldest=Release.V3_9)
+        reader.saw_spelling(Spelling.NAMED_SCHEDULING_MASKS)
         return cls(reader.bit_set(INSTRUCTION_GROUPS | _GROUP_SETS))
 
     def write(self, writer: AttributeWriter) -> str:
@@ -90,15 +90,17 @@ class SchedulingBarrierOp(Op):
         parts.attributes["mask"] = SchedGroupMask.read(reader) if named else int_attr(reader.integer())
 
     def write_mask(self, writer: Writer) -> str:
-        return f" {self.mask.write(writer) if writer.release >= Release.V3_9 else self.mask.bits}"
+        return f" {self.mask.write(writer) if writer.release.has(Spelling.NAMED_SCHEDULING_MASKS) else self.mask.bits}"
 
     def modernize(self, reader: Reader) -> None:
         if (bits := splat_raw(self.properties.get("mask"))) is not None:
-            reader.saw_spelling(newest=Release.V3_8)
+            reader.saw_spelling(Spelling.NAMED_SCHEDULING_MASKS.earlier)
             self.mask = SchedGroupMask(bits)
 
     def properties_in(self, release: Release) -> dict[str, Attribute]:
-        return self.properties | ({} if release >= Release.V3_9 else {"mask": int_attr(self.mask.bits)})
+        return self.properties | (
+            {} if release.has(Spelling.NAMED_SCHEDULING_MASKS) else {"mask": int_attr(self.mask.bits)}
+        )
 
 
 class SchedBarrierOp(SchedulingBarrierOp):

@@ -3,7 +3,7 @@
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.steps import Step, optional, step, when
 from ttxform.pipeline.ttir import conversion_step
-from ttxform.releases import Release
+from ttxform.releases import Lowering, Pipeline
 
 _REMOVE_CONVERSIONS = step("tritongpu-remove-layout-conversions")
 
@@ -45,16 +45,19 @@ def _layout_steps(config: Config) -> list[Step]:
 
 def _scheduling_steps(config: Config) -> list[Step]:
     arch, release = config.target.arch, config.release
-    async_copy = _setting(config.use_async_copy, arch in ("gfx950", "gfx1250") and release >= Release.V3_8)
+    async_copy = _setting(
+        config.use_async_copy, arch in ("gfx950", "gfx1250") and release.has(Pipeline.ASYNC_COPY_BY_DEFAULT)
+    )
     pingpong = _setting(config.use_block_pingpong, arch == "gfx942" or (arch == "gfx950" and async_copy))
-    transposes = arch.startswith(("gfx110", "gfx115", "gfx117", "gfx120")) and release >= Release.V3_8
+    is_rdna = arch.startswith(("gfx110", "gfx115", "gfx117", "gfx120"))
+    transposes = is_rdna and release.has(Pipeline.RDNA_IN_THREAD_TRANSPOSE)
     return [
         step("ttx-select-invariants"),
-        *when(release >= Release.V3_8, step("tritonamdgpu-optimize-descriptor-encoding")),
+        *when(release.has(Pipeline.TDM_ENCODINGS), step("tritonamdgpu-optimize-descriptor-encoding")),
         optional("tritonamdgpu-schedule-loops", num_stages=config.stages),
         optional("tritonamdgpu-pipeline", use_async_copy=async_copy, use_pingpong=pingpong),
         *when(async_copy, step("tritonamdgpu-coalesce-async-copy", gfx_arch=arch)),
-        *when(release >= Release.V3_7, step("tritonamdgpu-convert-tensor-ops")),
+        *when(release.has(Pipeline.TDM_COPIES), step("tritonamdgpu-convert-tensor-ops")),
         step("canonicalize"),
         _REMOVE_CONVERSIONS,
         step("tritongpu-reduce-data-duplication"),
@@ -67,7 +70,7 @@ def _scheduling_steps(config: Config) -> list[Step]:
         ),
         optional(
             "tritonamdgpu-move-up-prologue-loads"
-            if release >= Release.V3_7
+            if release.has(Pipeline.PROLOGUE_LOAD_HOISTING)
             else "tritonamdgpu-reorder-instructions"
         ),
         *when(
@@ -77,7 +80,8 @@ def _scheduling_steps(config: Config) -> list[Step]:
 
 
 def _finishing_steps(config: Config) -> list[Step]:
-    lowers_atomics = config.release >= Release.V3_9 or not config.target.arch.startswith("gfx11")
+    arch, release = config.target.arch, config.release
+    lowers_atomics = release.has(Lowering.GFX11_BUFFER_ATOMICS) or not arch.startswith("gfx11")
     return [
         *when(config.optimize, step("ttx-defer-reductions")),
         *when(
@@ -86,14 +90,16 @@ def _finishing_steps(config: Config) -> list[Step]:
             step("canonicalize"),
             step(
                 "tritonamdgpu-convert-buffer-ops",
-                gfx_arch=config.target.arch,
+                gfx_arch=arch,
                 allow_buffer_atomics=config.use_buffer_atomics and lowers_atomics,
                 analyze_small_tensor_ofst=config.buffer_ops_analyze_small_tensor_range,
             ),
-            *when(config.release >= Release.V3_8, optional("tritonamdgpu-optimize-buffer-op-ptr")),
+            *when(
+                release.has(Pipeline.BUFFER_POINTER_STEPS), optional("tritonamdgpu-optimize-buffer-op-ptr")
+            ),
         ),
         step("tritonamdgpu-fold-true-cmpi"),
-        *when(config.release >= Release.V3_7, optional("tritonamdgpu-prepare-if-combining")),
+        *when(release.has(Pipeline.IF_COMBINING), optional("tritonamdgpu-prepare-if-combining")),
         step("canonicalize"),
         step("cse"),
         step("symbol-dce"),

@@ -3,7 +3,7 @@
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.steps import Step, optional, step, when
 from ttxform.pipeline.ttir import conversion_step
-from ttxform.releases import Release
+from ttxform.releases import Pipeline
 
 _REMOVE_CONVERSIONS = step("tritongpu-remove-layout-conversions")
 
@@ -13,23 +13,23 @@ def nvidia_steps(config: Config) -> list[Step]:
 
 
 def _layout_steps(config: Config) -> list[Step]:
-    capability, newest = config.target.capability, config.release >= Release.V3_9
+    capability, assigns_cgas = config.target.capability, config.release.has(Pipeline.CGA_ASSIGNMENT)
     return [
         conversion_step(config),
         *when(config.maxnreg, step("ttx-limit-registers", count=config.maxnreg)),
         *when(config.clc, step("triton-nvidia-gpu-to-clc")),
         step("tritongpu-coalesce"),
         step("tritongpu-F32DotTC", emu_tf32=capability >= 80),
-        step("triton-nvidia-gpu-assign-cga-layouts" if newest else "triton-nvidia-gpu-plan-cta"),
+        step("triton-nvidia-gpu-assign-cga-layouts" if assigns_cgas else "triton-nvidia-gpu-plan-cta"),
         _REMOVE_CONVERSIONS,
         *when(
-            newest and config.num_ctas > 1,
+            assigns_cgas and config.num_ctas > 1,
             optional("triton-nvidia-gpu-optimize-cta-locality"),
             _REMOVE_CONVERSIONS,
         ),
         step("tritongpu-optimize-thread-locality"),
         step("tritongpu-accelerate-matmul"),
-        *when(newest, step("triton-nvidia-check-matmul-two-cta")),
+        *when(assigns_cgas, step("triton-nvidia-check-matmul-two-cta")),
         _REMOVE_CONVERSIONS,
         step("tritongpu-optimize-dot-operands", hoist_layout_conversion=capability >= 80),
         step("triton-nvidia-optimize-descriptor-encoding"),
@@ -78,13 +78,19 @@ def _finishing_steps(config: Config) -> list[Step]:
     return [
         step("canonicalize"),
         step("triton-loop-aware-cse"),
-        *when(capability // 10 == 8 or release < Release.V3_8, optional("tritongpu-prefetch")),
+        *when(
+            capability // 10 == 8 or release.has(Pipeline.PREFETCH_BEYOND_AMPERE),
+            optional("tritongpu-prefetch"),
+        ),
         step("tritongpu-optimize-dot-operands", hoist_layout_conversion=capability >= 80),
         step("tritongpu-coalesce-async-copy"),
         optional("triton-nvidia-optimize-tmem-layouts"),
-        *when(release >= Release.V3_8, optional("triton-nvidia-tmem-load-reduce")),
+        *when(release.has(Pipeline.TMEM_LOAD_REDUCE), optional("triton-nvidia-tmem-load-reduce")),
         *when(capability >= 90, step("triton-nvidia-tma-lowering")),
-        *when(capability >= 100 and release >= Release.V3_9, step("triton-nvidia-gpu-lower-clc")),
+        *when(
+            capability >= 100 and release.has(Pipeline.CLUSTER_LAUNCH_CONTROL),
+            step("triton-nvidia-gpu-lower-clc"),
+        ),
         _REMOVE_CONVERSIONS,
         *when(config.optimize, step("ttx-defer-reductions")),
         optional("triton-nvidia-interleave-tmem"),
@@ -95,7 +101,7 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("triton-nvidia-gpu-fence-insertion", compute_capability=capability),
         step("triton-nvidia-mma-lowering"),
         *when(
-            release >= Release.V3_9,
+            release.has(Pipeline.MBARRIER_HOISTING),
             optional("triton-nvidia-gpu-hoist-mbarrier-lifecycle", compute_capability=capability),
         ),
         step("sccp"),

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from xdsl.ir import Attribute
 
-from ttxform.dialects.history import ALWAYS, NAME_SPANS
+from ttxform.dialects.history import NAME_SPANS
 from ttxform.ir.attribute import Interned
 from ttxform.ir.attribute_writer import AttributeWriter
 from ttxform.ir.locations import UNKNOWN
-from ttxform.releases import Inexpressible, Release
+from ttxform.releases import ALWAYS, Inexpressible, Release
 
 # String literals escape it, so it cannot occur in the text.
 _MARK = "\0"
@@ -62,8 +62,8 @@ class AliasingWriter(AttributeWriter):
         return self._written[location].definition
 
     def _write(self, attribute: Attribute) -> _Written:
-        if isinstance(attribute, Interned) and not NAME_SPANS.get(attribute.spelling(), ALWAYS).has(
-            self.release
+        if isinstance(attribute, Interned) and not self.release.has(
+            NAME_SPANS.get(attribute.spelling(), ALWAYS)
         ):
             self.refuse(attribute.spelling())
         alias = (

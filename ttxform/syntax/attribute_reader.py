@@ -20,7 +20,7 @@ from ttxform.ir.opaque import OpaqueAttr, OpaqueType
 from ttxform.ir.types import FLOAT_TYPES, FunctionType, TensorType, index, int_type
 from ttxform.limits import MAX_ATTRIBUTE_DEPTH, MAX_ATTRIBUTE_PARTS, MAX_INTEGER_BITS
 from ttxform.linear import LayoutError
-from ttxform.releases import NEWEST, OLDEST, Release
+from ttxform.releases import NEWEST, OLDEST, Release, Span
 from ttxform.syntax.location_reader import read_location
 from ttxform.syntax.number_reader import read_array, read_dense, read_number
 from ttxform.syntax.scanner import Scanner
@@ -79,9 +79,9 @@ class AttributeReader(Scanner):
         self._location_starts = {line[1]: line.end() for line in _LOCATION_DEFINITION.finditer(self.text)}
         self._location_ends: dict[int, int] = {}
 
-    def saw_spelling(self, oldest: Release = OLDEST, newest: Release = NEWEST) -> None:
-        """Notes that only the releases from `oldest` to `newest` write what was just read."""
-        self.oldest, self.newest = max(self.oldest, oldest), min(self.newest, newest)
+    def saw_spelling(self, span: Span) -> None:
+        """Notes that only the releases of `span` write what was just read."""
+        self.oldest, self.newest = max(self.oldest, span.oldest), min(self.newest, span.newest)
 
     def adopt_aliases(self, other: AttributeReader) -> None:
         """Lets this text use the aliases that another defined."""
@@ -319,7 +319,7 @@ class AttributeReader(Scanner):
 
     def _read_body(self, kind: type[Interned], start: int) -> Attribute:
         if span := NAME_SPANS.get(kind.spelling()):
-            self.saw_spelling(*span)
+            self.saw_spelling(span)
         try:
             with self._nesting:
                 return kind.read(self)

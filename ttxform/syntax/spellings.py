@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ttxform.dialects.history import (
-    ALWAYS,
     DISPENSABLE_PROPERTIES,
     FIELD_SPANS,
     NAME_SPANS,
@@ -19,7 +18,7 @@ from ttxform.dialects.history import (
 from ttxform.ir.constants import IntArray
 from ttxform.ir.fields import Arity, ValueField
 from ttxform.ir.op import OPERAND_SEGMENTS, RESULT_SEGMENTS, Op
-from ttxform.releases import Inexpressible, Release
+from ttxform.releases import ALWAYS, Inexpressible, Release
 
 if TYPE_CHECKING:
     from ttxform.syntax.reader import Reader
@@ -40,28 +39,28 @@ def _is_given(op: Op, field: str) -> bool:
 def has_results_in(op: Operation, release: Release) -> bool:
     """False for an op that only later came to give a token."""
     spans = FIELD_SPANS.get(op.name)
-    return not spans or spans.get("token", ALWAYS).has(release)
+    return not spans or release.has(spans.get("token", ALWAYS))
 
 
 def note_release(reader: Reader, op: Op, written_name: str, has_named_results: bool) -> None:
     """Narrows the releases that may have written the text by what `op` holds."""
     if span := NAME_SPANS.get(written_name):
-        reader.saw_spelling(*span)
+        reader.saw_spelling(span)
     for field, span in FIELD_SPANS.get(op.name, {}).items():
         if field == "token" and not has_named_results:
-            reader.saw_spelling(newest=Release(span.oldest - 1))
+            reader.saw_spelling(span.earlier)
         elif _is_given(op, field):
-            reader.saw_spelling(*span)
+            reader.saw_spelling(span)
 
 
 def check_expressible(op: Op, release: Release) -> None:
-    if not NAME_SPANS.get(op.name_in(release), ALWAYS).has(release):
+    if not release.has(NAME_SPANS.get(op.name_in(release), ALWAYS)):
         raise Inexpressible(f"this op; {REMEDIES[op.name]}" if op.name in REMEDIES else "this op")
     for field, span in FIELD_SPANS.get(op.name, {}).items():
         given = op.results[0].first_use is not None if field == "token" else _is_given(op, field)
-        if given and not span.has(release) and field not in DISPENSABLE_PROPERTIES:
+        if given and not release.has(span) and field not in DISPENSABLE_PROPERTIES:
             raise Inexpressible(f"its '{field}'")
-        if not given and span.has(release) and field in ONCE_REQUIRED_OPERANDS:
+        if not given and release.has(span) and field in ONCE_REQUIRED_OPERANDS:
             raise Inexpressible(f"it without '{field}'")
 
 
@@ -95,7 +94,7 @@ def restore_groups(op: Op) -> None:
 def written_properties(op: Op, release: Release) -> dict[str, Attribute]:
     properties = op.properties_in(release)
     if spans := FIELD_SPANS.get(op.name):
-        return {name: value for name, value in properties.items() if spans.get(name, ALWAYS).has(release)}
+        return {name: value for name, value in properties.items() if release.has(spans.get(name, ALWAYS))}
     return properties
 
 
@@ -105,12 +104,12 @@ def generic_properties(op: Op, release: Release, oldest: Release) -> dict[str, A
     defaults = {
         name: field.default_attribute
         for name, field in op.property_fields.items()
-        if field.default_attribute is not None and spans.get(name, ALWAYS).has(oldest)
+        if field.default_attribute is not None and oldest.has(spans.get(name, ALWAYS))
     }
     shown = defaults | op.properties_in(release)
     if not spans:
         return shown
-    absent = {field for field, span in spans.items() if not span.has(release)}
+    absent = {field for field, span in spans.items() if not release.has(span)}
     for key, fields in ((OPERAND_SEGMENTS, op.operand_fields), (RESULT_SEGMENTS, op.result_fields)):
         if isinstance(stated := shown.pop(key, None), IntArray):
             kept = [(field, size) for field, size in zip(fields, stated.values) if field.name not in absent]

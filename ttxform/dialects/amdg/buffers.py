@@ -20,7 +20,7 @@ from ttxform.ir.op import Op, require
 from ttxform.ir.properties import enum_prop, int_prop
 from ttxform.ir.traits import SameEncoding
 from ttxform.ir.types import TensorType, i1
-from ttxform.releases import Release
+from ttxform.releases import Spelling
 
 if TYPE_CHECKING:
     from ttxform.syntax.format_reader import Parts
@@ -44,15 +44,17 @@ class BufferOp(Op):
     @classmethod
     def read_base_type(cls, reader: Reader, parts: Parts) -> None:
         if reader.at("tensor"):
-            reader.saw_spelling(newest=Release.V3_8)
+            reader.saw_spelling(Spelling.BUFFER_BASE_TYPE.earlier)
             return
-        reader.saw_spelling(oldest=Release.V3_9)
+        reader.saw_spelling(Spelling.BUFFER_BASE_TYPE)
         start = reader.pos
         reader.check_types(parts.operands[cls._fields["ptr"].index], [reader.stripped(PointerType)], start)
         reader.expect("->")
 
     def write_base_type(self: Any, writer: Writer) -> str:
-        return f" {writer.attribute(self.ptr.type)} ->" if writer.release >= Release.V3_9 else ""
+        return (
+            f" {writer.attribute(self.ptr.type)} ->" if writer.release.has(Spelling.BUFFER_BASE_TYPE) else ""
+        )
 
     def infer_types(self) -> Sequence[Attribute]:
         return [field.constraint.only or self.data_type for field in self.result_fields]
@@ -125,19 +127,19 @@ class BufferLoadToLocalOp(BufferCopyOp):
             parts.attributes["cachePolicy"] = reader.attribute()
 
     def write_hints(self, writer: Writer) -> str:
-        if self.cachePolicy is None or writer.release < Release.V3_9:
+        if self.cachePolicy is None or not writer.release.has(Spelling.CACHE_POLICY):
             return super().write_hints(writer)
         return f" cachePolicy = {writer.attribute(self.cachePolicy)}"
 
     @classmethod
     def read_base_type(cls, reader: Reader, parts: Parts) -> None:
         if reader.at("<"):
-            reader.saw_spelling(newest=Release.V3_8)
+            reader.saw_spelling(Spelling.BUFFER_BASE_TYPE.earlier)
         start = reader.pos
         reader.check_types(parts.operands[1], [reader.stripped(PointerType)], start)
 
     def write_base_type(self, writer: Writer) -> str:
-        write = writer.attribute if writer.release >= Release.V3_9 else writer.stripped
+        write = writer.attribute if writer.release.has(Spelling.BUFFER_BASE_TYPE) else writer.stripped
         return f" {write(self.ptr.type)}"
 
 

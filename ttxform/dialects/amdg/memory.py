@@ -7,6 +7,7 @@ from xdsl.irdl import traits_def
 from ttxform.dialects.encodings import (
     DotOperandEncoding,
 )
+from ttxform.dialects.history import NAME_SPANS
 from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp, verify_cache_policy
 from ttxform.dialects.tt.types import CACHE_MODIFIERS, PTR, TRITON_TENSOR
 from ttxform.dialects.ttg.buffers import verify_masked_copy
@@ -38,7 +39,7 @@ class LocalLoadPackedTransposedOp(Op):
     syntax = "$src (`token` $token^)? attr-dict `:` qualified(type($src)) `->` type($result)"
 
     def name_in(self, release: Release) -> str:
-        return self.name if release >= Release.V3_9 else "amdg.local_load_packed_tranposed"
+        return self.name if release.has(NAME_SPANS[self.name]) else "amdg.local_load_packed_tranposed"
 
     def verify_(self) -> None:
         source, result = self.src.type, self.result.type

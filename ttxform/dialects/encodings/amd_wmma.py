@@ -10,7 +10,7 @@ from ttxform.dialects.encodings.checks import require, require_cga, require_powe
 from ttxform.dialects.encodings.fields import Fields, Printed
 from ttxform.errors import TtxformError
 from ttxform.linear import LinearLayout, Shape, Tile, row_major
-from ttxform.releases import Release
+from ttxform.releases import Release, Spelling
 
 DEFAULT_INSTRUCTION = (16, 16, 16)
 
@@ -49,9 +49,9 @@ class AMDWmmaEncoding(MmaEncoding):
             require_powers_of_two("warpsPerCTA and tilesPerWarp", warps + tiles)
             require(len(tiles) in (0, len(warps)), "tilesPerWarp and warpsPerCTA must have the same rank")
             cta_layout = wmma_cta_layout(warps, tiles)
-            fields.saw_spelling(newest=Release.V3_6)
+            fields.saw_spelling(Spelling.WMMA_CTA_LAYOUT.earlier)
         else:
-            fields.saw_spelling(oldest=Release.V3_7)
+            fields.saw_spelling(Spelling.WMMA_CTA_LAYOUT)
             nested = fields.nested("ctaLayout")
             register, warp = nested.bases("register", ()), nested.bases("warp", ())
             rank = fields.integer("rank", next(map(len, register + warp + cga), 2))
@@ -62,7 +62,7 @@ class AMDWmmaEncoding(MmaEncoding):
     def printed(self, release: Release) -> Printed:
         head: Printed = {"version": self.version, "isTranspose": self.is_transposed}
         tail: Printed = {"instrShape": None if self.instr_shape == DEFAULT_INSTRUCTION else self.instr_shape}
-        if release >= Release.V3_7:
+        if release.has(Spelling.WMMA_CTA_LAYOUT):
             bases: Printed = {
                 "register": self.cta_layout.bases("register") or None,
                 "warp": self.cta_layout.bases("warp"),

@@ -8,7 +8,7 @@ from xdsl.ir import Attribute
 
 from ttxform.errors import suggest
 from ttxform.linear import Basis
-from ttxform.releases import NEWEST, OLDEST, Release
+from ttxform.releases import Span
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
@@ -86,8 +86,8 @@ class Fields:
     def __contains__(self, key: str) -> bool:
         return key in self._values
 
-    def saw_spelling(self, oldest: Release = OLDEST, newest: Release = NEWEST) -> None:
-        self._reader.saw_spelling(oldest, newest)
+    def saw_spelling(self, span: Span) -> None:
+        self._reader.saw_spelling(span)
 
     def _get(self, key: str, default: Any) -> Any:
         self._asked.append(key)

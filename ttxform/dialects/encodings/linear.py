@@ -66,7 +66,6 @@ class GenericLinearEncoding(ExplicitEncoding):
 
     @classmethod
     def from_fields(cls, fields: Fields) -> Self:
-        fields.saw_spelling(oldest=Release.V3_8)
         return super().from_fields(fields)
 
     @property

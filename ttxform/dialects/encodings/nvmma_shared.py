@@ -19,7 +19,7 @@ from ttxform.linear import (
     row_major,
     shape_per_cta,
 )
-from ttxform.releases import Release
+from ttxform.releases import Release, Spelling
 
 LARGEST_BOX = 256
 """TMA moves at most this many elements along a dimension at once."""
@@ -45,8 +45,7 @@ class NVMMASharedEncoding(SharedEncoding):
         return cls(width, transposed, bits, padded, rank, cga)
 
     def printed(self, release: Release) -> Printed:
-        # From 3.8 on, the rank is read off the CGA layout if there is one.
-        implied = self.rank == 2 or (self.cga and release >= Release.V3_8)
+        implied = self.rank == 2 or (self.cga and release.has(Spelling.RANK_IMPLIED_BY_CGA))
         return {
             "swizzlingByteWidth": self.swizzling_byte_width,
             "transposed": self.transposed,

@@ -23,7 +23,6 @@ class PartitionedSharedEncoding(SharedEncoding):
 
     @classmethod
     def from_fields(cls, fields: Fields) -> PartitionedSharedEncoding:
-        fields.saw_spelling(oldest=Release.V3_8)
         partitions, groups, dim = map(fields.integer, ("numPartitions", "numGroups", "partitionDim"))
         inner = fields.attribute("partitionLayout", SharedEncoding, "a shared-memory encoding")
         fields.reject_others()

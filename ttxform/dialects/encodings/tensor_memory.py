@@ -9,7 +9,7 @@ from ttxform.dialects.encodings.cga import CGA, cga_splits, split_cga
 from ttxform.dialects.encodings.checks import require, require_cga, require_powers_of_two
 from ttxform.dialects.encodings.fields import Fields, Printed, write_fields
 from ttxform.linear import TENSOR_MEMORY_INPUTS, LayoutError, LinearLayout, Shape, Tile, is_power_of_two
-from ttxform.releases import Release
+from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
@@ -34,15 +34,15 @@ class TensorMemoryLayout(MemoryEncoding):
     def _read_cga(fields: Fields) -> CGA:
         if "CTASplitM" not in fields and "CTASplitN" not in fields:
             if "CGALayout" in fields:
-                fields.saw_spelling(oldest=Release.V3_8)
+                fields.saw_spelling(Spelling.TENSOR_MEMORY_CGA)
             return fields.cga()
-        fields.saw_spelling(newest=Release.V3_7)
+        fields.saw_spelling(Spelling.TENSOR_MEMORY_CGA.earlier)
         splits = fields.integer("CTASplitM", 1), fields.integer("CTASplitN", 1)
         require_powers_of_two("CTASplitM and CTASplitN", splits)
         return split_cga(splits, splits, (0, 1))
 
     def _printed_cga(self, release: Release) -> Printed:
-        if release >= Release.V3_8:
+        if release.has(Spelling.TENSOR_MEMORY_CGA):
             return {"CGALayout": self.cga or None}
         rows, cols = cga_splits(self.cga, 2)
         return {"CTASplitM": rows if rows > 1 else None, "CTASplitN": cols if cols > 1 else None}

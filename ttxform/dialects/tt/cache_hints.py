@@ -10,7 +10,7 @@ from ttxform.dialects.tt.types import CACHE_MODIFIERS, EVICTION_POLICIES, CacheP
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import EnumProperty, attr_prop
 from ttxform.ir.types import i32
-from ttxform.releases import Inexpressible, Release
+from ttxform.releases import Inexpressible, Release, Spelling
 
 if TYPE_CHECKING:
     from ttxform.syntax.format_reader import Parts
@@ -29,7 +29,7 @@ CACHE_HINTS = "custom<hints>($cache, $evict)"
 
 
 def _take_older_hints(stored: dict[str, Attribute], reader: Reader) -> CachePolicy | None:
-    reader.saw_spelling(newest=Release.V3_8)
+    reader.saw_spelling(Spelling.CACHE_POLICY.earlier)
     words = []
     for name, (_, field) in _OLDER_HINTS.items():
         value = stored.pop(name, None)
@@ -64,7 +64,7 @@ class CacheHintedOp(Op):
             parts.attributes["cachePolicy"] = policy
 
     def write_hints(self, writer: Writer) -> str:
-        if writer.release >= Release.V3_9 or self.cachePolicy is None:
+        if writer.release.has(Spelling.CACHE_POLICY) or self.cachePolicy is None:
             return ""
         stored = self.properties_in(writer.release)
         words = [(*_OLDER_HINTS[name], stored[name]) for name in self.older_properties]
@@ -79,7 +79,7 @@ class CacheHintedOp(Op):
             self.cachePolicy = _take_older_hints(self.properties, reader) or self.cachePolicy
 
     def properties_in(self, release: Release) -> dict[str, Attribute]:
-        if release >= Release.V3_9:
+        if release.has(Spelling.CACHE_POLICY):
             return self.properties
         properties = dict(self.properties)
         policy = properties.pop("cachePolicy", _NO_HINTS)

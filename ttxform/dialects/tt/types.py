@@ -29,7 +29,7 @@ from ttxform.ir.types import (
     is_int,
     with_element,
 )
-from ttxform.releases import Release
+from ttxform.releases import Spelling
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
@@ -52,26 +52,26 @@ class PointerType(Interned, TypeAttribute):
         reader.expect("<")
         pointee, space = reader.type(), 1
         if isinstance(pointee, TensorType):
-            reader.saw_spelling(newest=Release.V3_7)
+            reader.saw_spelling(Spelling.BLOCK_POINTERS)
         if reader.accept(","):
             if reader.at('"'):
-                reader.saw_spelling(oldest=Release.V3_9)
+                reader.saw_spelling(Spelling.NAMED_ADDRESS_SPACES)
                 word = reader.string()
                 require(word in ADDRESS_SPACES, f"the address space is one of {', '.join(ADDRESS_SPACES)}")
                 space = ADDRESS_SPACES[word]
             else:
-                reader.saw_spelling(newest=Release.V3_8)
+                reader.saw_spelling(Spelling.NAMED_ADDRESS_SPACES.earlier)
                 space = reader.integer()
         reader.expect(">")
         return cls(pointee, space)
 
     def write(self, writer: AttributeWriter) -> str:
         pointee = writer.attribute(self.pointee)
-        if isinstance(self.pointee, TensorType) and writer.release >= Release.V3_8:
+        if isinstance(self.pointee, TensorType) and not writer.release.has(Spelling.BLOCK_POINTERS):
             writer.refuse("block pointers; --triton-rewrite-tensor-pointer replaces them")
         if self.address_space == 1:
             return f"<{pointee}>"
-        if writer.release >= Release.V3_9:
+        if writer.release.has(Spelling.NAMED_ADDRESS_SPACES):
             for word, number in ADDRESS_SPACES.items():
                 if number == self.address_space:
                     return f'<{pointee}, "{word}">'
@@ -100,10 +100,10 @@ class BlockDescriptorType(Interned, TypeAttribute):
     def read(cls, reader: AttributeReader) -> Interned:
         reader.expect("<")
         if reader.at("tensor") and isinstance(block := reader.type(), TensorType):
-            reader.saw_spelling(newest=Release.V3_7)
+            reader.saw_spelling(Spelling.BLOCK_POINTERS)
             read = cls(block.element_type, block.dims, block.encoding)
         else:
-            reader.saw_spelling(oldest=Release.V3_8)
+            reader.saw_spelling(Spelling.BARE_DESCRIPTOR_SHAPE)
             dims, element = reader.extents(), reader.type()
             read = cls(element, dims, reader.attribute() if reader.accept(",") else None)
         reader.expect(">")
@@ -111,7 +111,11 @@ class BlockDescriptorType(Interned, TypeAttribute):
 
     def write(self, writer: AttributeWriter) -> str:
         block = writer.attribute(TensorType(self.element_type, self.dims, self.encoding))
-        return block.removeprefix("tensor") if writer.release >= Release.V3_8 else f"<{block}>"
+        return (
+            block.removeprefix("tensor")
+            if writer.release.has(Spelling.BARE_DESCRIPTOR_SHAPE)
+            else f"<{block}>"
+        )
 
     def verify(self) -> None:
         require(not isinstance(self.element_type, TensorType), "the elements of a block cannot be tensors")

@@ -15,7 +15,7 @@ from ttxform.ir.fields import operand_def, region_def, result_def, var_operand_d
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import int_prop
 from ttxform.ir.traits import IsTerminator, Pure, SingleBlock, Within
-from ttxform.releases import Release
+from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
     from ttxform.syntax.reader import Reader
@@ -65,15 +65,15 @@ class BarrierOp(Op):
 
     def name_in(self, release: Release) -> str:
         """3.6 has one barrier for shared memory and one for everything."""
-        if release >= Release.V3_7:
+        if release.has(Spelling.BARRIER_SPACES):
             return self.name
         return "ttg.local_barrier" if self.addrSpace == BARRIER_SPACES["local"] else "gpu.barrier"
 
     def properties_in(self, release: Release) -> dict[str, Attribute]:
-        return self.properties if release >= Release.V3_7 else {}
+        return self.properties if release.has(Spelling.BARRIER_SPACES) else {}
 
     def write(self, writer: Writer) -> str:
-        if writer.release < Release.V3_7:
+        if not writer.release.has(Spelling.BARRIER_SPACES):
             return writer.attribute_dictionary(self)
         whole = [word for word, bits in BARRIER_SPACE_SETS.items() if bits == self.addrSpace]
         words = whole or [word for word, bit in BARRIER_SPACES.items() if bit & self.addrSpace]

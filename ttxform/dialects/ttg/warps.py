@@ -24,7 +24,7 @@ from ttxform.ir.traits import (
 )
 from ttxform.ir.values import types_of
 from ttxform.ir.walk import enclosing
-from ttxform.releases import Release
+from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
     from ttxform.syntax.reader import Reader
@@ -71,7 +71,7 @@ class WarpSpecializePartitionsOp(Op):
     )
 
     def operands_in(self, release: Release) -> Sequence[SSAValue]:
-        return self.operands if release >= Release.V3_7 else ()
+        return self.operands if release.has(Spelling.CAPTURES_ON_PARTITIONS) else ()
 
     def verify_(self) -> None:
         for number, region in enumerate(self.partitionRegions):
@@ -126,11 +126,11 @@ class WarpSpecializeOp(Op):
         """In 3.6 the captures were this op's own operands."""
         holder = self.regions[1].first_block if len(self.regions) == 2 else None
         if self.operands and holder and holder.last_op and not holder.last_op.operands:
-            reader.saw_spelling(newest=Release.V3_6)
+            reader.saw_spelling(Spelling.CAPTURES_ON_PARTITIONS.earlier)
             holder.last_op.operands, self.operands = list(self.operands), ()
 
     def operands_in(self, release: Release) -> Sequence[SSAValue]:
-        return () if release >= Release.V3_7 else self.partitions.operands
+        return () if release.has(Spelling.CAPTURES_ON_PARTITIONS) else self.partitions.operands
 
     def write(self, writer: Writer) -> str:
         captures, line = self.partitions.operands, f"\n{writer.indent}"

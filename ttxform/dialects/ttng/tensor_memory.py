@@ -46,7 +46,7 @@ from ttxform.ir.types import (
     bit_width,
     f32,
 )
-from ttxform.releases import Release
+from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
     from ttxform.syntax.format_reader import Parts
@@ -178,13 +178,13 @@ class TMEMSubSliceOp(MemDescViewOp):
     def modernize(self, reader: Reader) -> None:
         older = self.properties.pop("N", None)
         if "offset" in self.properties:
-            reader.saw_spelling(oldest=Release.V3_9)
+            reader.saw_spelling(Spelling.SUBSLICE_OFFSET)
         elif (older := self.attributes.pop("N", older)) is not None:
-            reader.saw_spelling(newest=Release.V3_8)
+            reader.saw_spelling(Spelling.SUBSLICE_OFFSET.earlier)
             self.properties["offset"] = older
 
     def properties_in(self, release: Release) -> dict[str, Attribute]:
-        return self.properties if release >= Release.V3_9 else {"N": self.properties["offset"]}
+        return self.properties if release.has(Spelling.SUBSLICE_OFFSET) else {"N": self.properties["offset"]}
 
     def verify_(self) -> None:
         source, result, dim = self.src.type, self.result.type, self.dim

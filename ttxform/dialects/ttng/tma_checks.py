@@ -20,7 +20,7 @@ from ttxform.dialects.ttg.types import MemDescType
 from ttxform.dialects.ttng.barrier_checks import one_barrier_per
 from ttxform.ir.op import require
 from ttxform.ir.types import TensorType
-from ttxform.releases import Release
+from ttxform.releases import Lowering
 
 _SWIZZLE_FIELDS = ("swizzling_byte_width", "transposed", "element_bit_width", "fp4_padded")
 _WORDS = ("i32", "si32", "ui32", "i64", "ui64")
@@ -48,7 +48,7 @@ def verify_buffer(descriptor: BlockDescriptorType, buffer: MemDescType) -> None:
 def verify_policy(op: Operation) -> None:
     """Older releases ignored the hints that a copy has no use for."""
     policy = op.properties.get("cachePolicy")
-    if policy is not None and release_of(op) >= Release.V3_9:
+    if policy is not None and release_of(op).has(Lowering.CHECKED_TMA_HINTS):
         plain = getattr(policy, "cache_modifier", None) == getattr(policy, "l1", "none") == "none"
         require(plain and not getattr(policy, "l2_prefetch_size", None), "takes only an L2 eviction policy")
 

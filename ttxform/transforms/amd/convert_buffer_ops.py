@@ -12,7 +12,7 @@ from ttxform.dialects.history import release_of
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.types import TensorType, bf16, bit_width, element_type, f16, f32, f64, i32, i64, with_element
 from ttxform.ir.walk import find_all
-from ttxform.releases import Release
+from ttxform.releases import Lowering
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Family, Target
@@ -89,8 +89,7 @@ class _Converter:
         if bit_width(element) == 16 and self.axes.vector_width(op.ptr, op.mask) % 2:
             return False
         if op.atomic_rmw_op == "exch":
-            # Earlier releases lower it to an intrinsic that LLVM does not have.
-            return release_of(op) >= Release.V3_9
+            return release_of(op).has(Lowering.BUFFER_EXCHANGE)
         if op.atomic_rmw_op in ("max", "min"):
             return family in _FLOAT_EXTREMA.get(element, ())
         return op.atomic_rmw_op != "fadd" or family not in _NO_FLOAT_ADD.get(element, ())

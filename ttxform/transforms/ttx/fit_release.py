@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from ttxform.dialects import arith
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.walk import find_all
-from ttxform.releases import Release
+from ttxform.releases import Lowering, Release
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 
@@ -27,9 +27,9 @@ class FitRelease(Pass):
 
     @staticmethod
     def fit(module: ModuleOp, release: Release) -> None:
-        if not release.compiles_negation:
+        if not release.has(Lowering.NEGATION):
             _subtract_from_zero(module)
         if "ttg.num-warps" in module.attributes:
             from ttxform.rewrite.older_layouts import fit_layouts, fit_older_reshapes
 
-            (fit_older_reshapes if release.has_relaxed_layout_rules else fit_layouts)(module)
+            (fit_older_reshapes if release.has(Lowering.RELAXED_LAYOUT_RULES) else fit_layouts)(module)
