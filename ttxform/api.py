@@ -14,10 +14,10 @@ from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import installed_release, prefer_installed_release
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Source
+from ttxform.pipeline.build import Build
 from ttxform.pipeline.catalog import runs_in_triton
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.plan import Plan
-from ttxform.pipeline.runner import Runner
 from ttxform.pipeline.steps import Step, parse_flag, parse_pipeline, step
 from ttxform.pipeline.user_passes import register
 from ttxform.releases import Release
@@ -59,14 +59,14 @@ def _steps(passes: PassLike | Iterable[PassLike]) -> list[Step]:
     return steps
 
 
-def _run(module: ModuleOp, plan: Plan, target: str = "cuda:90", **options: Any) -> None:
+def _run(module: ModuleOp, plan: Plan, target: str = "cuda:90", strict: bool = False, **options: Any) -> None:
     def config() -> Config:
         return Config(parse_target(target), release=installed_release() or module.release, **options)
 
     steps = plan.steps(config, plan.load())
     if any(map(runs_in_triton, steps)):
         prefer_installed_release(module)
-    Runner(steps, TritonDelegate()).run(module)
+    Build(steps, TritonDelegate(), strict=strict).run(module)
 
 
 def run_passes(module: ModuleOp, passes: PassLike | Iterable[PassLike]) -> None:
@@ -85,11 +85,24 @@ def run_pipeline(
     optimize: bool = False,
     passes: PassLike | Iterable[PassLike] = (),
     disable: str | Iterable[str] = (),
+    launch_cooperative_grid: bool = False,
+    strict: bool = False,
 ) -> None:
-    """Takes the module to final "ttir" or "ttgir". `passes` run in their places, or last."""
+    """Takes the module to final "ttir" or "ttgir". `passes` run in their places, or last.
+
+    An optional pass that crashes is skipped with a warning, unless `strict`.
+    """
     plan = Plan([to, *_steps(passes)], disabled=_listed(disable))
     _run(
-        module, plan, target, num_warps=num_warps, num_stages=num_stages, num_ctas=num_ctas, optimize=optimize
+        module,
+        plan,
+        target,
+        strict,
+        num_warps=num_warps,
+        num_stages=num_stages,
+        num_ctas=num_ctas,
+        optimize=optimize,
+        launch_cooperative_grid=launch_cooperative_grid,
     )
 
 

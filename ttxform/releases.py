@@ -24,6 +24,26 @@ class Release(IntEnum):
     def has(self, feature: Span) -> bool:
         return feature.oldest <= self <= feature.newest
 
+    @property
+    def reduces_by_conversion(self) -> bool:
+        """Warps exchange the partial results of a reduction as a layout conversion would."""
+        return self >= Release.V3_7
+
+    @property
+    def shuffles_from_warp_copies(self) -> bool:
+        """A conversion shuffles where warps that held copies each take a part of what their lanes held."""
+        return self >= Release.V3_9
+
+    @property
+    def shuffles_small_results(self) -> bool:
+        """What an atomic or a tiny histogram gives needs no shared memory to spread within a warp."""
+        return self >= Release.V3_9
+
+    @property
+    def stages_for_amd_banks(self) -> bool:
+        """Conversions on AMD are swizzled for the target's banks, not for NVIDIA's."""
+        return self >= Release.V3_8
+
     @staticmethod
     def parse(version: str) -> Release:
         """The release of a version such as `3.7` or `3.7.1`."""

@@ -119,4 +119,5 @@ def _blame(text: str, steps: list[Step], failure: Exception, save: bool) -> Ttxf
         return TtxformError(f"Triton {release} has no pass '{name}'")
     else:
         message = f"Triton's pass '{name}' failed: {failure}"
-    return PassCrash(message, notes=[save_reproducer(text, steps[: count or 1])] if save else [])
+    crash = PassCrash(message, notes=[save_reproducer(text, steps[: count or 1])] if save else [])
+    return crash.of(steps[count - 1] if count else None)

@@ -8,7 +8,7 @@ import click
 from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
 from ttxform.cli.output import write_file
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
-from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, target_options
+from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, strict_option, target_options
 from ttxform.errors import TtxformError
 from ttxform.pipeline.steps import Step
 
@@ -20,6 +20,7 @@ from ttxform.pipeline.steps import Step
 @stage_option
 @target_options
 @pass_options
+@strict_option
 def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **flags: Any) -> int | None:
     """Compile each FILE to a cubin or hsaco. Triton must be installed; a GPU need not be.
 
@@ -30,7 +31,7 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     from ttxform.bridge.wheel import require_triton
     from ttxform.dialects.threads import NUM_WARPS, target_of
     from ttxform.inputs.files import Input, find_inputs
-    from ttxform.pipeline.runner import Runner
+    from ttxform.pipeline.build import Build, Origin
     from ttxform.syntax.parse import parse_module
 
     release = require_triton("compiling")
@@ -38,14 +39,16 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     reject_unknown_flags(passes)
 
     def compile_one(given: Input, folder: Path) -> None:
-        module = parse_module(given.load())
+        source = given.load()
+        module = parse_module(source)
         module.release = release
         has_layouts, own_target = NUM_WARPS in module.attributes, target_of(module)
         config = config_from(flags, given.settings() | ({"target": str(own_target)} if own_target else {}))
         if has_layouts and own_target not in (None, config.target):
             raise TtxformError(f"{given.name} has layouts for {own_target}, not for {config.target}")
         plan = plan_from(passes if has_layouts else ["ttgir", *passes], flags)
-        Runner(plan.steps(lambda: config, loaded), TritonDelegate()).run(module)
+        build = Build(plan.steps(lambda: config, loaded), TritonDelegate(), strict=flags["strict"])
+        build.run(module, Origin(lambda: parse_module(source)))
         made = lower(module, config.target, {"num_stages": config.stages})
         folder.mkdir(parents=True, exist_ok=True)
         for name, data in made.items():

@@ -8,7 +8,7 @@ import click
 from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
 from ttxform.cli.output import write_ir
 from ttxform.cli.pass_flags import PassFlagsCommand
-from ttxform.cli.pipeline_flags import pass_options, target_options
+from ttxform.cli.pipeline_flags import pass_options, strict_option, target_options
 from ttxform.pipeline.steps import Step
 
 
@@ -22,6 +22,7 @@ from ttxform.pipeline.steps import Step
 )
 @target_options
 @pass_options
+@strict_option
 @click.option("--run-reproducer", is_flag=True, help="Run the pipeline that a reproducer file holds.")
 @click.option("--split-input-file", is_flag=True, help="Treat each part between '// -----' lines alone.")
 @click.option("--verify-diagnostics", is_flag=True, help="Match errors against 'expected-error' comments.")

@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from ttxform.cli.pass_flags import reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, plan_from
 from ttxform.errors import Source, TtxformError
 from ttxform.inputs.files import Input
+from ttxform.pipeline.build import Build, Origin
 from ttxform.pipeline.catalog import runs_in_triton
-from ttxform.pipeline.runner import Observer, Runner
+from ttxform.pipeline.runner import Observer
 from ttxform.pipeline.steps import Step
 from ttxform.releases import NEWEST, Release
 from ttxform.syntax.parse import parse_module, split_source
@@ -54,12 +56,13 @@ class OptJob:
         # Mistakes in the flags are reported before any input is read.
         self.runner = self._runner([item for item in passes if isinstance(item, Step)], {}, Path())
 
-    def _runner(self, passes: list[Step | str], settings: dict[str, Any], label: Path) -> Runner:
+    def _runner(self, passes: list[Step | str], settings: dict[str, Any], label: Path) -> Build:
         # TTIR differs little between targets, so its pipeline needs none named.
         defaults = ({} if "ttgir" in passes else {"target": "cuda:90"}) | settings
         steps = plan_from(passes, self.flags).steps(lambda: config_from(self.flags, defaults), self.loaded)
         stages = settings.get("num_stages") if self.flags["num_stages"] is None else self.flags["num_stages"]
-        return Runner(steps, self.delegate, _observers(self.flags, label, stages), self.flags["verify_each"])
+        observers = _observers(self.flags, label, stages)
+        return Build(steps, self.delegate, observers, self.flags["verify_each"], self.flags["strict"])
 
     def run(self, given: Input, label: Path = Path()) -> tuple[str, bool]:
         """The output, and whether all went well. Errors have been reported. Dumps go below `label`."""
@@ -102,16 +105,20 @@ class OptJob:
         flags, timings = self.flags, self.runner.timings
         locations = False if flags["strip_locations"] else flags["mlir_print_debuginfo"] or None
         started = time.perf_counter()
-        module = parse_module(
-            source, allow_unregistered=flags["allow_unregistered_dialect"], locate_all=bool(locations)
+        read = partial(
+            parse_module,
+            source,
+            allow_unregistered=flags["allow_unregistered_dialect"],
+            locate_all=bool(locations),
         )
+        module = read()
         timings.append(("(reading)", "native", time.perf_counter() - started))
         if flags["mlir_print_op_generic"] or any(map(runs_in_triton, self.runner.steps)):
             prefer_installed_release(module)
         # Older TTGIR with no spelling of its own passes for the newest.
         translates = self.release is NEWEST or self.release not in (None, module.release)
         module.release = self.release or module.release
-        self.runner.run(module)
+        self.runner.run(module, Origin(read))
         if translates:
             from ttxform.transforms.ttx.fit_release import FitRelease
 

@@ -40,6 +40,10 @@ pass_options = _together(
     ),
 )
 
+strict_option = click.option(
+    "--strict", is_flag=True, help="Fail if an optional pass crashes, instead of skipping it."
+)
+
 # Each is a field of Config. Triton has no option for these, so a live compile takes them too.
 amd_options = _together(
     click.option("--force-buffer-ops", is_flag=True, help="AMD: promise that every tensor is under 2 GiB."),
@@ -52,6 +56,9 @@ target_options = _together(
     click.option("--num-warps", type=int, help="Warps in a program.  [default: 4]"),
     click.option("--num-stages", type=int, help="Stages of pipelined loops.  [default: 3; 2 on AMD]"),
     click.option("--num-ctas", type=int, help="CTAs in a cluster.  [default: 1]"),
+    click.option(
+        "--launch-cooperative-grid", is_flag=True, default=None, help="All programs must be resident at once."
+    ),
     click.option("--maxnreg", type=int, help="NVIDIA: the most registers for a thread."),
     click.option("--matrix-instr-nonkdim", type=int, help="AMD: the side of the mfma tile, 16 or 32."),
     click.option("--kpack", type=int, help="AMD: instructions' worth of K that a lane reads at once."),

@@ -5,10 +5,13 @@ from enum import IntEnum
 from functools import cache
 from math import prod
 
+from ttxform.cost.staging import staging
 from ttxform.dialects.encodings import layout_of
 from ttxform.ir.types import TensorType, bit_width
-from ttxform.linear import LinearLayout, log2
+from ttxform.linear import LinearLayout
 from ttxform.linear.movement import lane_register_swaps, stays_in_cta, stays_in_thread, stays_in_warp
+from ttxform.releases import NEWEST, Release
+from ttxform.targets import Target, parse_target
 
 WIDEST_ACCESS_BITS = 128
 
@@ -30,7 +33,7 @@ class Conversion:
     bytes: int
     """The size of one CTA's part of the tensor."""
     scratch_bytes: int = 0
-    """An estimate of the shared memory that Triton allocates."""
+    """The shared memory that Triton allocates."""
     rounds: int = 0
     """How often the scratch buffer is filled and read, with barriers between."""
     vector_bytes: int = 0
@@ -52,22 +55,38 @@ def conversion_kind(
 
 @cache
 def layout_conversion(
-    source: LinearLayout, result: LinearLayout, element_bits: int, force_shuffle: bool = False
+    source: LinearLayout,
+    result: LinearLayout,
+    element_bits: int,
+    force_shuffle: bool = False,
+    target: Target | None = None,
+    release: Release = NEWEST,
 ) -> Conversion:
+    """With no target, the figures are those for Hopper, or for CDNA3 where a warp has 64 lanes."""
     bits = max(element_bits, 8)
     size = prod(source.shape_per_cta) * bits // 8
     kind = conversion_kind(source, result, force_shuffle)
+    if (
+        kind is ConversionKind.SHUFFLE
+        and source.warp != result.warp
+        and not release.shuffles_from_warp_copies
+    ):
+        kind = ConversionKind.SHARED
     if kind is not ConversionKind.SHARED:
         return Conversion(kind, size)
-    # Register bits that both sides share form the vector first; each other one halves the buffer.
-    common = sum(1 for basis in source.register if basis and basis in result.register)
-    vector_bits = min(common, log2(WIDEST_ACCESS_BITS // bits))
-    rounds = 1 << common - vector_bits
+    target = target or parse_target("cuda:90" if source.size("lane") == 32 else "hip:gfx942")
     return Conversion(
-        kind, size, size // rounds, rounds, bits // 8 << vector_bits, not stays_in_cta(source, result)
+        kind, size, *staging(source, result, bits, target, release), not stays_in_cta(source, result)
     )
 
 
-def conversion(source: TensorType, result: TensorType, force_shuffle: bool = False) -> Conversion:
+def conversion(
+    source: TensorType,
+    result: TensorType,
+    force_shuffle: bool = False,
+    target: Target | None = None,
+    release: Release = NEWEST,
+) -> Conversion:
     """For two tensor types that differ in their encodings."""
-    return layout_conversion(layout_of(source), layout_of(result), bit_width(source), force_shuffle)
+    layouts = layout_of(source), layout_of(result)
+    return layout_conversion(*layouts, bit_width(source), force_shuffle, target, release)

@@ -9,13 +9,13 @@ from math import prod
 from xdsl.ir import Attribute, Operation
 
 from ttxform.cost.banks import BankReport
-from ttxform.cost.conversion import ConversionKind, layout_conversion
+from ttxform.cost.conversion import ConversionKind, conversion_kind
+from ttxform.cost.registers import held_words, words
 from ttxform.dialects import arith, math, tt
-from ttxform.dialects.encodings import layout_of
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import Elementwise
-from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import LinearLayout
+from ttxform.linear.movement import stays_in_cta
 
 INSTRUCTION = 4
 SLOW_INSTRUCTION = 8 * INSTRUCTION
@@ -49,29 +49,23 @@ _SLOW_OPS = (
 )
 
 
-def _words(layout: LinearLayout, element_bits: int) -> int:
-    """The 32-bit words that each thread holds."""
-    return layout.distinct_registers * element_bits // 32
-
-
 def fills_registers(tensor: Attribute) -> bool:
     """Whether holding it longer than need be may cost a multiprocessor a program, or spill."""
-    laid_out = isinstance(tensor, TensorType) and tensor.encoding is not None
-    return laid_out and _words(layout_of(tensor), bit_width(tensor)) >= _ROOMY_WORDS
+    return held_words(tensor) >= _ROOMY_WORDS
 
 
 def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: int) -> int:
-    conversion = layout_conversion(source, result, element_bits)
-    fixed, per_word, per_register = _CONVERSION_PRICES[conversion.kind]
+    kind = conversion_kind(source, result)
+    fixed, per_word, per_register = _CONVERSION_PRICES[kind]
     threads = source.size("lane") * source.size("warp")
     # Narrow elements travel packed, but each still has to be picked out of its register.
     share = prod(source.shape_per_cta) * per_word * (96 + element_bits) // (128 * threads)
     price = fixed + share + per_register * (source.distinct_registers + result.distinct_registers)
     price += prod(source.shape).bit_length()  # of two that cost the same, the smaller tensor
-    words = max(_words(source, element_bits), _words(result, element_bits))
-    if words > _ROOMY_WORDS and conversion.kind is not ConversionKind.REGISTERS:
-        price += per_word * words * words // (2 * _ROOMY_WORDS)
-    return 2 * price if conversion.crosses_ctas else price
+    held = max(words(source, element_bits), words(result, element_bits))
+    if held > _ROOMY_WORDS and kind is not ConversionKind.REGISTERS:
+        price += per_word * held * held // (2 * _ROOMY_WORDS)
+    return price if stays_in_cta(source, result) else 2 * price
 
 
 def element_price(op: Operation) -> int:

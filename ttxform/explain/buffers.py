@@ -1,12 +1,12 @@
 """Each buffer in shared memory: its size, and the bank conflicts of the ops that use it."""
 
-from math import prod
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.buffers import origins
 from ttxform.cost.banks import BankReport, bank_conflicts
+from ttxform.cost.shared_memory import buffer_bytes
 from ttxform.dialects import ttg
 from ttxform.dialects.encodings import DistributedEncoding, SharedEncoding, layout_of
 from ttxform.explain.findings import Cause, Finding, Kind, Severity
@@ -14,7 +14,6 @@ from ttxform.explain.wording import size, tile
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import LayoutError
-from ttxform.linear.padding import padded_offset
 from ttxform.targets import Target
 
 
@@ -44,14 +43,6 @@ def _banks(
         )
     except LayoutError:
         return None
-
-
-def buffer_bytes(buffer: ttg.MemDescType) -> int:
-    encoding, elements = buffer.encoding, buffer.size
-    if isinstance(encoding, SharedEncoding):
-        elements = prod(encoding.shape_per_cta(buffer.dims)) << getattr(encoding, "fp4_padded", False)
-        elements = padded_offset(elements - 1, encoding.padding) + 1
-    return elements * max(bit_width(buffer.element_type) // 8, 1)
 
 
 def buffer_findings(module: Operation, target: Target | None) -> list[Finding]:

@@ -1,7 +1,7 @@
 """The pipeline from TTIR to final TTGIR for AMD."""
 
 from ttxform.pipeline.config import Config
-from ttxform.pipeline.steps import Step, optional, step, when
+from ttxform.pipeline.steps import Step, optimizing, optional, step, when
 from ttxform.pipeline.ttir import conversion_step
 from ttxform.releases import Lowering, Pipeline
 
@@ -61,8 +61,10 @@ def _scheduling_steps(config: Config) -> list[Step]:
         step("canonicalize"),
         _REMOVE_CONVERSIONS,
         step("tritongpu-reduce-data-duplication"),
-        *when(config.optimize and config.target.has_transposing_lds_reads, step("ttx-amd-transpose-reads")),
-        *when(config.optimize and async_copy, step("ttx-amd-pad-lds"), _REMOVE_CONVERSIONS),
+        *optimizing(
+            config.optimize and config.target.has_transposing_lds_reads, optional("ttx-amd-transpose-reads")
+        ),
+        *optimizing(config.optimize and async_copy, optional("ttx-amd-pad-lds"), _REMOVE_CONVERSIONS),
         *when(
             _setting(config.use_in_thread_transpose, arch == "gfx942" or transposes),
             optional("tritonamdgpu-in-thread-transpose"),
@@ -83,7 +85,7 @@ def _finishing_steps(config: Config) -> list[Step]:
     arch, release = config.target.arch, config.release
     lowers_atomics = release.has(Lowering.GFX11_BUFFER_ATOMICS) or not arch.startswith("gfx11")
     return [
-        *when(config.optimize, step("ttx-defer-reductions")),
+        *optimizing(config.optimize, optional("ttx-defer-reductions")),
         *when(
             config.use_buffer_ops or config.force_buffer_ops,
             step("tritonamdgpu-canonicalize-pointers"),

@@ -18,6 +18,7 @@ class Config:
     optimize: bool = False
     release: Release = NEWEST
     """Of the Triton that runs the passes that are not native, and lowers the result."""
+    launch_cooperative_grid: bool = False
     # NVIDIA
     maxnreg: int | None = None
     clc: bool = False

@@ -1,7 +1,7 @@
 """The pipeline from TTIR to final TTGIR for NVIDIA."""
 
 from ttxform.pipeline.config import Config
-from ttxform.pipeline.steps import Step, optional, step, when
+from ttxform.pipeline.steps import Step, optimizing, optional, step, when
 from ttxform.pipeline.ttir import conversion_step
 from ttxform.releases import Pipeline
 
@@ -92,7 +92,7 @@ def _finishing_steps(config: Config) -> list[Step]:
             step("triton-nvidia-gpu-lower-clc"),
         ),
         _REMOVE_CONVERSIONS,
-        *when(config.optimize, step("ttx-defer-reductions")),
+        *optimizing(config.optimize, optional("ttx-defer-reductions")),
         optional("triton-nvidia-interleave-tmem"),
         step("tritongpu-reduce-data-duplication"),
         step("tritongpu-reorder-instructions"),
@@ -107,7 +107,12 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("sccp"),
         step("cse"),
         step("canonicalize"),
-        step("ttx-early-stores"),
-        *when(config.optimize, step("ttx-batch-loads"), step("ttx-early-loads"), step("ttx-prefetch-loads")),
-        *when(config.optimize, step("ttx-share-fences")),
+        optional("ttx-early-stores"),
+        *optimizing(
+            config.optimize,
+            optional("ttx-batch-loads"),
+            optional("ttx-early-loads"),
+            optional("ttx-prefetch-loads"),
+        ),
+        *optimizing(config.optimize, optional("ttx-share-fences")),
     ]

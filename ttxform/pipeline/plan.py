@@ -10,14 +10,11 @@ from typing import TYPE_CHECKING
 from ttxform.errors import TtxformError, suggest
 from ttxform.pipeline.catalog import pass_names
 from ttxform.pipeline.steps import Placed, Step
-from ttxform.pipeline.triton_passes import TRITON_PASSES
+from ttxform.pipeline.triton_passes import NOT_IN_EVERY_RELEASE, TRITON_PASSES
 from ttxform.pipeline.user_passes import load_entry_points, load_file, placement
 
 if TYPE_CHECKING:
     from ttxform.pipeline.config import Config
-
-# The pipelines name these whatever the release, so "all" cannot mean them.
-_NOT_IN_EVERY_RELEASE = ("triton-rewrite-tensor-pointer", "tritonamdgpu-sink-layout-conversions")
 
 
 @dataclass(frozen=True)
@@ -82,7 +79,7 @@ class Plan:
                 raise TtxformError(f"Triton has no pass '{name}'{suggest(name, TRITON_PASSES)}")
 
     def _wants_triton(self, name: str) -> bool:
-        return name in self.in_triton or ("all" in self.in_triton and name not in _NOT_IN_EVERY_RELEASE)
+        return name in self.in_triton or ("all" in self.in_triton and name not in NOT_IN_EVERY_RELEASE)
 
     def _adjust(self, steps: list[Step]) -> list[Step]:
         self.check_names()

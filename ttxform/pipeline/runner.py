@@ -12,7 +12,7 @@ from xdsl.context import Context
 from xdsl.passes import ModulePass
 
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.errors import TtxformError
+from ttxform.errors import IllegalKernel, TtxformError
 from ttxform.pipeline.catalog import USER_PASSES, build_pass, runs_in_triton
 from ttxform.pipeline.steps import Step
 from ttxform.releases import Release
@@ -48,6 +48,13 @@ class Delegate(Protocol):
 
 class PassCrash(TtxformError):
     """A pass raised an exception of its own, or left invalid IR."""
+
+    step: Step | None = None
+    """The pass, where it is known which."""
+
+    def of(self, step: Step | None) -> "PassCrash":
+        self.step = step
+        return self
 
 
 @dataclass
@@ -107,10 +114,13 @@ class Runner:
     def _apply(self, step: Step, native_pass: ModulePass, module: ModuleOp) -> None:
         try:
             native_pass.apply(Context(), module)
-        except TtxformError:
-            raise
+        except TtxformError as failure:
+            if isinstance(failure, IllegalKernel) or not step.optional:
+                raise
+            message = f"the pass '{step.name}' failed: {failure.message}"
+            raise PassCrash(message, failure.position, failure.notes).of(step) from failure
         except Exception as failure:
-            raise _crash(step, failure) from failure
+            raise _crash(step, failure).of(step) from failure
 
 
 def _crash(step: Step, failure: Exception) -> PassCrash:
@@ -143,7 +153,7 @@ def _verify_after(steps: list[Step], module: ModuleOp) -> None:
         verify(module)
     except TtxformError as failure:
         culprit = f"the pass '{steps[0].name}'" if len(steps) == 1 else "a pass (--verify-each names it)"
-        raise PassCrash(
-            f"{culprit} left invalid IR: {failure.message}", failure.position, failure.notes
+        raise PassCrash(f"{culprit} left invalid IR: {failure.message}", failure.position, failure.notes).of(
+            steps[0] if len(steps) == 1 else None
         ) from None
     steps.clear()

@@ -1,6 +1,7 @@
 """The standard pipelines by name, with users' passes in their places."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ttxform.errors import TtxformError, suggest
 from ttxform.pipeline.amd import amd_steps
@@ -26,11 +27,14 @@ def stage_steps(config: Config, placed: Sequence[Placed] = ()) -> dict[str, list
     """The steps of each stage."""
     if not (config.target.is_nvidia or config.target.is_amd):
         raise TtxformError(f"there are pipelines for cuda and hip targets, but none for {config.target}")
-    stages = {
+    if config.launch_cooperative_grid:
+        # All its programs must be resident, and only ptxas knows what -O would do to the occupancy.
+        config = replace(config, optimize=False)
+    tables = {
         "ttir": ttir_steps(config),
-        "ttgir": (amd_steps if config.target.is_amd else nvidia_steps)(config),
+        "ttgir": [*(amd_steps if config.target.is_amd else nvidia_steps)(config), Step("ttx-fit-release")],
     }
-    stages["ttgir"].append(Step("ttx-fit-release"))
+    stages = {name: [step._replace(stage=name) for step in steps] for name, steps in tables.items()}
     check_anchors(placed)
     # Later ones first, so that those after one anchor keep their order.
     for new, anchor, after in [

@@ -16,9 +16,13 @@ class Step(NamedTuple):
     in_triton: bool = False
     """Run Triton's pass even if there is a native one."""
     optional: bool = False
-    """It only makes the kernel faster, so it may be left out where Triton is not installed."""
+    """It only makes the kernel faster: it is left out if it crashes, or needs a Triton that is not there."""
     built: Any = None
     """The pass itself, where the user made it in Python and its options need not be text."""
+    optimizing: bool = False
+    """Only `-O` runs it here."""
+    stage: str = ""
+    """Of the standard pipeline, if that gave the step."""
 
     def __str__(self) -> str:
         """The flag that runs it."""
@@ -48,6 +52,11 @@ def optional(name: str, **options: object) -> Step:
 
 def when(condition: object, *steps: Step) -> tuple[Step, ...]:
     return steps if condition else ()
+
+
+def optimizing(condition: object, *steps: Step) -> tuple[Step, ...]:
+    """`when`, for steps that `-O` adds."""
+    return when(condition, *(step._replace(optimizing=True) for step in steps))
 
 
 def pipeline_text(steps: Iterable[Step]) -> str:

@@ -11,6 +11,9 @@ class Binding(NamedTuple):
     """Its arguments in order, with triton-opt's names and defaults."""
 
 
+# The pipelines name these whatever the release, so "all" cannot mean them.
+NOT_IN_EVERY_RELEASE = ("triton-rewrite-tensor-pointer", "tritonamdgpu-sink-layout-conversions")
+
 TRITON_PASSES = {
     "canonicalize": Binding("passes.common.add_canonicalizer"),
     "convert-triton-to-tritongpu": Binding(

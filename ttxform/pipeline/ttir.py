@@ -1,7 +1,7 @@
 """The pipeline from front-end IR to TTIR, and the step from there to TTGIR."""
 
 from ttxform.pipeline.config import Config
-from ttxform.pipeline.steps import Step, step, when
+from ttxform.pipeline.steps import Step, optimizing, optional, step, when
 from ttxform.targets import Family
 
 
@@ -19,10 +19,12 @@ def ttir_steps(config: Config) -> list[Step]:
         *when(target.is_amd, step("triton-licm")),
         step("symbol-dce"),
         *when(
-            target.capability >= 90, *when(config.optimize, step("ttx-legalize-tma")), step("ttx-verify-tma")
+            target.capability >= 90,
+            *optimizing(config.optimize, optional("ttx-legalize-tma")),
+            step("ttx-verify-tma"),
         ),
         step("triton-loop-unroll"),
-        *when(config.optimize, *optimizing_steps(config)),
+        *optimizing(config.optimize, *optimizing_steps(config)),
         step("ttx-correct-hints"),
     ]
 
@@ -32,19 +34,19 @@ def optimizing_steps(config: Config) -> list[Step]:
     sizes = {"num_warps": config.num_warps, "threads_per_warp": config.target.warp_size}
     merges = config.target.is_nvidia and config.num_ctas == 1 and not config.clc
     return [
-        step("ttx-shrink-tiles"),
-        step("ttx-simplify-indices"),
-        step("ttx-split-tiles", **sizes),
-        *when(merges, step("ttx-merge-programs", **sizes)),
-        step("ttx-version-divisions", **sizes),
-        step("ttx-version-arguments", **sizes),
+        optional("ttx-shrink-tiles"),
+        optional("ttx-simplify-indices"),
+        optional("ttx-split-tiles", **sizes),
+        *when(merges, optional("ttx-merge-programs", **sizes)),
+        optional("ttx-version-divisions", **sizes),
+        optional("ttx-version-arguments", **sizes),
         step("canonicalize"),
-        step("ttx-version-full-tiles", **sizes),
-        step("ttx-invariant-divisions", **sizes),
+        optional("ttx-version-full-tiles", **sizes),
+        optional("ttx-invariant-divisions", **sizes),
         step("canonicalize"),
         step("cse"),
-        step("ttx-write-hints", **sizes),
-        step("ttx-spread-gathers", **sizes),
+        optional("ttx-write-hints", **sizes),
+        optional("ttx-spread-gathers", **sizes),
     ]
 
 

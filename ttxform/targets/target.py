@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cache
 
 from ttxform.errors import TtxformError
+from ttxform.targets.multiprocessor import Multiprocessor, multiprocessor
 
 KIB = 1024
 
@@ -56,6 +57,14 @@ class Target:
     direct_to_lds_bits: tuple[int, ...] = ()
     """The widths per lane at which global memory can be copied straight to LDS."""
     has_transposing_lds_reads: bool = False
+
+    @property
+    def multiprocessor(self) -> Multiprocessor:
+        return multiprocessor(self.capability, self.mfma_version, self.warp_size)
+
+    @property
+    def tensor_memory_columns(self) -> int:
+        return 576 if self.capability == 107 else 512 if 100 <= self.capability < 120 else 0
 
     def __str__(self) -> str:
         return f"{self.vendor}:{self.arch}" if self.arch else str(self.vendor)

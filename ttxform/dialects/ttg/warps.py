@@ -98,6 +98,11 @@ class WarpSpecializeOp(Op):
     def partitions(self) -> WarpSpecializePartitionsOp:
         return cast(WarpSpecializePartitionsOp, self.partitionOpHolder.block.last_op)
 
+    @property
+    def worker_warps(self) -> int:
+        """Those of the partitions, with idle ones that fill the last warp group."""
+        return -(-sum(self.partitionNumWarps) // 4) * 4
+
     @classmethod
     def read(cls, reader: Reader) -> Op:
         start = reader.pos

@@ -3,13 +3,13 @@ from math import prod
 from typing import Any
 
 from ttxform.cost.banks import WIDEST_ACCESS_BYTES
+from ttxform.cost.shared_memory import buffer_bytes
 from ttxform.dialects import ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import PaddedSharedEncoding, layout_of
 from ttxform.dialects.threads import target_of, threads_of
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import find_all
-from ttxform.linear.padding import padded_size
 from ttxform.rewrite.relayout import convert_tensor_operands
 from ttxform.targets import Family, Target
 from ttxform.transforms.amd.lds.buffers import Buffer, find_buffers
@@ -20,8 +20,7 @@ _PAD_BYTES = (4, 8, 16, 32, 64, 128)
 
 
 def _bytes(buffer: Any, encoding: Any) -> int:
-    elements = padded_size(prod(buffer.dims), getattr(encoding, "padding", ()))
-    return elements * max(bit_width(buffer.element_type) // 8, 1)
+    return buffer_bytes(buffer.with_encoding(encoding))
 
 
 def _copy_vector(buffer: Buffer, contiguous: int, target: Target) -> int | None:

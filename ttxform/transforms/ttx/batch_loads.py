@@ -14,6 +14,7 @@ from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.induction import slope_of
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.analysis.versions import RARE
+from ttxform.cost.registers import held_elements
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.clone import ValueMap, clone
@@ -26,7 +27,7 @@ from ttxform.rewrite.loops import known_trips, new_for
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
-from ttxform.transforms.ttx.estimates import held_elements, load_registers
+from ttxform.transforms.ttx.estimates import load_registers
 from ttxform.transforms.ttx.lookahead import (
     advanced,
     compute,

@@ -7,9 +7,9 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.analysis.axis import AxisAnalysis, pointee_bits
 from ttxform.analysis.axis.info import step_of
 from ttxform.cost.conversion import WIDEST_ACCESS_BITS
+from ttxform.cost.registers import held_elements
 from ttxform.cost.work import INSTRUCTION, LOOP_TRIPS, element_price
 from ttxform.dialects import scf, tt
-from ttxform.dialects.encodings import layout_of
 from ttxform.ir.types import TensorType, dims_of
 from ttxform.ir.walk import ancestors
 
@@ -58,11 +58,6 @@ def tile_bytes(access: tt.PointerAccessOp) -> int:
 def run_bytes(axes: AxisAnalysis, access: tt.PointerAccessOp) -> int:
     """The longest stretch of memory that is known to be accessed whole."""
     return max(axes[access.ptr].contiguity) * step_of(access.ptr.type)
-
-
-def held_elements(value: SSAValue) -> int:
-    tensor = value.type
-    return layout_of(tensor).distinct_registers if isinstance(tensor, TensorType) and tensor.encoding else 1
 
 
 def load_width(axes: AxisAnalysis, load: tt.LoadOp) -> int:

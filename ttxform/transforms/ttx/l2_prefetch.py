@@ -4,11 +4,12 @@ from xdsl.ir import SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.axis.info import step_of
+from ttxform.cost.registers import held_elements
 from ttxform.cost.transactions import LINE_BYTES, SECTOR_BYTES
 from ttxform.dialects import arith, tt
 from ttxform.ir.types import i32, with_element
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.ttx.estimates import held_elements, load_width, run_bytes, tile_bytes
+from ttxform.transforms.ttx.estimates import load_width, run_bytes, tile_bytes
 
 _MAX_ADDRESSES = 16
 """For each thread and load. More take registers enough to cost the multiprocessor a program."""

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from ttxform.cost.registers import MAXNREG
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.constants import int_attr
 from ttxform.transforms.base import Pass
@@ -13,4 +14,4 @@ class LimitRegisters(Pass):
     count: int
 
     def run(self, module: ModuleOp) -> None:
-        module.attributes["ttg.maxnreg"] = int_attr(self.count)
+        module.attributes[MAXNREG] = int_attr(self.count)

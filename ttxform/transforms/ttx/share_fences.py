@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.cost.registers import held_elements
 from ttxform.cost.transactions import widest_access
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
@@ -17,7 +18,6 @@ from ttxform.ir.types import TensorType, i32
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
-from ttxform.transforms.ttx.estimates import held_elements
 
 _FEWEST_INSTRUCTIONS = 4
 

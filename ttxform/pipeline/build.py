@@ -1,0 +1,143 @@
+"""Runs a standard pipeline so that what compiled and launched with Triton still does.
+
+An optional pass that crashes is skipped, and a choice that makes a kernel too large for the GPU is undone.
+Both are rare, so nothing is saved on the way: the input is read again and taken through other steps.
+"""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.errors import TtxformError, TtxformWarning, format_diagnostic
+from ttxform.ir.clone import clone
+from ttxform.pipeline.retreat import fitting_steps, without_crashed, without_optimizations
+from ttxform.pipeline.runner import Delegate, Observer, PassCrash, Runner
+from ttxform.pipeline.steps import Step
+
+
+class Origin(NamedTuple):
+    """Where a module came from."""
+
+    read: Callable[[], ModuleOp]
+    """Makes a new copy of the input."""
+    steps: Sequence[Step] = ()
+    """Those of an earlier stage, which led from that input to the module."""
+
+
+@dataclass
+class Build:
+    """Takes the place of a `Runner`. It changes nothing for steps that no standard pipeline gave."""
+
+    steps: Sequence[Step]
+    delegate: Delegate
+    observers: Sequence[Observer] = ()
+    verify_each: bool = False
+    strict: bool = False
+    """Every crash is an error."""
+    timings: list[tuple[str, str, float]] = field(default_factory=list)
+    ran: Sequence[Step] = ()
+    """The steps that made the last result, with those of its origin."""
+    crashes: list[PassCrash] = field(default_factory=list)
+    """Those that the last run got around."""
+
+    def __post_init__(self) -> None:
+        self._runner(self.steps)
+
+    def run(self, module: ModuleOp, origin: Origin | None = None) -> None:
+        """Changes `module` in place. Without an `origin`, a copy of it is kept meanwhile."""
+        self.crashes, self.ran = [], self.steps
+        if not any(step.optional or step.stage == "ttgir" for step in self.steps):
+            self._runner(self.steps).run(module)
+            return
+        origin, steps = origin or _kept(module), list(self.steps)
+        if any(step.optimizing for step in steps):
+            from ttxform.analysis.waiting import programs_may_wait
+
+            # Such programs must all be resident, and only ptxas knows what -O would do to the occupancy.
+            if programs_may_wait(module):
+                steps = without_optimizations(steps)
+
+        def read() -> ModuleOp:
+            copy = origin.read()
+            copy.release = module.release
+            return copy
+
+        self.ran = [*origin.steps, *steps]
+        try:
+            self._runner(steps).run(module)
+        except PassCrash as crash:
+            self._recover(module, read, crash)
+        if any(step.stage == "ttgir" for step in steps) and not _fits(module):
+            self._make_fit(module, read)
+
+    def _runner(self, steps: Sequence[Step], verify_each: bool = False) -> Runner:
+        return Runner(steps, self.delegate, self.observers, self.verify_each or verify_each, self.timings)
+
+    def _recover(self, module: ModuleOp, read: Callable[[], ModuleOp], crash: PassCrash) -> None:
+        """Each round but the first leaves out a pass. The first finds the one that left invalid IR."""
+        for _ in range(len(self.ran) + 1):
+            if crash.step is not None:
+                if self.strict or (fewer := without_crashed(self.ran, crash.step)) is None:
+                    break
+                _warn(crash, self.ran, fewer)
+                self.crashes.append(crash)
+                self.ran = fewer
+            module.take_contents(read())
+            try:
+                return self._runner(self.ran, verify_each=crash.step is None).run(module)
+            except PassCrash as again:
+                if again.step is None and crash.step is None:
+                    raise
+                crash = again
+        raise crash
+
+    def _make_fit(self, module: ModuleOp, read: Callable[[], ModuleOp]) -> None:
+        fitting: list[tuple[Sequence[Step], ModuleOp]] = []
+
+        def fits(steps: Sequence[Step]) -> bool:
+            trial = read()
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    Runner(steps, self.delegate, timings=self.timings).run(trial)
+            except TtxformError:
+                return False
+            if found := _fits(trial):
+                fitting.append((steps, trial))
+            return found
+
+        if (steps := fitting_steps(self.ran, fits)) is None:
+            return
+        self.ran = steps
+        if self.observers:
+            module.take_contents(read())
+            self._runner(steps).run(module)
+        else:
+            module.take_contents(next(trial for tried, trial in fitting if tried == steps))
+
+
+def _kept(module: ModuleOp) -> Origin:
+    kept = clone(module)
+    return Origin(lambda: clone(kept))
+
+
+def _fits(module: ModuleOp) -> bool:
+    from ttxform.cost.resources import excess
+    from ttxform.linear import LayoutError
+
+    try:
+        return excess(module) is None
+    except LayoutError:
+        # A user's pass has left a layout that we do not know, so nothing can be said.
+        return True
+
+
+def _warn(crash: PassCrash, before: Sequence[Step], after: Sequence[Step]) -> None:
+    assert crash.step is not None
+    others = dict.fromkeys(f"'{step.name}'" for step in before if step not in after and step != crash.step)
+    lost = " and ".join(["it", ", ".join(others)] if others else ["it"]) if crash.step.optional else "-O"
+    message = format_diagnostic("warning", f"{crash.message}; going on without {lost}", crash.position)
+    warnings.warn(
+        "\n".join([message, *(f"note: {note}" for note in crash.notes)]), TtxformWarning, stacklevel=2
+    )

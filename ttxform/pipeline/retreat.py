@@ -1,0 +1,74 @@
+"""Which steps to give up when a pass has crashed, or when the result does not fit the GPU."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+
+from ttxform.pipeline.steps import Step
+from ttxform.pipeline.triton_passes import NOT_IN_EVERY_RELEASE, TRITON_PASSES
+
+Fits = Callable[[Sequence[Step]], bool]
+"""Builds the kernel with these steps, and tells whether the result fits."""
+
+_NVIDIA_PIPELINING = ("tritongpu-assign-latencies", "tritongpu-schedule-loops", "tritongpu-pipeline")
+_SPECIALIZATION = ("tritongpu-automatic-warp-specialization", "tritongpu-optimize-partition-warps")
+_AMD_PIPELINING = ("tritonamdgpu-schedule-loops", "tritonamdgpu-pipeline")
+
+# Passes that only make sense together, and the passes that work on what they leave.
+_GROUPS = (
+    (_NVIDIA_PIPELINING, (*_SPECIALIZATION, "nvgpu-warp-specialization")),
+    (_SPECIALIZATION, ()),
+    (_AMD_PIPELINING, ("tritonamdgpu-block-pingpong",)),
+)
+_LAYOUT_OPTIMIZER = "tritongpu-remove-layout-conversions"
+
+
+def without_optimizations(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if not step.optimizing]
+
+
+def without_crashed(steps: Sequence[Step], crashed: Step) -> list[Step] | None:
+    """None if the kernel cannot do without the pass, or the user asked for it."""
+    if not crashed.optional:
+        return without_optimizations(steps) if crashed.optimizing else None
+    names = next(((*group, *later) for group, later in _GROUPS if crashed.name in group), (crashed.name,))
+    return [step for step in steps if not (step.optional and step.name in names)]
+
+
+def fitting_steps(steps: Sequence[Step], fits: Fits) -> list[Step] | None:
+    """As much of `steps`, whose result is too large, as fits. None if Triton's build is too large as well.
+
+    That is common in autotuning, and takes one more build to find out, or two with `-O`.
+    """
+    plain = without_optimizations(steps)
+    if len(plain) < len(steps) and fits(plain):
+        return _most_optimizations(list(steps), fits)
+    modest = [step for step in plain if not step.optional or step.name in TRITON_PASSES]
+    tritons = _left_to_triton(modest, lambda name: name not in NOT_IN_EVERY_RELEASE)
+    if tritons == plain or not fits(tritons):
+        return None
+    their_layouts = _left_to_triton(modest, lambda name: name == _LAYOUT_OPTIMIZER)
+    return next((fewer for fewer in (modest, their_layouts) if fewer != plain and fits(fewer)), tritons)
+
+
+def _left_to_triton(steps: Sequence[Step], chosen: Callable[[str], bool]) -> list[Step]:
+    return [
+        step._replace(in_triton=True)
+        if step.stage == "ttgir" and step.name in TRITON_PASSES and chosen(step.name)
+        else step
+        for step in steps
+    ]
+
+
+def _most_optimizations(steps: list[Step], fits: Fits) -> list[Step]:
+    """Bisects for the first pass of `-O` with which the kernel stops fitting, and drops it, until it fits."""
+    harmless = 0
+    while len(places := [n for n, step in enumerate(steps) if step.optimizing and step.optional]) > harmless:
+
+        def too_large_up_to(place: int, steps: list[Step] = steps, places: list[int] = places) -> bool:
+            return not fits([step for n, step in enumerate(steps) if n <= place or n not in places])
+
+        harmless = bisect_left(places, True, harmless, len(places) - 1, key=too_large_up_to)
+        steps = steps[: places[harmless]] + steps[places[harmless] + 1 :]
+        if fits(steps):
+            return steps
+    return without_optimizations(steps)
