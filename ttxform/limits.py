@@ -22,3 +22,5 @@ MAX_MADE_UP_STEPS = 500_000
 MAX_INTERPRETER_BYTES = 2 << 30
 # Not a reason to refuse: the race check judges and then forgets its list of accesses at this many elements.
 MAX_REMEMBERED_ACCESSES = 1 << 22
+# Not a reason to refuse: the results of a user's pass that reaches more objects are not cached.
+MAX_FINGERPRINT_OBJECTS = 100_000

@@ -2,6 +2,7 @@
 
 import triton
 import triton.language as tl
+import triton.profiler.language as pl
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 from triton.experimental import gluon
@@ -42,6 +43,13 @@ def copy_block(source, out):
     tl.store(out + rows[:, None] * 64 + rows[None, :], source.load([0, 0]))
 
 
+@triton.jit
+def double_in_a_scope(x):
+    pl.enter_scope("doubling")
+    double(x)
+    pl.exit_scope("doubling")
+
+
 @gluon.jit
 def gluon_double(x):
     at = x + gl.arange(0, 512, gl.BlockedLayout([2], [32], [4], [0]))
@@ -54,6 +62,7 @@ TYPES = {
     "product": "*fp16 *fp16 *fp32 i32",
     "copy_block": "tensordesc<fp16[64,64]> *fp16",
     "gluon_double": "*fp32",
+    "double_in_a_scope": "*fp32",
 }
 
 
@@ -64,3 +73,17 @@ def build(name="double", target=HOPPER, **options):
         kernel, dict(zip(kernel.arg_names, types)), {}, aligned
     )
     return triton.compile(source, target=target, options=options)
+
+
+def build_paused(started, go_on):
+    """Waits in Triton's front end: after the cache key is made, and before the first stage."""
+
+    class Paused(ASTSource):
+        def make_ir(self, *arguments):
+            started.set()
+            assert go_on.wait(100)
+            return super().make_ir(*arguments)
+
+    return triton.compile(
+        Paused(double, {"x": "*fp32"}, {}, {(0,): [["tt.divisibility", 16]]}), target=HOPPER
+    )

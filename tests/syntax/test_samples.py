@@ -81,9 +81,9 @@ def test_every_op_has_a_sample():
 
 REPRINT = """
 import sys
-from triton._C.libtriton import amd, ir, nvidia
+from triton._C.libtriton import amd, ir, nvidia, proton
 context = ir.context()
-for dialects in ir, nvidia, amd:
+for dialects in ir, nvidia, amd, proton:
     dialects.load_dialects(context)
 for path in sys.argv[1:]:
     print(ir.parse_mlir_module(path, context).str_nodebug(), end="")

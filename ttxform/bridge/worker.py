@@ -17,7 +17,7 @@ from triton._C import libtriton  # pyright: ignore[reportAttributeAccessIssue]
 
 def run_passes(text: str, calls: list[tuple[str, list[Any]]]) -> str:
     context = libtriton.ir.context()
-    for dialects in (libtriton.ir, libtriton.nvidia, libtriton.amd):
+    for dialects in (libtriton.ir, libtriton.nvidia, libtriton.amd, libtriton.proton):
         dialects.load_dialects(context)
     with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
         file.write(text)

@@ -74,7 +74,8 @@ def command(program: tuple[str, ...], passes: list[Step | str], **flags: Any) ->
             dump_dir=flags["dump_dir"] and str(flags["dump_dir"].resolve()),
             log=log.name,
         )
-        environment = child_environment(settings, Recipe(settings).key)
+        recipe = Recipe(settings)
+        environment = child_environment(recipe.settings, recipe.outer.text)
         try:
             status = _run_forwarding_signals(program, environment)
         except OSError as failure:

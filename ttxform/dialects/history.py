@@ -34,7 +34,8 @@ _NAMES_BY_SPAN = {
     SINCE_3_8: """ttg.local_atomic_scatter_rmw #ttg.generic_linear #ttg.partitioned_shared
         ttng.async_shared_store ttng.cluster_barrier ttng.packed_arith ttng.clc_try_cancel
         ttng.clc_load_result ttng.clc_is_canceled ttng.clc_get_program_id amdg.update_tensor_descriptor""",
-    SINCE_3_9: """tt.approx_divf tt.atomic_load tt.atomic_store tt.atomic_poll tt.grid_dependency_wait
+    SINCE_3_9: """proton.allocate_event proton.event
+        tt.approx_divf tt.atomic_load tt.atomic_store tt.atomic_poll tt.grid_dependency_wait
         tt.grid_dependency_launch_dependents #tt.cache_policy ttg.inline_asm ttng.tmem_wait
         ttng.clc_try_cancel_sync #ttng.cache_policy amdg.async_tdm_fused_copy_global_to_local
         amdg.scaled_downcast_fp4 amdg.scaled_downcast_fp8 amdg.local_load_packed_transposed""",

@@ -24,6 +24,7 @@ DIALECT_MODULES: dict[str, tuple[str, ...]] = {
     "ttg": ("encodings", "ttg"),
     "ttng": ("encodings", "ttng"),
     "gluon": ("encodings", "gluon"),
+    "proton": ("proton",),
     "amdg": ("amdg",),
     "rocdl": ("rocdl",),
     "ttig": ("ttig",),

@@ -1,44 +1,25 @@
 """The passes that some settings stand for, and the cache key that tells their results from all others."""
 
-import hashlib
-import inspect
-import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import require_triton
 from ttxform.errors import TtxformError
+from ttxform.jit.keys import OuterKey, cache_key
 from ttxform.jit.settings import Settings
-from ttxform.pipeline.catalog import USER_PASSES
+from ttxform.pipeline.catalog import USER_PASSES, build_pass
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.plan import Plan
 from ttxform.pipeline.runner import Runner
 from ttxform.pipeline.standard import STAGES, check_anchors
 from ttxform.pipeline.steps import Step, parse_flag
 from ttxform.targets import parse_target
-from ttxform.version import VERSION
 
 # They carry an option out, and change nothing else.
 _OPTION_PASSES = ("ttx-limit-registers", "ttx-amd-schedule-hint", "ttx-amd-force-buffer-ops")
-
-
-@cache
-def _own_digest() -> str:
-    """Covers edits to an editable install, which leave the version as it is."""
-    files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-
-
-def _source_of(name: str) -> str:
-    """The whole file of a user's pass. Without one, results are never found in a cache again."""
-    try:
-        return Path(inspect.getfile(USER_PASSES[name])).read_bytes().hex()
-    except (OSError, TypeError):
-        return uuid.uuid4().hex
 
 
 class Recipe:
@@ -54,19 +35,23 @@ class Recipe:
         steps = [parse_flag(flag) for flag in settings.passes] if steps is None else steps
         in_triton = ["all"] if settings.keep_triton else settings.in_triton
         self.plan = Plan(steps, [Path(file) for file in settings.load], settings.disable, in_triton)
-        self.loaded = self.plan.load()
-        self.added = self.plan.added_to_stages(self.loaded)
+        # Users' passes are built now, because a later pass of the same name takes their place in the catalog.
+        self.added = [
+            place._replace(step=place.step._replace(built=build_pass(place.step)))
+            if place.step.name in USER_PASSES
+            else place
+            for place in self.plan.added_to_stages(self.plan.load())
+        ]
         Runner([place.step for place in self.added], TritonDelegate())
         self.plan.check_names()
         check_anchors(self.added)
-        sources = [
-            (str(place), _source_of(place.step.name))
-            for place in self.added
-            if place.step.name in USER_PASSES
-        ]
-        deciding = replace(settings, load=[], dump_dir=None, log=None).to_json()
-        digest = hashlib.sha256(repr((_own_digest(), deciding, sources)).encode())
-        self.key = f"ttxform-{VERSION}-{digest.hexdigest()}"
+        self.outer = OuterKey(**settings.outer) if settings.outer else OuterKey.above(self.key())
+        self.settings = replace(settings, outer=self.outer._asdict())
+
+    def key(self) -> str | None:
+        """Stands for the passes as they are now. None if there is no telling what one of them does."""
+        deciding = replace(self.settings, passes=[], load=[], dump_dir=None, log=None, outer={})
+        return cache_key(deciding.to_json(), self.added)
 
     @property
     def runs_stock_stages(self) -> bool:
@@ -85,7 +70,7 @@ class Recipe:
         target = parse_target(given["target"])
         given |= {"target": target} | (self.settings.amd if target.is_amd else {})
         config = Config(**given, optimize=self.settings.optimize, release=self.release)
-        steps = self.plan.stages(config, self.loaded)[stage]
+        steps = self.plan.stages(config, self.added)[stage]
         if self.settings.keep_triton:
             wanted = {*_OPTION_PASSES, *(place.step.name for place in self.added)}
             steps = [step for step in steps if step.name in wanted or not step.name.startswith("ttx-")]

@@ -25,6 +25,8 @@ class Settings:
     dump_dir: str | None = None
     log: str | None = None
     """A file that gets a line for each kernel, for the summary of `exec`."""
+    outer: dict[str, str] = field(default_factory=dict)
+    """The fields of the parent process's `OuterKey`, which its children share."""
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -3,15 +3,17 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 
-from ttxform.bridge.backends import Wrapper, compile_settings, parse_like
+from ttxform.bridge.backends import compile_settings, is_sanitized, parse_like
 from ttxform.bridge.delegate import TritonDelegate
+from ttxform.bridge.hook import Wrapper
 from ttxform.errors import IllegalKernel, Source, TtxformError
+from ttxform.jit.keys import unique_key
 from ttxform.jit.recipe import Recipe
-from ttxform.jit.report import FAILURE, OUTCOME, Outcome
+from ttxform.jit.report import FAILURE, OUTCOME, Outcome, Reporter
 from ttxform.pipeline.catalog import USER_PASSES
 from ttxform.pipeline.reproducer import save_reproducer
 from ttxform.pipeline.runner import Runner
@@ -24,121 +26,149 @@ _lock = threading.RLock()
 os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
-@dataclass
-class _Compile:
-    """One kernel's way through the stages."""
-
-    metadata: dict[str, Any]
-    name: str
-    by_triton: Callable[[], Any]
-    """Makes what Triton's own stages would have made by now."""
-    last_input: str = ""
-    last_steps: Sequence[Step] = ()
-
-
 class Stages:
+    """What the compiles under one installation share."""
+
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
-        self.compiled_here: set[str] = set()
-        self._thread = threading.local()
+        self.outer_key = recipe.outer.text
+        self.reporter = Reporter(recipe.settings)
+        self.reproducers: dict[int, str] = {}
+        """A kernel that fell back is tried again each time, but one reproducer is enough."""
+
+    def begin(self) -> "Compile":
+        return Compile(self)
+
+
+class Compile:
+    """One kernel's way through the stages."""
+
+    def __init__(self, stages: Stages) -> None:
+        self.stages, self.recipe = stages, stages.recipe
+        key = self.recipe.key()
+        self.key, self.cacheable, self.variant = key or unique_key(), key is not None, ""
+        self.redone: dict[str, str] = {}
+        self._name = ""
+        self._metadata: dict[str, Any] = {}
+        # A fallback starts from the last IR that was not ours, and runs the stock stages since.
+        self._start = self._last_output = ""
+        self._stood_in_for: list[tuple[str, Callable[[Any], Any]]] = []
+        self._last_input: tuple[str, Sequence[Step]] = "", ()
 
     def wrappers(self) -> dict[str, Wrapper]:
         return {
-            "hash": lambda _, stock: f"{stock()}-{self.recipe.key}",
-            "make_ttir": lambda *arguments: self._stage("ttir", *arguments),
-            "make_ttgir": lambda *arguments: self._stage("ttgir", *arguments),
+            "make_ttir": partial(self._stage, "ttir"),
+            "make_ttgir": partial(self._stage, "ttgir"),
             "gluon_to_ttgir": self._gluon,
             "make_llir": self._lowering,
         }
 
-    def _current(self, module: Any, metadata: dict[str, Any], options: Any) -> _Compile | None:
-        """The compile that this stage is part of; None if it is Triton's alone."""
-        if OUTCOME not in metadata:
-            name, patterns = module.get_entry_func_name(), self.recipe.settings.kernels
-            chosen = not patterns or any(fnmatchcase(name, pattern) for pattern in patterns)
-            # Sanitizers add passes of their own to the stages.
-            plain = not getattr(options, "instrumentation_mode", "")
-            metadata[OUTCOME] = Outcome.HANDLED if chosen and plain else Outcome.SKIPPED
-            text = str(module)
-            self._thread.compile = _Compile(metadata, name, lambda: parse_like(text, module))
-            self.compiled_here.add(metadata.get("hash", ""))
-        return self._thread.compile if metadata[OUTCOME] == Outcome.HANDLED else None
+    def finish(self, kernel: Any, from_cache: bool) -> None:
+        if self.variant or self.key != self.recipe.outer.inner:
+            self.recipe.outer.retire()
+        self.stages.reporter.report(kernel, from_cache)
 
-    def _transform(self, current: _Compile, module: Any, steps: Sequence[Step]) -> Any:
+    def keep_from_caches(self, variant: str) -> None:
+        """The result is not what the key stands for, and the fault that made it so may pass.
+
+        Results with one key and one `variant` must be equal. Call this before the stage returns.
+        """
+        self.variant += variant
+
+    def _handles(self, stage: str, stock: Any, module: Any, metadata: dict[str, Any], *rest: Any) -> bool:
+        """Whether this stage is ours to run. If so, the way back to Triton's is noted."""
+        if OUTCOME not in metadata:
+            self._name, patterns = module.get_entry_func_name(), self.recipe.settings.kernels
+            chosen = not patterns or any(fnmatchcase(self._name, pattern) for pattern in patterns)
+            # Sanitizers add passes of their own to the stages.
+            metadata[OUTCOME] = Outcome.HANDLED if chosen and not is_sanitized(rest[0]) else Outcome.SKIPPED
+        if metadata[OUTCOME] != Outcome.HANDLED:
+            return False
+        self._metadata = metadata
+        # An override or a stage hook may have come between two stages.
+        if (text := str(module)) != self._last_output:
+            self._start, self._stood_in_for = text, []
+        self._stood_in_for.append((stage, lambda module: stock(module, metadata, *rest)))
+        return True
+
+    def _transform(self, module: Any, steps: Sequence[Step]) -> Any:
         if not steps:
             return module
-        current.last_input, current.last_steps = str(module), steps
+        text = str(module)
+        self._last_input = text, steps
         with _lock:
-            ours = parse_module(Source(f"<{current.name}>", current.last_input))
+            ours = parse_module(Source(f"<{self._name}>", text))
             ours.release = self.recipe.release
             Runner(steps, TritonDelegate()).run(ours)
             text = write_module(ours)
         return parse_like(text, module)
 
+    def _hand_back(self, stage: str, module: Any) -> Any:
+        self._last_output = str(module)
+        if stage == "ttgir":
+            # The host encodes each descriptor's box and swizzle from this; a stale one raises no error.
+            self._metadata["tensordesc_meta"] = module.get_tensordesc_metadata()
+        return module
+
     def _stage(self, stage: str, backend: Any, stock: Any, module: Any, *rest: Any) -> Any:
-        metadata, options = rest[:2]
-        if (current := self._current(module, metadata, options)) is None:
+        if not self._handles(stage, stock, module, *rest):
             return stock(module, *rest)
-        earlier, recipe = current.by_triton, self.recipe
-        current.by_triton = lambda: stock(earlier(), *rest)
+        recipe, options = self.recipe, rest[1]
         try:
             if recipe.runs_stock_stages:
-                module = stock(self._transform(current, module, recipe.around(stage, after=False)), *rest)
-                module = self._transform(current, module, recipe.around(stage, after=True))
+                module = stock(self._transform(module, recipe.around(stage, after=False)), *rest)
+                module = self._transform(module, recipe.around(stage, after=True))
             else:
-                module = self._transform(
-                    current, module, recipe.steps(stage, compile_settings(backend, options))
-                )
+                module = self._transform(module, recipe.steps(stage, compile_settings(backend, options)))
         except Exception as failure:
-            return self._fall_back(current, failure)
-        return _with_launch_metadata(module, metadata) if stage == "ttgir" else module
+            return self._fall_back(stage, module, failure)
+        return self._hand_back(stage, module)
 
-    def _gluon(self, backend: Any, stock: Any, module: Any, *rest: Any) -> Any:
+    def _gluon(self, backend: Any, stock: Any, module: Any, metadata: dict[str, Any], *rest: Any) -> Any:
         """The author chose the layouts, so only users' own passes run, after Triton's stage."""
-        metadata, options = rest[:2]
-        if (current := self._current(module, metadata, options)) is None:
-            return stock(module, *rest)
-        earlier = current.by_triton
-        current.by_triton = lambda: stock(earlier(), *rest)
         steps = [step for step in self.recipe.around("ttgir", after=True) if step.name in USER_PASSES]
-        module = stock(module, *rest)
         if not steps:
             metadata[OUTCOME] = Outcome.SKIPPED
-            return module
+        if not self._handles("ttgir", stock, module, metadata, *rest):
+            return stock(module, metadata, *rest)
+        module = stock(module, metadata, *rest)
         try:
-            return _with_launch_metadata(self._transform(current, module, steps), metadata)
+            module = self._transform(module, steps)
         except Exception as failure:
-            return self._fall_back(current, failure)
+            return self._fall_back("ttgir", module, failure)
+        return self._hand_back("ttgir", module)
 
     def _lowering(self, backend: Any, stock: Any, module: Any, metadata: dict[str, Any], *rest: Any) -> Any:
-        if metadata.get(OUTCOME) != Outcome.HANDLED:
+        if metadata.get(OUTCOME) != Outcome.HANDLED or str(module) != self._last_output:
             return stock(module, metadata, *rest)
-        current, self._thread.compile = self._thread.compile, None
         try:
             return stock(module, metadata, *rest)
         except RuntimeError as failure:
             refusal = TtxformError(f"Triton cannot lower the TTGIR that ttxform made: {failure}")
-        return stock(self._fall_back(current, refusal), metadata, *rest)
+        return stock(self._fall_back("llir", module, refusal), metadata, *rest)
 
-    def _fall_back(self, current: _Compile, failure: Exception) -> Any:
+    def _fall_back(self, failed_stage: str, module: Any, failure: Exception) -> Any:
+        """What Triton's own stages would have made by now."""
         if isinstance(failure, IllegalKernel):
-            failure.notes.append(f"this was while compiling the kernel '{current.name}'")
+            failure.notes.append(f"this was while compiling the kernel '{self._name}'")
             raise failure
         error = (
             failure
             if isinstance(failure, TtxformError)
             else TtxformError(f"{type(failure).__name__}: {failure}")
         )
-        if current.last_input and not any("reproducer" in note for note in error.notes):
-            error.notes.append(save_reproducer(current.last_input, current.last_steps))
+        if self._last_input[0] and not any("reproducer" in note for note in error.notes):
+            saved, case = self.stages.reproducers, hash((self._last_input[0], error.message))
+            saved[case] = saved.get(case) or save_reproducer(*self._last_input)
+            error.notes.append(saved[case])
         if self.recipe.settings.strict:
-            error.notes.append(f"this was while compiling the kernel '{current.name}'")
+            error.notes.append(f"this was while compiling the kernel '{self._name}'")
             raise error from (None if error is failure else failure)
-        current.metadata[OUTCOME], current.metadata[FAILURE] = Outcome.FELL_BACK, str(error)
-        return current.by_triton()
-
-
-def _with_launch_metadata(module: Any, metadata: dict[str, Any]) -> Any:
-    """The host encodes each descriptor's box and swizzle from this; a stale one raises no error."""
-    metadata["tensordesc_meta"] = module.get_tensordesc_metadata()
-    return module
+        self._metadata[OUTCOME], self._metadata[FAILURE] = Outcome.FELL_BACK, str(error)
+        self.keep_from_caches(f"fell back in {failed_stage}")
+        module = parse_like(self._start, module)
+        for stage, stock in self._stood_in_for:
+            module = stock(module)
+            if stage != failed_stage:
+                self.redone[stage] = str(module)
+        return module

@@ -57,13 +57,10 @@ class Plan:
         last = [Placed(step, "ttgir", True) for step in (*named, *unnamed) if placement(step) is None]
         return [place for place in self._placed(loaded) + last if place.step.name not in self.disabled]
 
-    def stages(self, config: Config, loaded: Sequence[str]) -> dict[str, list[Step]]:
+    def stages(self, config: Config, added: Sequence[Placed]) -> dict[str, list[Step]]:
         from ttxform.pipeline.standard import stage_steps
 
-        return {
-            name: self._adjust(steps)
-            for name, steps in stage_steps(config, self.added_to_stages(loaded)).items()
-        }
+        return {name: self._adjust(steps) for name, steps in stage_steps(config, added).items()}
 
     def _placed(self, loaded: Sequence[str]) -> list[Placed]:
         steps = {name: Step(name) for name in (*load_entry_points(), *loaded)}
