@@ -6,19 +6,9 @@ Triton's pipeliners mishandle them.
 from xdsl.ir import OpResult
 
 from ttxform.analysis.flow import backward_slice
+from ttxform.analysis.pipelining import may_be_pipelined
 from ttxform.dialects import scf, tt
-from ttxform.ir.walk import find_all, is_defined_inside, nested_ops
-
-PIPELINED_OPS = ("tt.dot", "tt.descriptor_", "ttng.")
-"""Prefixes of the ops for which Triton pipelines a loop unasked."""
-
-
-def _may_be_pipelined(loop: scf.ForOp) -> bool:
-    if find_all(loop, scf.LoopOp) or not find_all(loop, tt.LOADS):
-        return False
-    return "tt.num_stages" in loop.attributes or any(
-        op.name.startswith(PIPELINED_OPS) for op in nested_ops(loop)
-    )
+from ttxform.ir.walk import find_all, is_defined_inside
 
 
 def carried_invariants(loop: scf.ForOp, only_for_loads: bool = False) -> list[int]:
@@ -30,7 +20,7 @@ def carried_invariants(loop: scf.ForOp, only_for_loads: bool = False) -> list[in
         and not is_defined_inside(yielded, loop)
         and yielded is not loop.initArgs[slot]
     ]
-    if not slots or not _may_be_pipelined(loop):
+    if not slots or not may_be_pipelined(loop):
         return []
     if only_for_loads:
         operands = [operand for load in find_all(loop, tt.LOADS) for operand in load.operands]

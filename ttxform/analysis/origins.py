@@ -1,13 +1,14 @@
 """Where a handle, such as a tensor descriptor, can have been made: across control flow and calls."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, OpResult, SSAValue
 
 from ttxform.analysis.flow import CAPTURING, captures, sources
 from ttxform.dialects import arith, tt
 from ttxform.dialects.intrinsics import PoisonOp
+from ttxform.ir.concurrency import ForwardsOperands
 from ttxform.ir.walk import find_all, nested_ops
 
 
@@ -19,6 +20,20 @@ def defined_values(ops: Iterable[Operation]) -> list[SSAValue]:
         for region in op.regions:
             values += [argument for block in region.blocks for argument in block.args]
     return values
+
+
+def handed_over(value: SSAValue) -> Sequence[SSAValue]:
+    """The values of which `value` is one, unchanged: through control flow, `select`, captures and waits."""
+    owner = value.owner
+    if isinstance(value, BlockArgument):
+        parent = value.block.parent_op()
+        if parent is not None and parent.name == CAPTURING and value.block.prev_block is None:
+            return [captures(parent)[value.index]]
+    elif isinstance(owner, arith.SelectOp):
+        return [owner.true_value, owner.false_value]
+    elif isinstance(value, OpResult) and value.op.has_trait(ForwardsOperands):
+        return [value.op.operands[value.index]]
+    return sources(value)
 
 
 class Origins:
@@ -36,8 +51,6 @@ class Origins:
     def incoming(self, value: SSAValue) -> list[SSAValue]:
         """The values that `value` may be a copy of; none if it is computed, or comes from the host."""
         owner, index = value.owner, getattr(value, "index", 0)
-        if isinstance(owner, arith.SelectOp):
-            return [owner.true_value, owner.false_value]
         if isinstance(owner, tt.CallOp):
             callee = self._functions.get(owner.callee)
             return [end.operands[index] for end in callee.returns()] if callee else []
@@ -45,9 +58,7 @@ class Origins:
             parent = owner.parent_op()
             if isinstance(parent, tt.FuncOp):
                 return [call.operands[index] for call in self._calls.get(parent.sym_name, ())]
-            if parent is not None and parent.name == CAPTURING:
-                return [captures(parent)[index]]
-        return sources(value)
+        return list(handed_over(value))
 
     def history(self, value: SSAValue) -> list[SSAValue]:
         """`value`, and all that it may be a copy of."""

@@ -6,7 +6,7 @@ Most kernels need none of the passes that are not native, and so no hand-over at
 from collections.abc import Callable
 from functools import cached_property
 
-from ttxform.analysis.carried_invariants import PIPELINED_OPS
+from ttxform.analysis.pipelining import PIPELINED_OPS
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.walk import nested_ops

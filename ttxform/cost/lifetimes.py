@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 
-from ttxform.analysis.buffers import origins
+from ttxform.analysis.memory import bases
 from ttxform.dialects import scf, ttg
 from ttxform.ir.walk import ancestors, block_ops, nested_ops
 
@@ -41,7 +41,7 @@ class Lifetimes:
         points = [self._definition(view)]
         for use in view.uses:
             points += self._needed_at(view, use.operation)
-        for origin in origins(view):
+        for origin in bases(view):
             start, end = self.buffers.get(origin, (points[0], 0))
             self.buffers[origin] = Interval(min(start, *points), max(end, max(points) + 1))
 

@@ -12,18 +12,19 @@ from ttxform.dialects import tt
 from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType, element_type, f16, is_float
 from ttxform.linear import LinearLayout, log2
+from ttxform.targets import Target
 
 SECTOR_BYTES = 32
 LINE_BYTES = 128
 
 
-def widest_access(op: Operation, pointers: TensorType) -> int:
+def widest_access(op: Operation, pointers: TensorType, target: Target | None = None) -> int:
     """The most elements that one instruction of this kind moves. Most atomics have no vector form."""
     bits = pointee_bits(pointers)
     if isinstance(op, tt.AtomicCASOp):
         return 1
     if isinstance(op, tt.AtomicRMWOp):
-        element, target = element_type(op.val.type), target_of(op)
+        element, target = element_type(op.val.type), target or target_of(op)
         if not is_float(element) or bits == 64:
             return 1
         if target and target.is_amd:

@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.buffers import origins
+from ttxform.analysis.memory import bases
 from ttxform.cost.banks import BankReport, bank_conflicts
 from ttxform.cost.shared_memory import buffer_bytes
 from ttxform.dialects import ttg
@@ -52,7 +52,7 @@ def buffer_findings(module: Operation, target: Target | None) -> list[Finding]:
         if target and (transfer := _transfer(op)):
             buffer, tensor, writes = transfer
             if report := _banks(buffer.type, tensor.type, op, writes, target):
-                for origin in origins(buffer):
+                for origin in bases(buffer):
                     uses.setdefault(origin, []).append(_use(op, report, writes))
     return [_finding(op, uses.get(op.result, []), target) for op in ops if isinstance(op, ttg.LocalAllocOp)]
 

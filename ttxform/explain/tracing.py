@@ -14,8 +14,8 @@ from xdsl.ir import BlockArgument, SSAValue
 from ttxform.analysis.axis import HINTS, AxisAnalysis
 from ttxform.analysis.axis.hints import hint_vector
 from ttxform.analysis.axis.info import extents, step_of
-from ttxform.analysis.buffers import handed_over
 from ttxform.analysis.flow import backward_slice
+from ttxform.analysis.origins import handed_over
 from ttxform.dialects import arith, scf, tt
 from ttxform.explain import blame
 from ttxform.explain.findings import Cause

@@ -105,5 +105,6 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("canonicalize"),
         step("cse"),
         step("symbol-dce"),
+        optional("ttx-drop-barriers"),
         *when(config.sched_strategy, step("ttx-amd-schedule-hint", strategy=config.sched_strategy)),
     ]

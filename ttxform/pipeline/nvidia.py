@@ -107,6 +107,7 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("sccp"),
         step("cse"),
         step("canonicalize"),
+        optional("ttx-drop-barriers"),
         optional("ttx-early-stores"),
         *optimizing(
             config.optimize,

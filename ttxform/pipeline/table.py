@@ -59,6 +59,9 @@ NATIVE_PASSES: dict[str, str] = {
     # Beyond Triton
     "ttx-fit-release": "ttx.fit_release:FitRelease",
     "ttx-correct-hints": "ttx.correct_hints:CorrectHints",
+    "ttx-note-layouts": "ttx.note_layouts:NoteLayouts",
+    "ttx-order-accesses": "ttx.order_accesses:OrderAccesses",
+    "ttx-drop-barriers": "ttx.drop_barriers:DropBarriers",
     "ttx-simplify-indices": "ttx.simplify_indices:SimplifyIndices",
     "ttx-split-tiles": "ttx.split_tiles:SplitTiles",
     "ttx-shrink-tiles": "ttx.shrink_tiles:ShrinkTiles",

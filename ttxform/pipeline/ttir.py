@@ -8,6 +8,7 @@ from ttxform.targets import Family
 def ttir_steps(config: Config) -> list[Step]:
     target = config.target
     has_descriptors = target.capability >= 90 or target.family is Family.GFX1250
+    launch = {"target": target, "num_warps": config.num_warps, "num_ctas": config.num_ctas}
     return [
         step("inline"),
         step("triton-rewrite-tensor-pointer"),
@@ -24,8 +25,9 @@ def ttir_steps(config: Config) -> list[Step]:
             step("ttx-verify-tma"),
         ),
         step("triton-loop-unroll"),
-        *optimizing(config.optimize, *optimizing_steps(config)),
+        *optimizing(config.optimize, step("ttx-note-layouts", **launch), *optimizing_steps(config)),
         step("ttx-correct-hints"),
+        step("ttx-order-accesses", **launch),
     ]
 
 

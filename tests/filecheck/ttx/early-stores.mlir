@@ -1,6 +1,8 @@
 // RUN: ttxform opt %s --split-input-file --ttx-early-stores --check-each | filecheck %s
 
+// `y` may be a shifted view of `x`, so a barrier takes the place of the reduction's.
 // CHECK-LABEL: @row_and_sum
+// CHECK: ttg.barrier
 // CHECK: tt.store {{.*}} : tensor
 // CHECK: "tt.reduce"
 #row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
@@ -51,10 +53,11 @@ tt.func public @small(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %total: !tt.ptr<f32>) 
 
 // -----
 
-// The barrier of the reduction stands between the loads and the store.
+// Each thread stores where it loaded, which takes no barrier.
 // CHECK-LABEL: @in_place
-// CHECK: "tt.reduce"
+// CHECK-NOT: ttg.barrier
 // CHECK: tt.store {{.*}} : tensor
+// CHECK: "tt.reduce"
 #row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
 module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
 tt.func public @in_place(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %total: !tt.ptr<f32>) {

@@ -7,8 +7,7 @@ from typing import Any
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ttxform.analysis.buffers import handed_over
-from ttxform.analysis.origins import defined_values
+from ttxform.analysis.origins import defined_values, handed_over
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import (

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from ttxform.analysis.buffers import is_allocation, origins
+from ttxform.analysis.memory import bases, is_allocation
 from ttxform.dialects import scf, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.traits import SharedMemoryDot
@@ -20,10 +20,10 @@ def _writes_by_threads(ops: list[Operation]) -> dict[SSAValue, list[Operation]]:
         if isinstance(op, ttg.LocalAllocOp) and op.src is not None:
             writes.setdefault(op.result, []).append(op)
         elif isinstance(op, (ttg.LocalStoreOp, ttg.ScatteringOp)):
-            for origin in origins(op.dst):
+            for origin in bases(op.dst):
                 writes.setdefault(origin, []).append(op)
         elif isinstance(op, ttg.AsyncCopyGlobalToLocalOp):
-            for origin in origins(op.result):
+            for origin in bases(op.result):
                 writes.setdefault(origin, []).append(op)
     return writes
 
@@ -32,7 +32,7 @@ def _writers(dot: Operation, writes: dict[SSAValue, list[Operation]]) -> list[Op
     found: list[Operation] = []
     for operand in dot.operands[:2]:
         if isinstance(operand.type, ttg.MemDescType) and operand.type.is_shared:
-            for origin in origins(operand):
+            for origin in bases(operand):
                 found += writes.get(origin, ())
                 if not is_allocation(origin):
                     # Whoever handed the buffer over may have written it.

@@ -2,22 +2,19 @@
 
 from dataclasses import dataclass
 from math import prod
-from typing import NamedTuple, cast
+from typing import cast
 
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
-from ttxform.analysis.connectivity import Connectivity
-from ttxform.analysis.versions import version_of
+from ttxform.cost.coalescing import coalesce
 from ttxform.cost.conversion import WIDEST_ACCESS_BITS
-from ttxform.cost.transactions import widest_access
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import (
     BlockedEncoding,
     DistributedEncoding,
     distributed_encoding,
-    layout_of,
     spread,
 )
 from ttxform.dialects.threads import threads_of
@@ -28,45 +25,8 @@ from ttxform.rewrite.relayout import convert_operand, convert_result
 from ttxform.transforms.base import Pass
 
 
-class _Access(NamedTuple):
-    op: Operation
-    pointers: TensorType
-    order: tuple[int, ...]
-    width: int
-    """The elements that one instruction could move."""
-
-
 def _is_laid_out(value: SSAValue) -> bool:
     return isinstance(encoding_of(value.type), DistributedEncoding)
-
-
-def _access(op: Operation, axes: AxisAnalysis) -> _Access:
-    pointers = op.operands[0]
-    tensor = cast(TensorType, pointers.type)
-    order = tuple(axes.memory_order(pointers))
-    width = min(
-        axes.alignment(pointers, order[0]),
-        layout_of(tensor).shape_per_cta[order[0]],
-        widest_access(op, tensor),
-    )
-    return _Access(op, tensor, order, width)
-
-
-def _shared_widths(accesses: list[_Access], module: ModuleOp) -> list[int]:
-    """A load takes the width of the widest like access that it is connected to, which saves a conversion."""
-    alike: dict[object, list[_Access]] = {}
-    for access in accesses:
-        alike.setdefault((access.pointers.dims, access.order, version_of(access.op)), []).append(access)
-    widest = {key: max(access.width for access in group) for key, group in alike.items()}
-    connectivity = Connectivity(module)
-    widths: list[int] = []
-    for op, pointers, order, width in accesses:
-        key = pointers.dims, order, version_of(op)
-        if isinstance(op, tt.LoadOp) and isinstance(op.ptr.owner, Operation) and width < widest[key]:
-            wider = [other for other in alike[key] if other.width > width]
-            width = max((other.width for other in wider if connectivity.reaches(op, other.op)), default=width)
-        widths.append(width)
-    return widths
 
 
 def _encoding(op: Operation, tensor: TensorType, order: tuple[int, ...], width: int) -> BlockedEncoding:
@@ -87,9 +47,8 @@ class Coalesce(Pass):
         through_pointers = [op for op in ops if _is_laid_out(op.operands[0])]
         axes = AxisAnalysis(module)
         axes.write_argument_hints()
-        accesses = [_access(op, axes) for op in through_pointers]
-        for (op, pointers, order, _), width in zip(accesses, _shared_widths(accesses, module)):
-            _move(op, list(op.operands), _encoding(op, pointers, order, width))
+        for op, (_, order, width) in coalesce(through_pointers, axes).items():
+            _move(op, list(op.operands), _encoding(op, cast(TensorType, op.operands[0].type), order, width))
         for op in ops:
             if isinstance(op, tt.DescriptorAccessOp) and _is_laid_out(op.data):
                 data = op.data.type

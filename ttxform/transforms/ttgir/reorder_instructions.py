@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation
 
-from ttxform.analysis.buffers import may_alias
+from ttxform.analysis.memory import may_alias
 from ttxform.dialects import arith, scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DotOperandEncoding

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.analysis.barriers import synchronizes
 from ttxform.analysis.induction import slope_of
+from ttxform.analysis.memory import conflicts_before
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.analysis.versions import RARE
 from ttxform.cost.registers import held_elements
@@ -22,6 +24,7 @@ from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import effects_of
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import block_ops, nested_ops
+from ttxform.rewrite.barriers import add_barrier, is_added_barrier
 from ttxform.rewrite.canonical import canonicalize
 from ttxform.rewrite.loops import known_trips, new_for
 from ttxform.rewrite.rewriter import Rewriter
@@ -60,6 +63,9 @@ def _independent(
 
 
 def _batch(loop: scf.ForOp, loads: list[tt.LoadOp], size: int, tests: list[SSAValue]) -> None:
+    # The loads of later iterations pass the barriers of the first, which may wait for stores before the loop.
+    if any(map(synchronizes, nested_ops(loop))) and any(conflicts_before(load, loop) for load in loads):
+        add_barrier(Rewriter(loop))
     rewriter = Rewriter(loop)
     add, (lower, upper, step) = rewriter.add, loop.operands[:3]
     zero, one = rewriter.constant(step.type, 0), rewriter.constant(step.type, 1)
@@ -133,6 +139,7 @@ class BatchLoads(Pass):
             op.regions
             or not effects_of(op)
             or isinstance(op, tt.StoreOp)
+            or is_added_barrier(op)
             or (isinstance(op, tt.LoadOp) and not op.isVolatile)
             for op in ops
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DistributedEncoding
+from ttxform.rewrite.barriers import order_without
 from ttxform.rewrite.loops import known_trips
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
@@ -31,6 +32,7 @@ class DeferReductions(Pass):
             runs = runs_of(source.type, axis)
             if all(run.in_registers for run in runs):
                 continue
+            order_without([found.reduce, *found.conversions], found.loop)
             local = source
             if any(run.in_registers for run in runs):
                 rewriter = Rewriter(found.reduce)

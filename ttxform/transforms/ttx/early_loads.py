@@ -9,14 +9,16 @@ from dataclasses import dataclass
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
-from ttxform.analysis.pointers import grid_axes
+from ttxform.analysis.barriers import synchronizes
+from ttxform.analysis.memory import Overlaps, grid_axes
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import encoding_of
-from ttxform.ir.walk import block_ops, enclosing, find_all
+from ttxform.ir.walk import block_ops, enclosing, find_all, nested_ops
+from ttxform.rewrite.barriers import order_arrivals
 from ttxform.rewrite.hoisting import steps_to
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
@@ -32,13 +34,18 @@ def _holds_loads_back(op: Operation) -> bool:
     return bool(op.regions or effects_of(op) & ~Effect.READ_GLOBAL) or isinstance(op, ttg.ConvertLayoutOp)
 
 
+def _loops(op: Operation) -> bool:
+    """A loop at any depth may be polling for the data that a later load reads."""
+    return isinstance(op, scf.LoopOp) or bool(op.regions and find_all(op, scf.LoopOp))
+
+
 def _after_first_wait(block: Block) -> list[Operation]:
     """From the first op that holds loads back after a tensor was loaded, up to a loop."""
     ops = block_ops(block)
     loads = (n for n, op in enumerate(ops) if isinstance(op, tt.LoadOp) and encoding_of(op.ptr.type))
     waits = (n for n in range(next(loads, len(ops)), len(ops)) if _holds_loads_back(ops[n]))
     late = ops[next(waits, len(ops)) :][:_WINDOW]
-    return late[: next((n for n, op in enumerate(late) if isinstance(op, scf.LoopOp)), None)]
+    return late[: next((n for n, op in enumerate(late) if _loops(op)), None)]
 
 
 def _steps_to(roots: list[SSAValue], late: set[Operation]) -> list[Operation] | None:
@@ -53,6 +60,21 @@ def _is_cached(load: tt.LoadOp, grid: set[str]) -> bool:
     earlier = (use.operation for use in load.ptr.uses if use.operation.parent is load.parent)
     again = any(isinstance(op, tt.PointerAccessOp) and op.is_before_in_block(load) for op in earlier)
     return reused or again or grid_axes(load) != grid
+
+
+def _plain_loads(ops: list[Operation]) -> list[tt.LoadOp]:
+    return [op for op in ops if isinstance(op, tt.LoadOp) and not op.isVolatile][:_MAX_EARLY_LOADS]
+
+
+def _prefetch(ops: list[Operation], axes: AxisAnalysis, grid: set[str]) -> None:
+    late, rewriter = set(ops), Rewriter(ops[0])
+    for load in _plain_loads(ops):
+        if encoding_of(load.ptr.type) and is_worth_prefetching(axes, load) and not _is_cached(load, grid):
+            address, rewriter.location = list(load.operands[:2]), load.location
+            if (steps := _steps_to(address, late)) is not None:
+                copies: ValueMap = {}
+                rewriter.insert([clone(op, copies) for op in steps])
+                prefetch(rewriter, axes, load, [copies.get(x, x) for x in address])
 
 
 @dataclass(frozen=True)
@@ -74,27 +96,27 @@ class EarlyLoads(Pass):
                 # Atomics keep the L2 cache busy as it is.
                 prefetches = not find_all(function, tt.AtomicOp)
                 for ops in stretches:
-                    self._start_early(ops, axes, grid, prefetches)
+                    self._move_up(ops, axes)
+                for ops in stretches if prefetches else ():
+                    _prefetch(ops, axes, grid)
 
-    def _start_early(
-        self, ops: list[Operation], axes: AxisAnalysis, grid: set[str], prefetches: bool
-    ) -> None:
-        late, spare, rewriter = set(ops), self.registers, Rewriter(ops[0])
+    def _move_up(self, ops: list[Operation], axes: AxisAnalysis) -> None:
+        """Takes the ops that it moves out of the list."""
+        late, spare, rewriter, point = set(ops), self.registers, Rewriter(ops[0]), ops[0]
         writes = (n for n, op in enumerate(ops) if effects_of(op) & (Effect.WRITE_GLOBAL | Effect.OTHER))
-        movable = set(ops[: next(writes, None)])
-        in_loop = enclosing(ops[0], scf.LoopOp) is not None
-        for load in [op for op in ops if isinstance(op, tt.LoadOp) and not op.isVolatile][:_MAX_EARLY_LOADS]:
-            rewriter.location = load.location
+        in_loop = enclosing(point, scf.LoopOp) is not None
+        moved: list[Operation] = []
+        for load in _plain_loads(ops[: next(writes, None)]):
             registers = load_registers(axes, load)
-            fits = load in movable and registers <= spare and (in_loop or grid_axes(load))
+            fits = registers <= spare and (in_loop or grid_axes(load))
             if fits and (steps := _steps_to(list(load.operands), late)) is not None:
                 spare -= registers
-                for op in (*steps, load):
-                    rewriter.move_before(op, ops[0])
-                    late.remove(op)
-            elif prefetches and encoding_of(load.ptr.type) and is_worth_prefetching(axes, load):
-                address = list(load.operands[:2])
-                if not _is_cached(load, grid) and (steps := _steps_to(address, late)) is not None:
-                    copies: ValueMap = {}
-                    rewriter.insert([clone(op, copies) for op in steps])
-                    prefetch(rewriter, axes, load, [copies.get(x, x) for x in address])
+                moved += [*steps, load]
+                late.difference_update(moved)
+        barrier = next((n for n, op in enumerate(ops) if any(map(synchronizes, (op, *nested_ops(op))))), None)
+        passing = [op for op in ops[barrier:] if isinstance(op, tt.LoadOp) and op not in late]
+        if barrier is not None:
+            order_arrivals(passing, point, Overlaps())
+        for op in moved:
+            rewriter.move_before(op, point)
+        ops[:] = [op for op in ops if op in late]

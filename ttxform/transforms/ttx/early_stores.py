@@ -4,18 +4,18 @@ The assembler moves no store across a barrier, so a thread would hold the tensor
 masks through every reduction. With 1,024 threads that spills.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
-from ttxform.analysis.pointers import base_pointers
+from ttxform.analysis.barriers import synchronizes
+from ttxform.analysis.memory import Overlaps
 from ttxform.cost.work import fills_registers
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.effects import is_effect_free
 from ttxform.ir.walk import find_all
+from ttxform.rewrite.barriers import order_arrivals
 from ttxform.rewrite.hoisting import steps_to
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
@@ -34,19 +34,16 @@ def _ops_since_value(store: tt.StoreOp) -> list[Operation]:
     return passed[::-1]
 
 
-def _read_buffers(function: tt.FuncOp) -> set[SSAValue]:
-    return {base for load in find_all(function, tt.LoadOp) for base in base_pointers(load)}
-
-
-def _hoist(store: tt.StoreOp, read: Callable[[], set[SSAValue]]) -> None:
+def _hoist(store: tt.StoreOp, overlaps: Overlaps) -> None:
     passed = _ops_since_value(store)
     first = next((n for n, op in enumerate(passed) if isinstance(op, tt.ReduceOp)), None)
     if first is None or (steps := steps_to(store.operands, set(passed[first:]))) is None:
         return
-    # A kernel that updates in place may count on the reduction's barrier between its loads and the store.
-    if base_pointers(store).isdisjoint(read()):
-        for op in (*steps, store):
-            Rewriter(store).move_before(op, passed[first])
+    # A kernel that works in place may count on the reduction's barrier between its loads and the store.
+    if any(map(synchronizes, passed[first:])):
+        order_arrivals([store], passed[first], overlaps)
+    for op in (*steps, store):
+        Rewriter(store).move_before(op, passed[first])
 
 
 @dataclass(frozen=True)
@@ -56,8 +53,7 @@ class EarlyStores(Pass):
     name = "ttx-early-stores"
 
     def run(self, module: ModuleOp) -> None:
-        for function in tt.defined_functions(module):
-            read = cache(partial(_read_buffers, function))
-            for store in find_all(function, tt.StoreOp):
-                if fills_registers(store.value.type):
-                    _hoist(store, read)
+        overlaps = Overlaps()
+        for store in find_all(module, tt.StoreOp):
+            if fills_registers(store.value.type):
+                _hoist(store, overlaps)

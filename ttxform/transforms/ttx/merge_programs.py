@@ -10,16 +10,16 @@ from math import prod
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
-from ttxform.analysis.pointers import base_pointers, loaded_indices
+from ttxform.analysis.memory import Overlaps, conflicts_before, loaded_indices
 from ttxform.analysis.versions import MERGED
 from ttxform.cost.transactions import SECTOR_BYTES
 from ttxform.cost.work import INSTRUCTION, element_price
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.intrinsics import AssumeOp
-from ttxform.ir.effects import Effect, effects_of
+from ttxform.ir.effects import Effect, MayPoll, effects_of
 from ttxform.ir.types import dims_of, encoding_of
-from ttxform.ir.walk import ancestors, find_all, nested_ops
+from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.canonical import canonicalize
 from ttxform.rewrite.loops import known_trips
 from ttxform.rewrite.rewriter import Rewriter
@@ -38,23 +38,20 @@ _MAX_ELEMENTS, _MAX_TILE = 32, 8192
 
 
 def _reads_back(ops: list[Operation]) -> bool:
-    """Whether a thread then sees the store depends on layouts, which merging changes."""
-    accesses = [(op, base_pointers(op)) for op in ops if isinstance(op, tt.PointerAccessOp)]
+    """Whether a load may follow a store to its buffer. Merged, all the programs would wait there."""
+    overlaps = Overlaps()
     return any(
-        read & written and (early < late or _share_a_loop(store, load))
-        for early, (store, written) in enumerate(accesses)
-        if isinstance(store, tt.StoreOp)
-        for late, (load, read) in enumerate(accesses)
-        if isinstance(load, tt.LoadOp)
+        earlier.access and overlaps.share_a_base(earlier.access, op)
+        for op in ops
+        if isinstance(op, tt.LoadOp)
+        for earlier in conflicts_before(op)
     )
 
 
-def _share_a_loop(first: Operation, second: Operation) -> bool:
-    return any(isinstance(outer, scf.LoopOp) and outer.is_ancestor(second) for outer in ancestors(first))
-
-
 def _ignores_other_programs(op: Operation) -> bool:
-    """Not an atomic, a barrier, or assembly that may read the program's id."""
+    """Not an atomic, a barrier, a loop that may poll, or assembly that may read the program's id."""
+    if op.has_trait(MayPoll) and effects_of(op) & Effect.READS:
+        return False
     if isinstance(op, tt.ElementwiseInlineAsmOp) and "%" in op.asm_string:
         return False
     harmless = isinstance(op, (tt.StoreOp, tt.AssertOp, AssumeOp))

@@ -7,7 +7,7 @@ from typing import cast
 from xdsl.ir import Block
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
-from ttxform.analysis.pointers import base_pointers, grid_axes
+from ttxform.analysis.memory import bases, grid_axes
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.clone import ValueMap
@@ -47,8 +47,8 @@ def _reads_again(loop: scf.ForOp, loads: list[tt.LoadOp]) -> bool:
     """A second walk over a row finds it in the cache, like the weights that all programs read."""
     before = takewhile(lambda op: op is not loop, block_ops(cast(Block, loop.parent)))
     earlier = [load for op in before if isinstance(op, scf.ForOp) for load in find_all(op, tt.LoadOp)]
-    seen = {base for load in earlier for base in base_pointers(load)}
-    return bool(seen) and all(base_pointers(load) <= seen or not grid_axes(load) for load in loads)
+    seen = {base for load in earlier for base in bases(load.ptr)}
+    return bool(seen) and all(seen.issuperset(bases(load.ptr)) or not grid_axes(load) for load in loads)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 
 from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, Mode, write_hints
 from ttxform.analysis.axis.info import step_of
-from ttxform.analysis.pointers import loaded_indices
+from ttxform.analysis.memory import loaded_indices
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import tt
 from ttxform.ir.types import dims_of

@@ -5,7 +5,8 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.buffers import handed_over, origins
+from ttxform.analysis.memory import bases
+from ttxform.analysis.origins import handed_over
 from ttxform.cost.banks import BankReport, bank_conflicts
 from ttxform.dialects import ttg
 from ttxform.dialects.encodings import SharedEncoding, layout_of
@@ -118,7 +119,7 @@ def find_buffers(root: Operation) -> list[Buffer]:
     shared = set[SSAValue]()
     for value in (*(result for op in ops for result in op.results), *arguments):
         if isinstance(value.type, ttg.MemDescType):
-            allocations = origins(value)
+            allocations = bases(value)
             shared.update(allocations if len(allocations) > 1 else ())
             members.setdefault(allocations[0], []).append(value)
     buffers: list[Buffer] = []

@@ -1,0 +1,48 @@
+"""The argument or allocation that a pointer, a descriptor or a view of a buffer leads into."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.analysis.origins import handed_over
+from ttxform.dialects import tt, ttg
+from ttxform.ir.traits import View
+
+_DERIVING = (
+    tt.SplatOp,
+    tt.AddPtrOp,
+    tt.BitcastOp,
+    tt.MakeTensorDescOp,
+    ttg.MemDescViewOp,
+    ttg.ConvertLayoutOp,
+)
+"""Their result leads into the same memory as their first operand."""
+
+
+def _derived_from(handle: SSAValue) -> Sequence[SSAValue]:
+    op = handle.owner
+    if isinstance(op, _DERIVING):
+        return op.operands[:1]
+    return op.operands if isinstance(op, Operation) and op.has_trait(View) else handed_over(handle)
+
+
+def bases(handle: SSAValue) -> list[SSAValue]:
+    """What `handle` may be an offset from or a view of: arguments, allocations, loaded pointers."""
+    seen, pending, found = {handle}, [handle], list[SSAValue]()
+    while pending:
+        value = pending.pop()
+        if not (earlier := _derived_from(value)):
+            found.append(value)
+        pending += [source for source in dict.fromkeys(earlier) if source not in seen]
+        seen.update(earlier)
+    return found
+
+
+def is_allocation(value: SSAValue) -> bool:
+    return isinstance(value.owner, Operation) and value.owner.name in ("ttg.local_alloc", "ttng.tmem_alloc")
+
+
+def may_alias(first: SSAValue, second: SSAValue) -> bool:
+    """Whether two handles may lead into one buffer. Only allocations are known apart: arguments never are."""
+    ours, theirs = bases(first), bases(second)
+    return not all(map(is_allocation, (*ours, *theirs))) or any(base in theirs for base in ours)

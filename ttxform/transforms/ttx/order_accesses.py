@@ -1,0 +1,152 @@
+"""Keeps the order that Triton's build of a kernel gives to its accesses, where ours might not.
+
+A kernel can count on a thread reading back what it stored itself, or on the barrier inside a reduction or
+a layout conversion. Both follow from layouts. So wherever ours may differ, a barrier separates the accesses
+that could meet at one address. An access has *moved* if its note from `ttx-note-layouts` no longer holds.
+`ttx-drop-barriers` removes those that the final layouts make needless.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from xdsl.ir import Operation
+
+from ttxform.analysis.axis import Mode
+from ttxform.analysis.barriers import EXCHANGES
+from ttxform.analysis.memory import (
+    Earlier,
+    Overlap,
+    Overlaps,
+    accesses_global,
+    by_first_thread,
+    conflicts_before,
+    is_write,
+)
+from ttxform.analysis.pipelining import may_be_pipelined
+from ttxform.analysis.versions import version_of
+from ttxform.dialects import scf, tt
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.types import dims_of
+from ttxform.ir.walk import ancestors, enclosing, find_all, nested_ops
+from ttxform.rewrite.barriers import add_barrier, separate
+from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.ttx.predicted_layouts import NOTED_LAYOUT, PredictingPass, Prediction
+
+
+def _may_synchronize(op: Operation) -> bool:
+    """Whether the layouts decide if `op` holds a barrier."""
+    return isinstance(op, (*EXCHANGES, tt.AnyDotOp))
+
+
+def _takes_barriers(access: Operation) -> bool:
+    """A combiner runs in some threads only, and a specialized loop in some warps."""
+    return not any(
+        isinstance(op, tt.CombiningOp | tt.MapElementwiseOp) or "tt.warp_specialize" in op.attributes
+        for op in ancestors(access)
+    )
+
+
+class _Orderer:
+    def __init__(self, module: ModuleOp, settings: "OrderAccesses") -> None:
+        self._module, self._settings, self._overlaps = module, settings, Overlaps()
+        self._noted = {
+            op: op.attributes.pop(NOTED_LAYOUT, None)
+            for op in find_all(module, tt.PointerAccessOp)
+            if dims_of(op.ptr.type)
+        }
+        self._pipelined = {loop for loop in find_all(module, scf.ForOp) if may_be_pipelined(loop)}
+        compared = self._noted if module.attributes.pop(NOTED_LAYOUT, None) else {}
+        self._moved = {op for op, noted in compared.items() if noted != self._prediction.fingerprint(op)}
+        self._moved_copies = {version_of(op) for op in self._moved}
+        self._moved |= {op for op in compared if self._prediction.is_small(op) and self._near_moved(op)}
+
+    @cached_property
+    def _prediction(self) -> Prediction:
+        return Prediction(self._module, self._settings, Mode.SOUND)
+
+    def _near_moved(self, op: Operation) -> bool:
+        return version_of(op) in self._moved_copies
+
+    def order(self, function: tt.FuncOp) -> None:
+        accesses = [op for op in nested_ops(function) if accesses_global(op) and _takes_barriers(op)]
+        moved = not self._moved.isdisjoint(accesses)
+        if moved and not function.is_public:
+            # Its callers' accesses are not known.
+            for end in function.returns():
+                add_barrier(Rewriter(end))
+        if not moved:
+            accesses = self._worth_a_search(accesses) if self._settings.num_warps > 1 else []
+        # A barrier within an iteration often serves between iterations too, so those come second.
+        for across_iterations in (False, True):
+            for op in accesses:
+                if not across_iterations or enclosing(op, scf.LoopOp) or function.body.last_block.prev_block:
+                    conflicts = conflicts_before(op, notable=_may_synchronize)
+                    needed = [x for x in conflicts if across_iterations or not x.loop]
+                    if needed := [x for x in needed if self._needs_barrier(x, op)]:
+                        separate(op, needed, _may_synchronize)
+
+    def _worth_a_search(self, accesses: list[Operation]) -> list[Operation]:
+        """Where nothing has moved: small stores, and accesses that share a base which is written."""
+        by_base: dict[object, list[Operation]] = {}
+        for op in accesses:
+            for base in self._overlaps.bases(op):
+                by_base.setdefault(base, []).append(op)
+        shared = {op for ops in by_base.values() if len(ops) > 1 and any(map(is_write, ops)) for op in ops}
+        return [op for op in accesses if op in shared or (is_write(op) and self._is_small(op))]
+
+    def _is_small(self, access: Operation) -> bool:
+        return access in self._noted and access.operands[0].type.size < self._settings.threads  # pyright: ignore
+
+    def _needs_barrier(self, earlier: Earlier, access: Operation) -> bool:
+        first = earlier.access
+        if first is None:
+            return access in self._moved or earlier.passed
+        overlap = self._overlaps.between(first, access, earlier.loop)
+        if overlap is Overlap.NONE or by_first_thread(first, access):
+            return False
+        if first in self._moved or access in self._moved or (earlier.passed and self._near_moved(access)):
+            return self._races_once_moved(first, access, overlap, earlier.passed)
+        return self._races_unmoved(first, access, overlap, earlier)
+
+    def _one_layout(self, first: Operation, second: Operation) -> bool:
+        """Whether the same thread, and no other, will access each place of both."""
+        if first is second:
+            return isinstance(first, tt.StoreOp)
+        if first not in self._noted or second not in self._noted or self._is_small(first):
+            return False
+        return self._prediction.layouts[first] == self._prediction.layouts[second]
+
+    def _races_once_moved(self, first: Operation, second: Operation, overlap: Overlap, passed: bool) -> bool:
+        if overlap is Overlap.ANY or not self._one_layout(first, second):
+            return True
+        if overlap is Overlap.SAME_PLACES:
+            return False
+        # Shifted views and rows that overlap work in Triton if a barrier orders them, or the shift suits.
+        had_conversion = self._noted.get(first) != self._noted.get(second)
+        reads_back = self._overlaps.share_a_base(first, second) and is_write(first) != is_write(second)
+        return passed or had_conversion or reads_back
+
+    def _races_unmoved(self, first: Operation, second: Operation, overlap: Overlap, earlier: Earlier) -> bool:
+        """Only the layout optimizer is left to differ: in conversions, reductions and small tensors."""
+        if first is second or self._settings.num_warps == 1:
+            return False
+        # Both builds pass the operands of a dot through barriers, and one more would end the pipelining.
+        if any(op in self._pipelined and op.is_ancestor(first) for op in ancestors(second)):
+            return False
+        if not self._overlaps.share_a_base(first, second):
+            return self._is_small(first) and not is_write(first) and overlap is not Overlap.ANY
+        if overlap is Overlap.ANY or not self._one_layout(first, second):
+            return True
+        return overlap is Overlap.SAME_TILING and earlier.passed
+
+
+@dataclass(frozen=True)
+class OrderAccesses(PredictingPass):
+    """Puts a barrier between two accesses that Triton's layouts may order and ours may not."""
+
+    name = "ttx-order-accesses"
+
+    def run(self, module: ModuleOp) -> None:
+        orderer = _Orderer(module, self)
+        for function in tt.defined_functions(module):
+            orderer.order(function)
