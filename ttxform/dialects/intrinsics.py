@@ -1,11 +1,12 @@
-"""The few ops of MLIR's `ub`, `gpu` and `llvm` that Triton IR holds."""
+"""The few ops and attributes of MLIR's `ub`, `gpu` and `llvm` that Triton IR holds."""
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import ArrayAttr
-from xdsl.ir import Attribute, TypeAttribute
+from xdsl.ir import Attribute, Operation, TypeAttribute
 from xdsl.irdl import traits_def
 
 from ttxform.ir.attribute import Interned, KeywordAttr
@@ -13,8 +14,10 @@ from ttxform.ir.concurrency import Barrier
 from ttxform.ir.constraints import I1
 from ttxform.ir.fields import operand_def, result_def
 from ttxform.ir.op import Op
-from ttxform.ir.properties import attr_prop, ints_prop
+from ttxform.ir.opaque import OpaqueAttr
+from ttxform.ir.properties import attr_prop, enum_prop, ints_prop, numbered, opt_str_prop
 from ttxform.ir.traits import ConstantLike, Pure
+from ttxform.ir.types import i64
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
@@ -73,3 +76,30 @@ class AssumeOp(Op):
     cond = operand_def(I1)
     op_bundle_sizes = ints_prop(default=())
     syntax = "$cond `:` type($cond) attr-dict"
+
+
+class FenceOp(Op):
+    """AMD's ping-pong schedule puts these around its barriers. Having no effect trait, it stays in place."""
+
+    name = "llvm.fence"
+    ordering = enum_prop(numbered("acquire release acq_rel seq_cst", start=4), scalar=i64)
+    syncscope = opt_str_prop()
+    syntax = "(`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict"
+
+
+_ALIASED = re.compile(r"#llvm\.(loop_\w+|mmra_tag)")
+_DISABLES_LICM = re.compile(r"#llvm\.loop_licm<[^>]*\bdisable\s*=\s*true")
+
+
+class LLVMAttr(OpaqueAttr):
+    """Any `#llvm` attribute, such as a loop annotation. They are meant for LLVM, and so kept as written."""
+
+    @property
+    def alias(self) -> str | None:  # pyright: ignore[reportIncompatibleVariableOverride]
+        aliased = _ALIASED.fullmatch(str(self.pieces[0]))
+        return aliased[1] if aliased else None
+
+
+def disables_licm(loop: Operation) -> bool:
+    """Whether the loop was written with `disable_licm=True`."""
+    return bool(_DISABLES_LICM.search(str(loop.attributes.get("llvm.loop_annotation"))))

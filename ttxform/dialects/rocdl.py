@@ -90,7 +90,8 @@ class SchedulingBarrierOp(Op):
         parts.attributes["mask"] = SchedGroupMask.read(reader) if named else int_attr(reader.integer())
 
     def write_mask(self, writer: Writer) -> str:
-        return f" {self.mask.write(writer) if writer.release.has(Spelling.NAMED_SCHEDULING_MASKS) else self.mask.bits}"
+        named = writer.release.has(Spelling.NAMED_SCHEDULING_MASKS)
+        return f" {self.mask.write(writer) if named else self.mask.bits}"
 
     def modernize(self, reader: Reader) -> None:
         if (bits := splat_raw(self.properties.get("mask"))) is not None:

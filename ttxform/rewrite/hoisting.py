@@ -7,6 +7,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.induction import inputs_first, pure_inputs
 from ttxform.dialects import scf
+from ttxform.dialects.intrinsics import disables_licm
 from ttxform.ir.traits import IsTerminator
 from ttxform.ir.walk import block_ops, nested_ops
 
@@ -17,6 +18,8 @@ def loops_innermost_first(root: Operation) -> list[scf.LoopOp]:
 
 def invariant_ops(loop: scf.LoopOp) -> Iterator[Operation]:
     """The ops directly in `loop` that use nothing it defines. Moving one out frees those that follow it."""
+    if disables_licm(loop):
+        return
     for region in loop.regions:
         body = region.block
         for op in block_ops(body):

@@ -11,6 +11,7 @@ from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
 from ttxform.dialects.history import NAME_SPANS
+from ttxform.dialects.intrinsics import LLVMAttr
 from ttxform.dialects.registry import explain_unknown_attribute, find_attribute, is_known_dialect
 from ttxform.errors import Source, suggest
 from ttxform.ir.attribute import Interned
@@ -298,6 +299,8 @@ class AttributeReader(Scanner):
             )
         if kind := find_attribute(name):
             return self._read_body(kind, start)
+        if name.startswith("#llvm."):
+            return LLVMAttr(self._read_opaque(name).pieces)
         if self.allow_unregistered and not is_known_dialect(name[1:]):
             return self._read_opaque(name)
         self.fail(explain_unknown_attribute(name), start)
@@ -328,7 +331,7 @@ class AttributeReader(Scanner):
         except LayoutError as failure:
             self.fail(f"invalid {kind.spelling()}: {failure.message}", start)
 
-    def _read_opaque(self, name: str) -> Attribute:
+    def _read_opaque(self, name: str) -> OpaqueAttr:
         pieces: list[str | Attribute] = [name]
         depth = 0
         with self._nesting:

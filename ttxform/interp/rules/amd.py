@@ -22,6 +22,7 @@ elementwise(
         f"rocdl.{name}"
         for name in ("s.setprio", "s.barrier", "iglp.opt", "sched.barrier", "sched.group.barrier")
     ],
+    "llvm.fence",
 )(synchronize)
 plain({"amdg.in_thread_transpose": lambda x: x})
 
