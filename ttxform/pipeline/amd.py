@@ -55,6 +55,7 @@ def _scheduling_steps(config: Config) -> list[Step]:
         step("ttx-select-invariants"),
         *when(release.has(Pipeline.TDM_ENCODINGS), step("tritonamdgpu-optimize-descriptor-encoding")),
         optional("tritonamdgpu-schedule-loops", num_stages=config.stages),
+        step("ttx-amd-advance-chained-loads"),
         optional("tritonamdgpu-pipeline", use_async_copy=async_copy, use_pingpong=pingpong),
         *when(async_copy, step("tritonamdgpu-coalesce-async-copy", gfx_arch=arch)),
         *when(release.has(Pipeline.TDM_COPIES), step("tritonamdgpu-convert-tensor-ops")),

@@ -49,6 +49,7 @@ NATIVE_PASSES: dict[str, str] = {
     "tritonamdgpu-convert-buffer-ops": "amd.convert_buffer_ops:ConvertBufferOps",
     "tritonamdgpu-fold-true-cmpi": "amd.fold_true_cmpi:FoldTrueCmpI",
     "ttx-amd-force-buffer-ops": "amd.force_buffer_ops:ForceBufferOps",
+    "ttx-amd-advance-chained-loads": "amd.advance_chained_loads:AdvanceChainedLoads",
     "ttx-amd-pad-lds": "amd.pad_lds:PadLDS",
     "ttx-amd-transpose-reads": "amd.transpose_reads:TransposeReads",
     "ttx-amd-schedule-hint": "amd.schedule_hint:ScheduleHint",
