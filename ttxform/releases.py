@@ -105,6 +105,8 @@ class Lowering:
     """A broadcast may change its encoding, and registers that reach past a tensor do not count."""
     CHECKED_TMA_HINTS = SINCE_3_9
     """Cache hints that a TMA copy has no use for are refused, not ignored."""
+    F64_MMA_8X8 = SINCE_3_8
+    """Earlier releases take f64 in tiles of 16x8x16. They accept a layout for 8x8 and lower it wrongly."""
     INTEGER_TCGEN05 = SINCE_3_8
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""

@@ -68,6 +68,14 @@ def multiplies_fp8_in_mma_sync(target: Target) -> bool:
     return target.capability == 89 or target.capability // 10 == 12
 
 
+def sync_tile(dot: tt.AnyDotOp) -> tuple[int, int, int]:
+    """M, N and the least K of the `mma.sync` that the release lowers `dot` to."""
+    if dot.a.type.element_type == f64:
+        return (8, 8, 4) if release_of(dot).has(Lowering.F64_MMA_8X8) else (16, 8, 16)
+    # Four lanes lie along K, each with a whole register of elements.
+    return 16, 8, 4 * max(32 // bit_width(dot.a.type), 1)
+
+
 def shape_per_cta(tensor: TensorType) -> Shape:
     encoding = tensor.encoding
     return encoding.shape_per_cta(tensor.dims) if isinstance(encoding, Encoding) else tensor.dims
@@ -130,8 +138,7 @@ def _too_small(**extents: tuple[int, int]) -> Obstacle | None:
 
 def _tile_obstacle(dot: tt.DotOp, mma: Mma, warps: int) -> Obstacle | None:
     if mma is Mma.SYNC:
-        # Four lanes lie along K, each with a whole register of elements.
-        return _too_small(K=(dot.a.type.dims[-1], 4 * max(32 // bit_width(dot.a.type), 1)))
+        return _too_small(K=(dot.a.type.dims[-1], sync_tile(dot)[2]))
     if dot.d.type.rank != 2:
         return Obstacle("it has no batched form", "move the batch dimension to the grid")
     (m, n), k = shape_per_cta(dot.d.type), dot.a.type.dims[1]

@@ -5,7 +5,7 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.cost.tensor_cores import shape_per_cta
+from ttxform.cost.tensor_cores import shape_per_cta, sync_tile
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import (
     DotOperandEncoding,
@@ -16,7 +16,7 @@ from ttxform.dialects.encodings import (
 )
 from ttxform.ir.effects import is_effect_free
 from ttxform.ir.traits import Elementwise, View
-from ttxform.ir.types import TensorType, bit_width, f64
+from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.values import users
 from ttxform.linear import Shape, Tile
 from ttxform.rewrite.relayout import converted
@@ -74,8 +74,7 @@ def _warps_per_cta(dot: tt.AnyDotOp, warps: int) -> Shape:
 
 
 def _accumulator_encoding(dot: tt.AnyDotOp, warps: int) -> NvidiaMmaEncoding:
-    rows = 8 if dot.a.type.element_type == f64 else _TILE_M
-    shape = (*[1] * (dot.d.type.rank - 2), rows, _TILE_N)
+    shape = (*[1] * (dot.d.type.rank - 2), *sync_tile(dot)[:2])
     return NvidiaMmaEncoding(2, 0, _warps_per_cta(dot, warps), shape, distributed_encoding(dot.d.type).cga)
 
 
