@@ -107,6 +107,8 @@ class Lowering:
     """Cache hints that a TMA copy has no use for are refused, not ignored."""
     F64_MMA_8X8 = SINCE_3_8
     """Earlier releases take f64 in tiles of 16x8x16. They accept a layout for 8x8 and lower it wrongly."""
+    BARRIER_PER_CTA = SINCE_3_7
+    """An mbarrier has an element for each CTA of the cluster. Before, it had one, in each CTA's own memory."""
     INTEGER_TCGEN05 = SINCE_3_8
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""

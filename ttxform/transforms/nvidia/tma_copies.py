@@ -10,10 +10,12 @@ from ttxform.dialects import arith, tt, ttg, ttng
 from ttxform.dialects.encodings import NVMMASharedEncoding, SwizzledSharedEncoding, equivalent
 from ttxform.dialects.encodings.cga import split_cga
 from ttxform.dialects.encodings.nvmma_shared import LARGEST_BOX
+from ttxform.dialects.history import release_of
 from ttxform.dialects.threads import threads_of
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.types import bf16, bit_width, f16, f32, f64, i1, i8, i32, i64, is_int, with_element
 from ttxform.ir.values import users
+from ttxform.releases import Lowering
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import rule
 from ttxform.transforms.nvidia.tma_layouts import with_rank
@@ -52,7 +54,7 @@ def _row_indices(op: tt.DescriptorRowsOp, rewriter: Rewriter) -> SSAValue:
 
 
 def _new_barrier(op: Operation, rewriter: Rewriter) -> SSAValue:
-    ctas = (threads_of(op).ctas,)
+    ctas = (threads_of(op).ctas if release_of(op).has(Lowering.BARRIER_PER_CTA) else 1,)
     encoding = SwizzledSharedEncoding(1, 1, 1, (0,), split_cga(ctas, ctas, (0,)))
     barrier = rewriter.add(ttg.LocalAllocOp(type=ttg.MemDescType(i64, ctas, encoding, mutable=True)))
     rewriter.insert(ttng.InitBarrierOp(barrier, count=1))
