@@ -109,6 +109,8 @@ class Lowering:
     """Earlier releases take f64 in tiles of 16x8x16. They accept a layout for 8x8 and lower it wrongly."""
     BARRIER_PER_CTA = SINCE_3_7
     """An mbarrier has an element for each CTA of the cluster. Before, it had one, in each CTA's own memory."""
+    TF32_DESCRIPTOR_FLAG = SINCE_3_7
+    """Where descriptors become pointers, the launcher also passes whether f32 is rounded to tf32."""
     INTEGER_TCGEN05 = SINCE_3_8
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""

@@ -8,13 +8,22 @@ from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, SSAValue
 
 from ttxform.dialects import arith, tt
+from ttxform.dialects.history import release_of
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.types import TensorType, f32, i1, i32, i64, is_float, is_int
 from ttxform.ir.values import users
+from ttxform.releases import Lowering, Release
 from ttxform.rewrite.block_addresses import BlockAddresses
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.rewrite.splitting import Fields, Parts, hand_over_parts, select_as_branch, split_merge
+from ttxform.rewrite.splitting import (
+    Fields,
+    Parts,
+    defining_op,
+    hand_over_parts,
+    select_as_branch,
+    split_merge,
+)
 
 
 class _Descriptor(NamedTuple):
@@ -22,14 +31,15 @@ class _Descriptor(NamedTuple):
     shape: Sequence[SSAValue]
     strides: Sequence[SSAValue]
     pads_with_nan: SSAValue
-    rounds_to_tf32: SSAValue
+    rounds_to_tf32: SSAValue | None = None
 
 
-def descriptor_fields(of: Any) -> Fields:
+def descriptor_fields(of: Any, release: Release) -> Fields:
     """What a descriptor becomes. Triton's launcher passes a host descriptor's fields in this order."""
     fields: dict[str, Attribute] = {"": tt.PointerType(of.signless_element_type)}
     fields |= {f".{name}.{dim}": i64 for name in ("shape", "stride") for dim in range(len(of.dims))}
-    return fields | {".padding": i1, ".roundF32ToTF32": i1}
+    flags = [".padding", ".roundF32ToTF32"] if release.has(Lowering.TF32_DESCRIPTOR_FLAG) else [".padding"]
+    return fields | dict.fromkeys(flags, i1)
 
 
 def lower_descriptors(descriptors: Iterable[SSAValue]) -> None:
@@ -39,12 +49,12 @@ def lower_descriptors(descriptors: Iterable[SSAValue]) -> None:
         if isinstance(maker := value.owner, tt.MakeTensorDescOp):
             parts[value] = _given_fields(maker)
         else:
-            parts[value] = split_merge(value, descriptor_fields(value.type))
-    for value, (base, *sizes, pads, rounds) in parts.items():
-        rank = len(sizes) // 2
+            parts[value] = split_merge(value, descriptor_fields(value.type, release_of(defining_op(value))))
+    for value, (base, *rest) in parts.items():
         for user in users(value):
             if isinstance(user, tt.DescriptorAccessOp):
-                _lower_access(user, _Descriptor(base, sizes[:rank], sizes[rank:], pads, rounds))
+                rank = len(user.desc.type.dims)
+                _lower_access(user, _Descriptor(base, rest[:rank], rest[rank : 2 * rank], *rest[2 * rank :]))
     hand_over_parts(parts)
 
 
@@ -57,13 +67,8 @@ def _given_fields(op: tt.MakeTensorDescOp) -> list[SSAValue]:
     if base.type != (pointer := tt.PointerType(block.signless_element_type)):
         base = rewriter.add(tt.IntToPtrOp(rewriter.add(tt.PtrToIntOp(base, type=i64)), type=pointer))
     shape = [_widen(rewriter, extent) for extent in op.shape]
-    return [
-        base,
-        *shape,
-        *op.strides,
-        rewriter.constant(i1, op.padding == "nan"),
-        rewriter.constant(i1, False),
-    ]
+    flags = [op.padding == "nan", *[False] * release_of(op).has(Lowering.TF32_DESCRIPTOR_FLAG)]
+    return [base, *shape, *op.strides, *(rewriter.constant(i1, flag) for flag in flags)]
 
 
 def _widen(rewriter: Rewriter, scalar: SSAValue) -> SSAValue:
@@ -97,7 +102,7 @@ def _lower_access(op: tt.DescriptorAccessOp, descriptor: _Descriptor) -> None:
     else:
         fill, policy = _fill(rewriter, data, descriptor.pads_with_nan), op.properties.get("cachePolicy")
         loaded = rewriter.add(tt.LoadOp(pointers, mask, fill, cachePolicy=policy, attributes=op.attributes))
-        if data.element_type == f32:
+        if data.element_type == f32 and descriptor.rounds_to_tf32 is not None:
             loaded = _round_if_asked(op, rewriter, loaded, descriptor.rounds_to_tf32)
         rewriter.replace_with(op, loaded)
 
