@@ -131,6 +131,7 @@ class Pipeline:
     TDM_COPIES = SINCE_3_7
     PROLOGUE_LOAD_HOISTING = SINCE_3_7
     """It takes the place of AMD's `reorder-instructions`."""
+    CONVERSION_SINKING = SINCE_3_7
     IF_COMBINING = SINCE_3_7
     ASYNC_COPY_BY_DEFAULT = SINCE_3_8
     RDNA_IN_THREAD_TRANSPOSE = SINCE_3_8

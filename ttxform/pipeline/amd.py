@@ -35,7 +35,7 @@ def _layout_steps(config: Config) -> list[Step]:
         step("tritonamdgpu-optimize-epilogue"),
         step("tritonamdgpu-optimize-dot-operands", gfx_arch=arch),
         step("tritonamdgpu-hoist-layout-conversions"),
-        step("tritonamdgpu-sink-layout-conversions"),
+        *when(config.release.has(Pipeline.CONVERSION_SINKING), step("tritonamdgpu-sink-layout-conversions")),
         optional("tritongpu-fuse-nested-loops"),
         step("canonicalize"),
         step("triton-licm"),

@@ -2,13 +2,15 @@
 
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.steps import Step, optimizing, optional, step, when
+from ttxform.releases import Pipeline
 from ttxform.targets import Family
 
 
 def ttir_steps(config: Config) -> list[Step]:
     target = config.target
-    has_descriptors = target.capability >= 90 or target.family is Family.GFX1250
     launch = {"target": target, "num_warps": config.num_warps, "num_ctas": config.num_ctas}
+    has_tdm = target.family is Family.GFX1250 and config.release.has(Pipeline.TDM_COPIES)
+    has_descriptors = target.capability >= 90 or has_tdm
     return [
         step("inline"),
         step("triton-rewrite-tensor-pointer"),
