@@ -45,9 +45,8 @@ def _layout_steps(config: Config) -> list[Step]:
 
 def _scheduling_steps(config: Config) -> list[Step]:
     arch, release = config.target.arch, config.release
-    async_copy = _setting(
-        config.use_async_copy, arch in ("gfx950", "gfx1250") and release.has(Pipeline.ASYNC_COPY_BY_DEFAULT)
-    )
+    copies = arch.startswith(("gfx950", "gfx1250")) and release.has(Pipeline.ASYNC_COPY_BY_DEFAULT)
+    async_copy = _setting(config.use_async_copy, copies)
     pingpong = _setting(config.use_block_pingpong, arch == "gfx942" or (arch == "gfx950" and async_copy))
     is_rdna = arch.startswith(("gfx110", "gfx115", "gfx117", "gfx120"))
     transposes = is_rdna and release.has(Pipeline.RDNA_IN_THREAD_TRANSPOSE)

@@ -146,9 +146,9 @@ def parse_target(text: str) -> Target:
     if vendor == Vendor.NVIDIA and re.fullmatch("[0-9]{1,3}", arch):
         _, family, kib = next(row for row in reversed(_NVIDIA) if row[0] <= int(arch))
         return Target(Vendor.NVIDIA, family, 32, kib * KIB, arch)
-    if vendor == Vendor.AMD and re.fullmatch("gfx[0-9a-f]+", arch):
+    if vendor == Vendor.AMD and re.fullmatch("gfx[0-9a-f]+|gfx1250-strict", arch):
         for pattern, target in _AMD.items():
-            if re.fullmatch(pattern, arch):
+            if re.fullmatch(pattern, arch.removesuffix("-strict")):
                 return replace(target, arch=arch)
     if vendor == Vendor.INTEL and re.fullmatch(r"\w*", arch):
         return Target(Vendor.INTEL, Family.XE, 16, 128 * KIB, arch)
