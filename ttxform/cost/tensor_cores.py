@@ -1,5 +1,6 @@
 """Which NVIDIA matrix instruction a dot can use, and what rules out the better ones."""
 
+import os
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -84,11 +85,19 @@ def shape_per_cta(tensor: TensorType) -> Shape:
 def choose_mma(dot: tt.DotOp, target: Target, warps: int) -> MmaChoice:
     obstacles: list[tuple[Mma, Obstacle]] = []
     for mma in instructions_of(target):
-        obstacle = _type_obstacle(dot, mma, target) or _tile_obstacle(dot, mma, warps)
+        obstacle = _switched_off(mma) or _type_obstacle(dot, mma, target) or _tile_obstacle(dot, mma, warps)
         if obstacle is None:
             return MmaChoice(mma, tuple(obstacles))
         obstacles.append((mma, obstacle))
     return MmaChoice(None, tuple(obstacles))
+
+
+def _switched_off(mma: Mma) -> Obstacle | None:
+    """Triton's own switches, which it also makes part of its cache key."""
+    variable = f"DISABLE_MMA_V{mma.value}"
+    if mma is not Mma.SYNC and os.environ.get(variable, "").lower() in ("1", "true", "on"):
+        return Obstacle(f"{variable} is set", "unset it")
+    return None
 
 
 def _type_obstacle(dot: tt.DotOp, mma: Mma, target: Target) -> Obstacle | None:
