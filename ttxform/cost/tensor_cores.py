@@ -115,7 +115,7 @@ def _type_obstacle(dot: tt.DotOp, mma: Mma, target: Target) -> Obstacle | None:
     for element in (a, b):
         if element not in (f16, bf16, f32, i8, *floats):
             return Obstacle(f"it takes no {element} operands", "cast them to f16, bf16, fp8 or int8")
-    if mma is Mma.TCGEN05 and is_int(a) and (result != i32 or target.capability in (103, 107)):
+    if mma is Mma.TCGEN05 and is_int(a) and (result != i32 or target.capability != 100):
         return Obstacle(f"it has no {a} to {result} form on sm_{target.capability}")
     if mma is Mma.TCGEN05 and is_int(a) and not release_of(dot).has(Lowering.INTEGER_TCGEN05):
         cure = f"use Triton {Lowering.INTEGER_TCGEN05.oldest} or later"

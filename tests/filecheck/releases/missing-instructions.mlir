@@ -3,6 +3,7 @@
 // RUN: ttxform opt %s --convert-triton-to-tritongpu=target=hip:gfx942 --tritonamdgpu-convert-buffer-ops --triton-release 3.8 | filecheck %s --check-prefix=PLAIN
 // RUN: ttxform opt %s --convert-triton-to-tritongpu=target=cuda:100 --tritongpu-accelerate-matmul --triton-release 3.8 | filecheck %s --check-prefix=TCGEN
 // RUN: ttxform opt %s --convert-triton-to-tritongpu=target=cuda:100 --tritongpu-accelerate-matmul --triton-release 3.7 | filecheck %s --check-prefix=SYNC
+// RUN: ttxform opt %s --convert-triton-to-tritongpu=target=cuda:110 --tritongpu-accelerate-matmul --triton-release 3.9 | filecheck %s --check-prefix=SYNC
 
 // SWAP: amdg.buffer_atomic_rmw exch
 // PLAIN: tt.atomic_rmw exch
