@@ -9,6 +9,7 @@ from xdsl.ir import Operation
 from ttxform.releases import (
     ALWAYS,
     NEWEST,
+    OLDEST,
     ONLY_3_6,
     ONLY_3_7,
     ONLY_3_8,
@@ -113,6 +114,11 @@ ONCE_REQUIRED_OPERANDS = ("indices", "pred", "src_col_offset", "dst_col_offset")
 def release_of(op: Operation) -> Release:
     """The release that the module around `op` is meant for."""
     return getattr(op.get_toplevel_object(), "release", NEWEST)
+
+
+def may_lack(feature: Span, op: Operation) -> bool:
+    """Whether the module around `op` may be from, or is meant for, a release before `feature`."""
+    return not min(getattr(op.get_toplevel_object(), "oldest_release", OLDEST), release_of(op)).has(feature)
 
 
 def is_available(name: str, at: Operation) -> bool:

@@ -75,7 +75,7 @@ def _check_type(op: Operation, given: Attribute, threads: Threads) -> None:
     dialect = op.name.partition(".")[0]
     if not isinstance(given, TensorType):
         if given.name == "ttg.memdesc" and dialect not in _UNCHECKED_DIALECTS:
-            cast(Any, given).verify_ctas(threads.ctas)
+            cast(Any, given).verify_ctas(op, threads.ctas)
         return
     if dialect == "tt":
         if given.size > MAX_TENSOR_ELEMENTS:

@@ -1,5 +1,5 @@
 // RUN: ttxform opt %s --triton-nvidia-tma-lowering --triton-release 3.7 | filecheck %s --check-prefix=EACH
-// RUN: ttxform opt %s --triton-nvidia-tma-lowering --triton-release 3.6 | filecheck %s --check-prefix=ONE
+// RUN: ttxform opt %s --triton-nvidia-tma-lowering --triton-release 3.6 | ttxform opt - | filecheck %s --check-prefix=ONE
 
 // EACH: maxPhase = 1, order = [0], CGALayout = {{\[\[1]]}}}>
 // EACH: ttng.init_barrier {{.*}} !ttg.memdesc<2xi64

@@ -5,16 +5,19 @@ from __future__ import annotations
 from math import prod
 from typing import TYPE_CHECKING, Any, Self, cast
 
-from xdsl.ir import Attribute, TypeAttribute
+from xdsl.ir import Attribute, Operation, TypeAttribute
 
 from ttxform.dialects.encodings import (
     SHARED_MEMORY,
     MemoryEncoding,
 )
+from ttxform.dialects.history import may_lack
 from ttxform.dialects.ttg.memdesc_checks import verify_memdesc
 from ttxform.ir.attribute import Interned
 from ttxform.ir.constraints import TENSOR, any_of, exactly, instance_of
 from ttxform.ir.op import require
+from ttxform.ir.types import i64
+from ttxform.releases import Lowering
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_writer import AttributeWriter
@@ -66,8 +69,10 @@ class MemDescType(Interned, TypeAttribute):
     def verify(self) -> None:
         verify_memdesc(self)
 
-    def verify_ctas(self, ctas: int) -> None:
+    def verify_ctas(self, op: Operation, ctas: int) -> None:
         found = self.encoding.num_ctas
+        if found == 1 != ctas and self.element_type == i64 and may_lack(Lowering.BARRIER_PER_CTA, op):
+            return
         require(found == ctas, f"has a layout for {found} CTAs in {self}, but the module has {ctas}")
 
     def with_encoding(self, encoding: Attribute) -> MemDescType:

@@ -3,7 +3,7 @@
 from xdsl.ir import Operation
 
 from ttxform.dialects.encodings import CGA
-from ttxform.dialects.history import release_of
+from ttxform.dialects.history import may_lack
 from ttxform.dialects.threads import threads_of
 from ttxform.dialects.ttg.memdesc_checks import verify_barrier
 from ttxform.dialects.ttg.types import MemDescType
@@ -19,7 +19,7 @@ def one_barrier_per(ctas: int, group: int = 1) -> CGA:
 
 def verify_barrier_of_each_cta(op: Operation, barrier: MemDescType) -> None:
     verify_barrier(op, barrier)
-    if not barrier.encoding.cga and not release_of(op).has(Lowering.BARRIER_PER_CTA):
+    if not barrier.encoding.cga and may_lack(Lowering.BARRIER_PER_CTA, op):
         return
     wanted = one_barrier_per(threads_of(op).ctas)
     require(barrier.encoding.cga == wanted, f"needs a barrier with CGALayout = {list(map(list, wanted))}")
