@@ -128,6 +128,8 @@ class Pipeline:
     CLUSTER_LAUNCH_CONTROL = SINCE_3_9
     MBARRIER_HOISTING = SINCE_3_9
     # AMD
+    SCHEDULE_HINTS = UP_TO_3_7
+    """Later releases accept the option `schedule_hint` and ignore it."""
     TDM_COPIES = SINCE_3_7
     PROLOGUE_LOAD_HOISTING = SINCE_3_7
     """It takes the place of AMD's `reorder-instructions`."""

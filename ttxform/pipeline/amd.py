@@ -59,6 +59,10 @@ def _scheduling_steps(config: Config) -> list[Step]:
         *when(async_copy, step("tritonamdgpu-coalesce-async-copy", gfx_arch=arch)),
         *when(release.has(Pipeline.TDM_COPIES), step("tritonamdgpu-convert-tensor-ops")),
         step("canonicalize"),
+        *when(
+            release.has(Pipeline.SCHEDULE_HINTS) and "attention" in config.schedule_hint.split(","),
+            optional("triton-amdgpu-insert-instruction-sched-hints", variant="attention"),
+        ),
         _REMOVE_CONVERSIONS,
         step("tritongpu-reduce-data-duplication"),
         *optimizing(

@@ -25,6 +25,7 @@ class Config:
     # AMD
     matrix_instr_nonkdim: int = 0
     kpack: int = 1
+    schedule_hint: str = "none"
     sched_strategy: str | None = None
     force_buffer_ops: bool = False
     use_buffer_ops: bool = True

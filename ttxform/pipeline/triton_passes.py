@@ -32,6 +32,9 @@ TRITON_PASSES = {
     ),
     "sccp": Binding("passes.common.add_sccp"),
     "symbol-dce": Binding("passes.common.add_symbol_dce"),
+    "triton-amdgpu-insert-instruction-sched-hints": Binding(
+        "amd.passes.ttgpuir.insert_instruction_sched_hints", {"variant": "none"}
+    ),
     "triton-combine": Binding("passes.ttir.add_combine"),
     "triton-licm": Binding("passes.ttir.add_triton_licm"),
     "triton-loop-aware-cse": Binding("passes.ttir.add_loop_aware_cse"),
