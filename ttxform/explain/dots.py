@@ -3,7 +3,7 @@
 from math import prod
 from typing import Any
 
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from ttxform.cost.matrix_cores import Instruction, choose_dot_mfma, choose_wmma
 from ttxform.cost.tensor_cores import (
@@ -14,8 +14,8 @@ from ttxform.cost.tensor_cores import (
     instructions_of,
     shape_per_cta,
 )
-from ttxform.dialects import tt
-from ttxform.dialects.encodings import MmaEncoding
+from ttxform.dialects import tt, ttg
+from ttxform.dialects.encodings import MmaEncoding, NVMMASharedEncoding, layout_of
 from ttxform.dialects.threads import threads_of
 from ttxform.explain.findings import Cause, Finding, Kind, Severity
 from ttxform.ir.traits import SharedMemoryDot
@@ -100,9 +100,36 @@ def _other_cause(target: Target | None) -> Cause:
     )
 
 
+def _transposed_operands(dot: Operation) -> list[Cause]:
+    """The instructions that read shared memory transpose only 16-bit elements by themselves."""
+    causes = []
+    for name, operand in zip("AB", dot.operands):
+        buffer: Any = _behind(operand, ttg.MemDescTransOp)
+        if not isinstance(buffer.owner, ttg.LocalAllocOp) or buffer.owner.src is None:
+            continue
+        loaded: Any = _behind(buffer.owner.src, ttg.ConvertLayoutOp)
+        if not isinstance(loaded.owner, tt.LOADS) or not isinstance(
+            buffer.type.encoding, NVMMASharedEncoding
+        ):
+            continue
+        if layout_of(loaded.type).memory_order[0] != buffer.type.encoding.order[0]:
+            text = (
+                f"{name} is transposed in registers on its way to shared memory, "
+                "so it cannot be copied there asynchronously"
+            )
+            cure = f"store {name} with K contiguous, or use 16-bit elements"
+            causes.append(Cause("transposed-operand", text, loaded.owner.location, cure))
+    return causes
+
+
+def _behind(value: SSAValue, kind: type[Operation]) -> SSAValue:
+    return value.owner.operands[0] if isinstance(value.owner, kind) else value
+
+
 def _finding(dot: Any, target: Target | None, causes: list[Cause]) -> Finding:
     instruction, (*batch, m, n), k = _instruction(dot), dot.d.type.dims, dot.a.type.dims[-1]
     threads = threads_of(dot)
+    causes += _transposed_operands(dot) if dot.has_trait(SharedMemoryDot) else []
     products = prod(batch) * m * n * k / max(threads.warps * threads.ctas, 1)
     title = (
         f"a {'x'.join(map(str, (*batch, m, n, k)))} dot of {dot.a.type.element_type} runs on {instruction}"

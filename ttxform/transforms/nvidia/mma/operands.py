@@ -14,7 +14,6 @@ from ttxform.dialects.encodings import (
 )
 from ttxform.dialects.encodings.base import k_dim
 from ttxform.dialects.encodings.cga import cga_replicated_along
-from ttxform.ir.diagnostics import warn_at
 from ttxform.ir.types import bit_width
 from ttxform.rewrite.rewriter import Rewriter
 
@@ -40,17 +39,11 @@ def shared_operand(
     """Stores A (0) or B (1) as soon as it exists, in its own memory order unless `order` is given."""
     value = behind(dot.operands[index], ttg.ConvertLayoutOp)
     tensor = value.type
-    own_order = layout_of(tensor).memory_order
-    if order is not None and order != own_order:
-        warn_at(
-            dot,
-            f"the matrix instruction needs {'AB'[index]} in shared memory in the order {list(order)}, "
-            f"but it comes in the order {list(own_order)}: it cannot be copied there asynchronously",
-        )
+    order = order or layout_of(tensor).memory_order
     cga = distributed_encoding(tensor).cga
     if any(basis[k_dim(index, 2)] for basis in cga):
         cga = cga_replicated_along(distributed_encoding(dot.d.type).cga, k_dim(index, 2))
-    encoding = default_nvmma_encoding(tensor.dims, order or own_order, bit_width(tensor), cga, fp4_padded)
+    encoding = default_nvmma_encoding(tensor.dims, order, bit_width(tensor), cga, fp4_padded)
     return store_at_definition(rewriter, dot, value, encoding)
 
 
