@@ -174,3 +174,10 @@ def test_installations_nest(build, marking_pass):
 def test_mistakes_are_reported_at_once(options, message):
     with pytest.raises(ttxform.TtxformError, match=message):
         ttxform.install(**options)
+
+
+def test_switching_off_wgmma_takes_effect_with_a_warm_cache(build, monkeypatch):
+    with ttxform.install(strict=True):
+        assert "wgmma" in build("product").asm["ptx"]
+        monkeypatch.setenv("DISABLE_MMA_V3", "1")
+        assert "mma.sync" in build("product").asm["ptx"]
