@@ -194,7 +194,7 @@ def _join_or_split(draft: Draft, scalar: str, shape: Shape) -> Val | None:
     return draft.pick(*halves)
 
 
-def _combining(
+def combining(
     draft: Draft, op: str, sources: list[Val], properties: str, shape: Shape, body: Callable[..., list[Val]]
 ) -> list[Val]:
     results = [draft.fresh(source.scalar, shape) for source in sources]
@@ -217,7 +217,7 @@ def combine_along(draft: Draft, op: str, x: Val, axis: int, combiner: str | None
     properties, shape = f"axis = {axis} : i32", (*x.shape[:axis], *x.shape[axis + 1 :])
     if op == "scan":
         properties, shape = f"{properties}, reverse = {draft.pick('false', 'false', 'true')}", x.shape
-    [result] = _combining(
+    [result] = combining(
         draft, op, [x], properties, shape, lambda a, b: [draft.apply(f"arith.{combiner}", a, b)]
     )
     return result._replace(bound=x.bound * (x.shape[axis] if combiner == "addf" else 1))
@@ -251,7 +251,7 @@ def _argmax(draft: Draft, scalar: str, shape: Shape) -> Val | None:
         return [draft.select(first, a, b), draft.select(first, i, j)]
 
     positions = draft.along(draft.range(source[axis]), axis, source)
-    return _combining(draft, "reduce", [x, positions], f"axis = {axis} : i32", shape, larger)[1]
+    return combining(draft, "reduce", [x, positions], f"axis = {axis} : i32", shape, larger)[1]
 
 
 @maker(2)

@@ -1,6 +1,6 @@
 """A kernel that is being written: its text so far, the values in scope, and ops that need no choice."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import inf, prod
 from random import Random
@@ -10,6 +10,7 @@ Shape = tuple[int, ...]
 T = TypeVar("T")
 
 BITS = {"i1": 1, "i8": 8, "i16": 16, "i32": 32, "i64": 64, "f16": 16, "bf16": 16, "f32": 32, "f64": 64}
+BITS |= dict.fromkeys(("f8E4M3FN", "f8E5M2", "f8E4M3FNUZ", "f8E5M2FNUZ"), 8)
 
 
 def is_float(scalar: str) -> bool:
@@ -44,8 +45,10 @@ def types(values: Sequence[Val]) -> str:
 
 
 class Draft:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, sharing: float = 0.85) -> None:
         self.random = Random(seed)
+        self.sharing = sharing
+        """How often a repeated op is reused. The rest are left for CSE."""
         self.lines: list[str] = []
         self.functions: list[str] = []
         self.values: list[Val] = []
@@ -78,6 +81,9 @@ class Draft:
     def pick(self, *choices: T) -> T:
         return self.random.choice(choices)
 
+    def weighted(self, weights: Mapping[T, float]) -> T:
+        return self.random.choices(list(weights), list(weights.values()))[0]
+
     def fresh(self, scalar: str, shape: Shape = (), bound: float = inf) -> Val:
         self._count += 1
         return Val(f"%v{self._count}", scalar, shape, bound)
@@ -88,8 +94,7 @@ class Draft:
     def emit(self, text: str, scalar: str, shape: Shape, bound: float = inf) -> Val:
         """`TYPE` in the text stands for the result's."""
         text = text.replace("TYPE", spell(scalar, shape))
-        # Some repeats are left for CSE; all of them would only slow the run.
-        if text in self._made and not text.startswith(("tt.load", "tt.atomic")) and self.chance(0.85):
+        if text in self._made and not text.startswith(("tt.load", "tt.atomic")) and self.chance(self.sharing):
             return self._made[text]
         result = self._made[text] = self.fresh(scalar, shape, bound)
         self.line(f"{result} = {text}")
@@ -106,14 +111,14 @@ class Draft:
         if closing:
             self.line(closing)
 
-    def function(self, parameters: Sequence[Val], body: Callable[[], Val]) -> str:
+    def function(self, parameters: Sequence[Val], body: Callable[[], Val], marks: str = "") -> str:
         """Writes a private function, and returns its name."""
         outer = self.lines, self._depth, self._made
         self.lines, self._depth, self._made = [], 1, {}
         result = body()
         name = f"@helper{len(self.functions)}"
         signature = ", ".join(f"{value}: {value.type}" for value in parameters)
-        head = f"tt.func private {name}({signature}) -> {result.type} {{"
+        head = f"tt.func private {name}({signature}) -> {result.type}{marks} {{"
         self.functions.append("\n".join([head, *self.lines, f"  tt.return {result} : {result.type}", "}"]))
         self.lines, self._depth, self._made = outer
         return name
@@ -148,6 +153,21 @@ class Draft:
     def cast(self, op: str, x: Val, scalar: str, bound: float = inf) -> Val:
         return self.emit(f"arith.{op} {x} : {x.type} to TYPE", scalar, x.shape, bound)
 
+    def convert(self, x: Val, scalar: str) -> Val:
+        """To any other number type. A float that becomes an integer must fit it."""
+        if x.scalar == scalar:
+            return x
+        widens = BITS[x.scalar] < BITS[scalar]
+        if not is_float(x.scalar):
+            return self.cast(
+                "sitofp" if is_float(scalar) else "extsi" if widens else "trunci", x, scalar, x.bound
+            )
+        if not is_float(scalar):
+            return self.cast("fptosi", x, scalar, x.bound)
+        if BITS[x.scalar] == BITS[scalar]:
+            return self.convert(self.convert(x, "f32"), scalar)
+        return self.cast("extf" if widens else "truncf", x, scalar, x.bound)
+
     def view(self, op: str, x: Val, shape: Shape, middle: str = "") -> Val:
         return self.emit(f"tt.{op} {x}{middle} : {x.type} -> TYPE", x.scalar, shape, x.bound)
 
@@ -163,6 +183,10 @@ class Draft:
     def range(self, length: int, start: int = 0) -> Val:
         text = f"tt.make_range {{end = {start + length} : i32, start = {start} : i32}} : TYPE"
         return self.emit(text, "i32", (length,), start + length)
+
+    def text(self, parameters: Sequence[str]) -> str:
+        head = f"tt.func public @kernel({', '.join(parameters)}) {{"
+        return "\n".join([head, *self.lines, "  tt.return", "}", *self.functions]) + "\n"
 
     def shape(self) -> Shape:
         rows, columns, depth = self.extents

@@ -1,15 +1,10 @@
-"""Whole kernels with their launches. The same seed always gives the same one."""
+"""Long kernels that mix every op, with their launches. The same seed always gives the same one."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from ttxform.fuzz import data, indices, statements
 from ttxform.fuzz.draft import BITS, Draft, Val, is_float
-
-
-class Kernel(NamedTuple):
-    text: str
-    launches: list[dict[str, Any]]
-    """In the form of `launch.json`."""
+from ttxform.fuzz.parameters import Kernel, launch_dtype
 
 
 def generate(seed: int) -> Kernel:
@@ -34,28 +29,20 @@ def generate(seed: int) -> Kernel:
         ] * draft.never_backwards
         parameters.append(f"%{name}: !tt.ptr<{scalar}>" + f" {{{', '.join(marks)}}}" * bool(marks))
     parameters += ["%n: i32", "%m: i32 {tt.divisibility = 16 : i32}", "%k: i32", "%d: i32", "%s: i32"]
-    lines = [
-        f"tt.func public @kernel({', '.join(parameters)}) {{",
-        *draft.lines,
-        "  tt.return",
-        "}",
-        *draft.functions,
-    ]
     pick = draft.pick
     scalars = [
         (pick(draft.random.randint(20, 200), 64, 136), pick(32, 48, 128), pick(3, 4), pick(3, 8, 24), 1),
         (draft.random.randint(1, 9), pick(16, 32), pick(0, 0, 1, 2), pick(1, 2, 7), pick(1, 2, 3)),
     ]
-    return Kernel("\n".join(lines) + "\n", [_launch(draft, aligned, values) for values in scalars])
+    return Kernel(draft.text(parameters), [_launch(draft, aligned, values) for values in scalars])
 
 
 def _launch(draft: Draft, aligned: dict[str, bool], scalars: tuple[int, ...]) -> dict[str, Any]:
     arguments, buffers = [], {}
     for name, scalar in draft.buffers.items():
         limit = data.INPUT_BOUND if is_float(scalar) else min(1 << BITS[scalar] - 1, 3000) - 1
-        dtype = scalar.replace("f", "fp") if scalar[0] == "f" else scalar
         buffers[name] = {
-            "dtype": dtype,
+            "dtype": launch_dtype(scalar),
             "numel": 2 * indices.INPUT_REACH,
             "fill": {"randint": [-limit, limit + 1]},
         }

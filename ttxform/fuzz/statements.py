@@ -48,7 +48,7 @@ def _atomic(draft: Draft, scalar: str, shape: Shape) -> Val | None:
     return draft.emit(text, scalar, shape)
 
 
-def _yield(draft: Draft, values: list[Val]) -> None:
+def yield_values(draft: Draft, values: list[Val]) -> None:
     if values:
         draft.line(f"scf.yield {names(values)} : {types(values)}")
 
@@ -64,7 +64,7 @@ def _branch(draft: Draft, scalar: str, shape: Shape) -> Val:
     for opening, closing in ((f"{result} = scf.if {choice} -> ({result.type}) {{", ""), ("} else {", "}")):
         with draft.region(opening, closing):
             _sometimes_store(draft)
-            _yield(draft, [value(draft, scalar, shape)])
+            yield_values(draft, [value(draft, scalar, shape)])
     return result
 
 
@@ -73,14 +73,14 @@ def _tile_loop(draft: Draft, initial: list[Val], body: Callable[..., list[Val]])
     length, start = draft.pick(*[extent for extent in draft.extents if extent >= 16]), draft.fresh("i32")
     carried, results = ([draft.fresh(x.scalar, x.shape) for x in initial] for _ in range(2))
     head = f"scf.for {start} = {draft.constant(0, 'i32')} to %n step {draft.constant(length, 'i32')}"
-    with draft.region(_with_carried(head, initial, carried, results)):
+    with draft.region(with_carried(head, initial, carried, results)):
         draft.tile_loop = length, start
-        _yield(draft, body(*carried))
+        yield_values(draft, body(*carried))
         draft.tile_loop = None
     return results
 
 
-def _with_carried(head: str, initial: list[Val], carried: list[Val], results: list[Val]) -> str:
+def with_carried(head: str, initial: list[Val], carried: list[Val], results: list[Val]) -> str:
     bindings = ", ".join(f"{inside} = {outside}" for inside, outside in zip(carried, initial))
     if initial:
         head = f"{names(results)} = {head} iter_args({bindings}) -> ({types(initial)})"
@@ -108,13 +108,13 @@ def _loop(draft: Draft, initial: list[Val], body: Callable[..., list[Val]]) -> l
             draft.line(f"^bb0({', '.join(f'{x}: {x.type}' for x in state)}):")
             draft.counters.append(counter)
             following = body(*carried)
-            _yield(draft, [draft.apply("arith.addi", counter, step), *following])
+            yield_values(draft, [draft.apply("arith.addi", counter, step), *following])
         return results
     head = f"scf.for {counter} = {lower} to {upper} step {step}"
     marks = draft.pick(*[""] * 5, " {tt.loop_unroll_factor = 2 : i32}", " {tt.num_stages = 3 : i32}")
-    with draft.region(_with_carried(head, initial, carried, results), f"}}{marks}"):
+    with draft.region(with_carried(head, initial, carried, results), f"}}{marks}"):
         draft.counters.append(counter)
-        _yield(draft, body(*carried))
+        yield_values(draft, body(*carried))
     return results
 
 
