@@ -1,24 +1,34 @@
 """`python -m ttxform.fuzz`"""
 
-import json
 import sys
+import time
 import warnings
+from collections import Counter
 from pathlib import Path
 
 import click
 
-from ttxform.errors import TtxformWarning
-from ttxform.fuzz.kernels import Kernel, generate
-from ttxform.fuzz.trial import Failure, KernelTrial, configs_for, flags_for
+from ttxform.bridge.wheel import installed_release, require_triton
+from ttxform.errors import TtxformError, TtxformWarning
+from ttxform.fuzz.campaign import Campaign
+from ttxform.fuzz.verdicts import Verdict
+from ttxform.releases import NEWEST, Release
+
+_KEPT = 10
+"""Of each verdict that is no failure. All failures are kept."""
 
 
-def _save(kernel: Kernel, failure: Failure, stem: Path, flags: str) -> str:
-    """Returns the command that shows the failure."""
-    stem.parent.mkdir(parents=True, exist_ok=True)
-    source, launch = Path(f"{stem}.mlir"), Path(f"{stem}-{failure.launch}.json")
-    source.write_text(kernel.text)
-    launch.write_text(json.dumps(kernel.launches[failure.launch]))
-    return f"ttxform opt {source} {flags} --check-each --launch {launch}"
+def _summary(counts: Counter[Verdict], started: float) -> str:
+    parts = [f"{counts[v]} {v}" for v in Verdict if counts[v] and v is not Verdict.FAILED]
+    head = f"{counts.total()} kernels in {time.monotonic() - started:.0f} s"
+    return f"{head}: {', '.join([*parts, f'{counts[Verdict.FAILED]} failed'])}"
+
+
+def _release(given: str | None, gpu: bool) -> Release:
+    release = Release.parse(given) if given else installed_release() or NEWEST
+    if gpu and release != require_triton("--gpu"):
+        raise TtxformError(f"--gpu compiles with the installed Triton {installed_release()}, not {release}")
+    return release
 
 
 @click.command()
@@ -28,24 +38,38 @@ def _save(kernel: Kernel, failure: Failure, stem: Path, flags: str) -> str:
     "--compile-every", default=1, metavar="N", help="Let Triton compile one output in N; 0 for none."
 )
 @click.option("--keep", type=Path, default="fuzz-failures", metavar="DIR", help="Where failing kernels go.")
-def main(first: int, count: int, compile_every: int, keep: Path) -> None:
+@click.option("--gpu", is_flag=True, help="Run each kernel on an NVIDIA GPU, built by Triton and through -O.")
+@click.option("--triton-release", metavar="X.Y", help="The release to compile for, if not the installed one.")
+@click.option("-j", "--jobs", default=1, type=click.IntRange(1), metavar="N", help="How many processes.")
+@click.option("--seconds", type=click.FloatRange(0), metavar="S", help="Stop after this long.")
+def main(
+    first: int,
+    count: int,
+    compile_every: int,
+    keep: Path,
+    gpu: bool,
+    triton_release: str | None,
+    jobs: int,
+    seconds: float | None,
+) -> None:
     """Run generated kernels through the pipelines, and report each that fails."""
     warnings.simplefilter("ignore", TtxformWarning)
-    outputs = failures = compiled = 0
-    for done, seed in enumerate(range(first, first + count), 1):
-        trial = KernelTrial(kernel := generate(seed))
-        for config in configs_for(seed):
-            compiles = compile_every > 0 and outputs % compile_every == 0
-            outputs += 1
-            if (failure := trial.failure(config, compiles)) is None:
-                compiled += compiles
-            else:
-                failures += 1
-                repeat = _save(kernel, failure, keep / str(seed), flags_for(config))
-                click.echo(f"seed {seed}: {failure.message}\n  {repeat}")
-        if done % 100 == 0 or done == count:
-            click.echo(f"{done} kernels, {outputs} outputs, {compiled} compiled, {failures} failed")
-    sys.exit(failures > 0)
+    counts, started = Counter[Verdict](), time.monotonic()
+    try:
+        campaign = Campaign(_release(triton_release, gpu), gpu, compile_every)
+        for report in campaign.reports(range(first, first + count), jobs, seconds):
+            verdict, message, _ = report.ruling
+            counts[verdict] += 1
+            if verdict is Verdict.FAILED:
+                click.echo(f"seed {report.seed}: {message}\n  {report.save(keep)}")
+            elif verdict is not Verdict.AGREES and counts[verdict] <= _KEPT:
+                report.save(keep / verdict.name.lower())
+            if counts.total() % max(100, count // 20) == 0 and counts.total() < count:
+                click.echo(_summary(counts, started))
+    except TtxformError as failure:
+        raise click.ClickException(failure.message) from None
+    click.echo(_summary(counts, started))
+    sys.exit(counts[Verdict.FAILED] > 0 or (seconds is None and counts.total() < count))
 
 
 if __name__ == "__main__":

@@ -26,15 +26,16 @@ class Tile:
     def __init__(self, draft: Draft, parameters: Parameters, threads: int, warps: int, trips: int) -> None:
         self.draft, self.parameters, self.ints = draft, parameters, Integers(draft)
         share = draft.weighted({0.25: 9, 0.5: 3, 1: 16, 2: 5, 4: 14, 8: 36, 16: 7, 64: 3, 256: 0.6})
-        self.is_tiny, self.is_huge = share <= 2 and trips <= 4, share == 256
+        self.is_tiny, self.is_huge = share <= 2 and share * (trips + 1) <= 4, share == 256
         size = max(int(share * (threads // warps if share >= 64 and warps > 4 else threads)), 16)
         self.style = (
             "sweep" if self.is_huge else draft.weighted({"flat": 8, "line": 9, "sweep": 3, "column": 1})
         )
-        lead = draft.pick(2, 4, 8, size // 8) if self.style == "line" and draft.chance(0.3) else 1
+        lead = min(draft.pick(2, 4, 8, 32), size // 16) if self.style == "line" and draft.chance(0.3) else 1
         self.shape: Shape = (lead, size // lead) if lead > 1 else (size,)
         self.length, self.rows = self.shape[-1], 1 if self.style == "sweep" else trips + 1
         count = max(_ELEMENTS // (size * self.rows * (1 + 2 * (self.style == "sweep"))), 8)
+        self.is_tiny &= self.style != "sweep" or share <= 1
         if self.is_tiny:
             count = _MERGING_WARPS // warps * (2 if self.style == "column" else 1) + draft.pick(0, 0, 3)
         self.counts = count, count if self.is_tiny and draft.chance(0.3) else draft.pick(1, 2, 3)
@@ -54,7 +55,7 @@ class Tile:
         )
         self.is_masked = draft.chance(0.85 if self.style == "sweep" else 0.55)
         cuts = draft.pick((8, 3), (8, 13), (8, 1), (0, 5), (8, 8), (0, 16)) if self.is_masked else (0, 0)
-        ends = [max(count * length - cut, 8) for count, cut in zip(tiles, cuts)]
+        ends = [count * length - cut or length for count, cut in zip(tiles, cuts)]
         self.end: Int | int = length
         if self.is_masked or self.style == "sweep":
             self.end = self.parameters.integer(*ends)

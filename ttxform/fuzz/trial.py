@@ -1,77 +1,49 @@
-"""One generated kernel through the pipelines: each output verifies, computes the same and compiles."""
+"""One case under the interpreter: the output verifies, computes the same, has no new race and compiles."""
 
-from dataclasses import replace
-from typing import NamedTuple
-
-from ttxform.bridge.delegate import TritonDelegate
-from ttxform.bridge.lowering import lower
-from ttxform.bridge.wheel import installed_release
+from ttxform.bridge.process import TritonFailure
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError
-from ttxform.fuzz.kernels import Kernel
-from ttxform.interp import Baseline, Verdict
+from ttxform.fuzz.builds import build, misfit, source_of, transform
+from ttxform.fuzz.cases import Case
+from ttxform.fuzz.verdicts import AGREEMENT, Ruling, Verdict
+from ttxform.interp import Baseline
+from ttxform.interp import Verdict as Comparison
 from ttxform.interp.launch_file import parse_launch
 from ttxform.pipeline.check_each import CheckEach
-from ttxform.pipeline.config import Config
-from ttxform.pipeline.runner import Observer, Runner
-from ttxform.pipeline.standard import standard_pipeline
-from ttxform.releases import NEWEST
-from ttxform.syntax.parse import parse_module
-from ttxform.targets import parse_target
-
-# The vendors take turns, so that targets an odd number of places apart are of both.
-_TARGETS = (
-    *("cuda:90", "hip:gfx942", "cuda:80", "hip:gfx950"),
-    *("cuda:100", "hip:gfx1100", "cuda:90", "hip:gfx942"),
-)
-_WARPS = (4, 1, 4, 2, 8)
 
 
-class Failure(NamedTuple):
-    launch: int
-    """Which of the kernel's launches shows it."""
-    message: str
+def judge(case: Case, compiles: bool = False) -> Ruling:
+    module, launches = source_of(case), [parse_launch(launch) for launch in case.kernel.launches]
+    baselines = [Baseline(module, launch, vary=False) for launch in launches]
+    findings = []
+    try:
+        transform(module, case)
+        for number, baseline in enumerate(baselines):
+            findings.append(finding := baseline.compare(module))
+            if finding.verdict is Comparison.DIFFERENT:
+                return Ruling(
+                    Verdict.FAILED, _culprit(case, CheckEach(launches[number])) or str(finding), number
+                )
+        if compiles and (reason := misfit(build(module, case), case)):
+            raise TtxformError(reason)
+    except (TtxformError, TritonFailure) as failure:
+        return _unless_triton_fails_too(case, str(failure))
+    if all(finding.verdict is Comparison.CANNOT_TELL for finding in findings):
+        return Ruling(Verdict.CANNOT_TELL, str(findings[0]))
+    return AGREEMENT
 
 
-def configs_for(seed: int) -> list[Config]:
-    """An NVIDIA and an AMD target, with and without `-O`. Consecutive seeds put each of these first."""
-    targets = [parse_target(_TARGETS[(seed // 2 + shift) % len(_TARGETS)]) for shift in (0, 5)]
-    first = Config(targets[0], _WARPS[seed % len(_WARPS)], release=installed_release() or NEWEST)
-    odd = seed % 2 == 1
-    return [replace(first, target=target, optimize=on) for target in targets for on in (odd, not odd)]
+def _culprit(case: Case, check: CheckEach) -> str | None:
+    try:
+        transform(source_of(case), case, check)
+    except TtxformError as failure:
+        return str(failure)
+    return None
 
 
-def flags_for(config: Config) -> str:
-    return (
-        f"--pipeline ttgir --target {config.target} --num-warps={config.num_warps}{' -O' * config.optimize}"
-    )
-
-
-class KernelTrial:
-    """Interprets the kernel once, for all the pipelines that are then tried on it."""
-
-    def __init__(self, kernel: Kernel) -> None:
-        self._text = kernel.text
-        self._launches = [parse_launch(launch) for launch in kernel.launches]
-        source = parse_module(kernel.text)
-        self._baselines = [Baseline(source, launch, vary=False) for launch in self._launches]
-
-    def failure(self, config: Config, compiles: bool = True) -> Failure | None:
-        number = 0
-        try:
-            result = self._transformed(config)
-            for number, baseline in enumerate(self._baselines):
-                if (finding := baseline.compare(result)).verdict is not Verdict.SAME:
-                    self._transformed(config, CheckEach(self._launches[number]))
-                    return Failure(number, str(finding))
-            if compiles:
-                lower(result, config.target, {"num_stages": config.stages})
-        except TtxformError as failure:
-            return Failure(number, str(failure))
-        return None
-
-    def _transformed(self, config: Config, *observers: Observer) -> ModuleOp:
-        module = parse_module(self._text)
-        module.release = config.release
-        Runner(standard_pipeline("ttgir", config), TritonDelegate(), observers).run(module)
-        return module
+def _unless_triton_fails_too(case: Case, message: str) -> Ruling:
+    try:
+        reason = misfit(build(source_of(case), case), case)
+    except TritonFailure as failure:
+        reason = str(failure)
+    return Ruling(Verdict.TRITON_REFUSES, reason) if reason else Ruling(Verdict.FAILED, message)

@@ -90,6 +90,11 @@ class Buffer:
             return _page_pool(fill, self.spec.dtype)[(mixed >> 40) % _POOL_SIZE]
         return fill.view(np.uint8).take(pages[:, None] * PAGE + np.arange(PAGE), mode="clip")
 
+    def initial_bytes(self) -> Value:
+        """All that it holds before a run."""
+        pages = np.arange(len(self._rows))
+        return np.broadcast_to(np.asarray(self._initial(pages), np.uint8), (len(pages), PAGE)).reshape(-1)
+
     def _rows_of(self, pages: Value) -> Value:
         rows = self._rows[pages]
         if rows.all():

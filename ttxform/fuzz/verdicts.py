@@ -1,0 +1,26 @@
+"""What can become of a case."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Verdict(StrEnum):
+    """The values follow a count of kernels in the summary."""
+
+    AGREES = "agree"
+    FAILED = "FAILED"
+    TRITON_WRONG = "wrong only under Triton"
+    TRITON_REFUSES = "not built or launched by Triton"
+    RACY = "racy under Triton"
+    BOTH_WRONG = "alike under both but not in the interpreter"
+    CANNOT_TELL = "not judged"
+
+
+class Ruling(NamedTuple):
+    verdict: Verdict
+    message: str = ""
+    launch: int = 0
+    """Which of the kernel's launches shows it."""
+
+
+AGREEMENT = Ruling(Verdict.AGREES)
