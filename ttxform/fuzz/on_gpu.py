@@ -1,7 +1,5 @@
 """One case on a GPU, built by Triton alone and through ttxform. Where they differ, the interpreter decides."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from ttxform.bridge.process import TritonFailure
@@ -10,6 +8,7 @@ from ttxform.fuzz.builds import build, misfit, source_of, transform
 from ttxform.fuzz.cases import Case
 from ttxform.fuzz.device import Arena, Binary, Device, LaunchFailed
 from ttxform.fuzz.parameters import Program
+from ttxform.fuzz.trial import judge
 from ttxform.fuzz.verdicts import AGREEMENT, Ruling, Verdict
 from ttxform.interp import Stop
 from ttxform.interp.arrays import find_kernel
@@ -17,6 +16,7 @@ from ttxform.interp.execute import execute
 from ttxform.interp.launch_file import parse_launch
 from ttxform.interp.machine import Options
 from ttxform.interp.numbers import F64, UNSIGNED, Value, is_float
+from ttxform.interp.races.watch import Scope
 from ttxform.syntax.parse import parse_module
 
 _REPEATED_BYTES, _MOST_REPEATS = 1 << 25, 6
@@ -111,9 +111,13 @@ class _Comparison:
         return list(map(mistake, sides))
 
     def _race(self, binary: Binary) -> str | None:
-        with suppress(Stop, TtxformError):
+        options, programs = Options(check_claims=False, races=Scope.WARPS), dict.fromkeys(self.programs)
+        try:
             kernel = find_kernel(parse_module(binary["ttgir"]))
-        return None
+            races = execute(kernel, self.arena.launch, options, programs).races
+        except (Stop, TtxformError):
+            return None
+        return races[0].as_error().message if races else None
 
     def ruling(self, their_binary: Binary, our_binary: Binary) -> Ruling:
         theirs, ours = self._run(their_binary), self._run(our_binary)
@@ -135,7 +139,9 @@ class _Comparison:
             varies = len(theirs) > 1 and self._difference(*theirs)
             return Ruling(Verdict.RACY if varies else Verdict.TRITON_WRONG, their_mistake)
         if race := (len(theirs) > 1 and self._difference(*theirs)) or self._race(their_binary):
-            return Ruling(Verdict.RACY, race)
+            # That excuses us only if the interpreter has nothing against our build.
+            interpreted = judge(self.case)
+            return interpreted if interpreted.verdict is Verdict.FAILED else Ruling(Verdict.RACY, race)
         if not difference:
             return Ruling(Verdict.BOTH_WRONG, f"{our_mistake}")
         return Ruling(Verdict.FAILED, f"{our_mistake or difference}; Triton's {their_mistake or 'is right'}")

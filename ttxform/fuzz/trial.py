@@ -1,7 +1,7 @@
 """One case under the interpreter: the output verifies, computes the same, has no new race and compiles."""
 
+from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.process import TritonFailure
-from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError
 from ttxform.fuzz.builds import build, misfit, source_of, transform
 from ttxform.fuzz.cases import Case
@@ -10,19 +10,22 @@ from ttxform.interp import Baseline
 from ttxform.interp import Verdict as Comparison
 from ttxform.interp.launch_file import parse_launch
 from ttxform.pipeline.check_each import CheckEach
+from ttxform.pipeline.reference import TritonBuild
 
 
 def judge(case: Case, compiles: bool = False) -> Ruling:
     module, launches = source_of(case), [parse_launch(launch) for launch in case.kernel.launches]
     baselines = [Baseline(module, launch, vary=False) for launch in launches]
-    findings = []
+    findings, reference = [], TritonBuild(TritonDelegate(save_reproducers=False), case.config)
     try:
         transform(module, case)
         for number, baseline in enumerate(baselines):
-            findings.append(finding := baseline.compare(module))
+            findings.append(finding := baseline.compare(module, reference))
             if finding.verdict is Comparison.DIFFERENT:
                 return Ruling(
-                    Verdict.FAILED, _culprit(case, CheckEach(launches[number])) or str(finding), number
+                    Verdict.FAILED,
+                    _culprit(case, CheckEach(launches[number], reference=reference)) or str(finding),
+                    number,
                 )
         if compiles and (reason := misfit(build(module, case), case)):
             raise TtxformError(reason)
