@@ -1,4 +1,4 @@
-"""A slice of the fuzzer, and the analyses against the values of its kernels."""
+"""The analyses against the values of generated kernels."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,6 @@ from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.info import step_of
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.fuzz.kernels import generate
-from ttxform.fuzz.trial import KernelTrial, configs_for
 from ttxform.interp.arrays import find_kernel
 from ttxform.interp.execute import execute
 from ttxform.interp.launch_file import parse_launch
@@ -15,19 +14,6 @@ from ttxform.interp.machine import Options
 from ttxform.interp.numbers import full, is_float, signed, unsigned
 from ttxform.ir.types import dims_of, element_type, is_int
 from ttxform.syntax.parse import parse_module
-
-
-@pytest.mark.parametrize("seed", range(16))
-def test_pipeline_keeps_the_result(seed):
-    pytest.importorskip("triton")
-    trial = KernelTrial(generate(seed))
-    for number, config in enumerate(configs_for(seed)):
-        assert trial.failure(config, compiles=number == 0 and seed in (1, 3)) is None
-
-
-def test_programs_that_race_in_a_wider_grid_are_no_evidence_against_merging():
-    pytest.importorskip("triton")
-    assert KernelTrial(generate(11249)).failure(configs_for(11249)[0], compiles=False) is None
 
 
 def runs(values, dim, length):

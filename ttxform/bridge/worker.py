@@ -55,9 +55,9 @@ def lower(text: str, target: tuple[str, int | str, int], options: dict[str, Any]
 
 
 def build(
-    text: str, first: str, last: str, target: tuple[str, int | str, int], options: dict[str, Any]
+    text: str, first: str, target: tuple[str, int | str, int], options: dict[str, Any]
 ) -> dict[str, Any]:
-    """Runs the stages from `first` to `last`, past the cache. Gives the metadata, and each stage's output."""
+    """Runs the stages from `first` on, past the cache. Gives the metadata, and each stage's output."""
     from triton.backends.compiler import GPUTarget, Language
     from triton.compiler.compiler import make_backend
 
@@ -69,7 +69,7 @@ def build(
     module = _parse(text, context)
     module.context = context
     metadata, names = dict(vars(parsed)), list(stages)
-    for name in names[names.index(first) : names.index(last) + 1]:
+    for name in names[names.index(first) :]:
         module = stages[name](module, metadata)
         metadata[name] = module if isinstance(module, bytes) else str(module)
     return {name: value for name, value in metadata.items() if isinstance(value, (int, str, bytes))}

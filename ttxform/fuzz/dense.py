@@ -14,7 +14,7 @@ from ttxform.fuzz.hazards import Access, Hazards
 from ttxform.fuzz.integers import Int
 from ttxform.fuzz.parameters import FLOAT_BOUND, Buffer, Kernel, Parameters
 from ttxform.fuzz.puzzles import Puzzles
-from ttxform.fuzz.statements import with_carried, yield_values
+from ttxform.fuzz.statements import counting, with_carried, yield_values
 from ttxform.fuzz.tile import Tile, advanced
 
 _TABLE_REACH = 1 << 20
@@ -218,7 +218,8 @@ class _Writer:
         kind = "fadd" if is_float(x.scalar) else draft.pick("add", "max", "xor", "exch")
         operands = [pointers, x, *filter(None, [mask])]
         types = ", ".join(operand.type for operand in operands)
-        text = f"tt.atomic_rmw {kind}, {draft.pick('relaxed', 'acq_rel')}, gpu, {names(operands)} : ({types}) -> TYPE"
+        order = draft.pick("relaxed", "acq_rel")
+        text = f"tt.atomic_rmw {kind}, {order}, gpu, {names(operands)} : ({types}) -> TYPE"
         old = draft.emit(text, x.scalar, x.shape)
         self.stored = self.value
         if mask is None and draft.chance(0.5):
@@ -424,7 +425,7 @@ class _Writer:
             )
             self.some_steps(draft.pick(0, 1, 1, 2))
 
-        head = f"scf.for {counter.value} = {draft.constant(0, 'i32')} to {end.value} step {draft.constant(1, 'i32')}"
+        head = counting(draft, counter.value, end.value, 1)
         self._carry(head, body, draft.chance(0.1))
         self.puzzles.counters.pop()
 
@@ -432,7 +433,7 @@ class _Writer:
         draft, tile = self.draft, self.tile
         assert isinstance(tile.end, Int)
         counter = Int(draft.fresh("i32"), 0, tile.end.high)
-        head = f"scf.for {counter.value} = {draft.constant(0, 'i32')} to {tile.end.value} step {draft.constant(tile.length, 'i32')}"
+        head = counting(draft, counter.value, tile.end.value, tile.length)
         tile.counter = counter
         self._carry(head, lambda: self.some_steps(1 if tile.is_huge else draft.pick(1, 2)), draft.chance(0.1))
         tile.counter = 0

@@ -7,6 +7,7 @@ of memory with its parent: the buffers before a launch, after the first, and aft
 import ctypes
 import mmap
 import pickle
+import signal
 import sys
 from ctypes import POINTER, Structure, byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from math import prod
@@ -15,6 +16,8 @@ from typing import Any
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76
 _MAX_DYNAMIC_SHARED_BYTES = 8
 _CLUSTER_DIMENSION = 4
+_ORPHAN_SECONDS = 20
+"""The parent ends a kernel that hangs sooner, unless it was itself ended."""
 
 
 class _LaunchAttribute(Structure):
@@ -64,7 +67,7 @@ class _Driver:
         size: int,
         repeats: int,
     ) -> bool:
-        """Whether a later launch left other bytes than the first. Pointers come as offsets into the buffers."""
+        """Whether a later launch left other bytes than the first. Pointers come as offsets."""
         module, function, length = c_void_p(), c_void_p(), c_size_t(size)
         self._call("cuModuleLoadData", byref(module), c_char_p(binary["cubin"]))
         self._call("cuModuleGetFunction", byref(function), module, c_char_p(binary["name"].encode()))
@@ -102,11 +105,14 @@ def _answer(answer: Any) -> None:
 
 def serve() -> None:
     """The first answer is the compute capability. After an error, which is a string, the process ends."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         driver = _Driver(*map(int, sys.argv[1:]))
         _answer(driver.capability)
         while sys.stdin.buffer.peek():  # pyright: ignore[reportAttributeAccessIssue]
+            signal.alarm(_ORPHAN_SECONDS)
             _answer(driver.run(*pickle.load(sys.stdin.buffer)))
+            signal.alarm(0)
     except (OSError, RuntimeError) as failure:
         _answer(str(failure))
 

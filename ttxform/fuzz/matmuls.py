@@ -10,7 +10,7 @@ from ttxform.fuzz import data
 from ttxform.fuzz.draft import BITS, Draft, Val, is_float, names
 from ttxform.fuzz.integers import Int, Integers
 from ttxform.fuzz.parameters import Buffer, Kernel, Parameters
-from ttxform.fuzz.statements import with_carried, yield_values
+from ttxform.fuzz.statements import counting, with_carried, yield_values
 from ttxform.fuzz.tile import advanced
 from ttxform.pipeline.config import Config
 
@@ -155,9 +155,8 @@ class _Writer:
             return body(self.ints.number(0), *initial)
         start = Int(draft.fresh("i32"), 0, axis.size.high)
         carried, results = ([draft.fresh(x.scalar, x.shape) for x in initial] for _ in range(2))
-        zero, step = draft.constant(0, "i32"), draft.constant(axis.block, "i32")
         head = with_carried(
-            f"scf.for {start.value} = {zero} to {axis.size.value} step {step}", initial, carried, results
+            counting(draft, start.value, axis.size.value, axis.block), initial, carried, results
         )
         marks = f" {{tt.num_stages = {draft.pick(1, 2, 3, 4, 4, 5)} : i32}}" * draft.chance(0.25)
         with draft.region(head, f"}}{marks}"):

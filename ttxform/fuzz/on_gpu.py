@@ -1,4 +1,4 @@
-"""One case on a GPU, built by Triton alone and through ttxform. Where they differ, the interpreter decides."""
+"""One case on a GPU, built by Triton alone and through ttxform. If they differ, the interpreter decides."""
 
 import numpy as np
 

@@ -72,12 +72,16 @@ def _tile_loop(draft: Draft, initial: list[Val], body: Callable[..., list[Val]])
     """`for start in range(0, n, length)`"""
     length, start = draft.pick(*[extent for extent in draft.extents if extent >= 16]), draft.fresh("i32")
     carried, results = ([draft.fresh(x.scalar, x.shape) for x in initial] for _ in range(2))
-    head = f"scf.for {start} = {draft.constant(0, 'i32')} to %n step {draft.constant(length, 'i32')}"
+    head = counting(draft, start, Val("%n", "i32", ()), length)
     with draft.region(with_carried(head, initial, carried, results)):
         draft.tile_loop = length, start
         yield_values(draft, body(*carried))
         draft.tile_loop = None
     return results
+
+
+def counting(draft: Draft, counter: Val, end: Val, step: int) -> str:
+    return f"scf.for {counter} = {draft.constant(0, 'i32')} to {end} step {draft.constant(step, 'i32')}"
 
 
 def with_carried(head: str, initial: list[Val], carried: list[Val], results: list[Val]) -> str:

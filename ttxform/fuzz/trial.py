@@ -2,6 +2,7 @@
 
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.process import TritonFailure
+from ttxform.cost.resources import excess
 from ttxform.errors import TtxformError
 from ttxform.fuzz.builds import build, misfit, source_of, transform
 from ttxform.fuzz.cases import Case
@@ -22,12 +23,9 @@ def judge(case: Case, compiles: bool = False) -> Ruling:
         for number, baseline in enumerate(baselines):
             findings.append(finding := baseline.compare(module, reference))
             if finding.verdict is Comparison.DIFFERENT:
-                return Ruling(
-                    Verdict.FAILED,
-                    _culprit(case, CheckEach(launches[number], reference=reference)) or str(finding),
-                    number,
-                )
-        if compiles and (reason := misfit(build(module, case), case)):
+                culprit = _culprit(case, CheckEach(launches[number], reference=reference))
+                return Ruling(Verdict.FAILED, culprit or str(finding), number)
+        if reason := misfit(build(module, case), case) if compiles else excess(module):
             raise TtxformError(reason)
     except (TtxformError, TritonFailure) as failure:
         return _unless_triton_fails_too(case, str(failure))
