@@ -114,7 +114,9 @@ def _simplify_by_ranges(function: tt.FuncOp) -> None:
         if not isinstance(op, arith.CmpIOp | arith.DivisionOp) or op.results[0] in assumed:
             continue
         if is_int(element_type(op.operands[0].type)) and (simpler := _simplify(op, ranges)) is not None:
-            ranges.facts.setdefault(simpler, ranges[op.results[0]])
+            # What is known here may rest on a branch, and an operand lives outside it too.
+            if simpler not in op.operands:
+                ranges.facts[simpler] = ranges[op.results[0]]
             Rewriter(op).replace_with(op, simpler)
 
 
