@@ -54,10 +54,12 @@ class VersionDivisions(KernelPass):
             return False
         if not nest_early_returns(function):
             return False
-        start = cast(Operation, usual_block(function).first_op)
+        block = usual_block(function)
+        start = cast(Operation, block.first_op)
         bounds = Bounds(start, RangeAnalysis(function, trust_indices=True))
         guards: dict[arith.DivisionOp, tuple[SSAValue, ...]] = {}
-        for op in divisions:
+        # Only the usual block is copied.
+        for op in filter(block.is_ancestor, divisions):
             try:
                 dividend = bounds.within(bounds.of(op.lhs), Interval(0, _LARGEST))
                 guards[op] = dividend.needs + bounds.within(bounds.of(op.rhs), Interval(1, _LARGEST)).needs
