@@ -21,7 +21,7 @@ from ttxform.dialects import arith, tt
 from ttxform.dialects.encodings import SliceEncoding, distributed_encoding, layout_of
 from ttxform.ir.clone import OpT, clone
 from ttxform.ir.traits import ConstantLike
-from ttxform.ir.types import TensorType, encoding_of
+from ttxform.ir.types import TensorType, bf16, element_type, encoding_of, f16, f32, with_element
 from ttxform.ir.values import set_type
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import bits_of
@@ -70,21 +70,31 @@ def regrouped(
 
 
 def reduced(rewriter: Rewriter, like: tt.ReduceOp, source: SSAValue, axis: int) -> OpResult[Any]:
-    """A reduction with the combiner of `like`."""
+    """A reduction with the combiner of `like`, in the element type of `source`."""
     reduce = _regroupable_copy(like, [source])
     reduce.axis = axis
+    body = reduce.regions[0].block
+    for value in (*body.args, *(result for op in body.ops for result in op.results)):
+        set_type(value, element_type(source.type))
     set_type(reduce.results[0], reduce.infer_types()[0])
     return rewriter.add(reduce)
 
 
 def defer(found: Accumulation, local: SSAValue[TensorType]) -> None:
-    """Accumulates `local`, which is the source with its axis only partly reduced."""
+    """Accumulates `local`, the source with its axis only partly reduced. Half floats add up in f32."""
     loop, slot, start, axis = found.loop, found.slot, found.start, found.reduce.axis
     partial, result, identity = loop.iter_args[slot], loop.results[slot], found.identity
     old_type, uses = result.type, list(result.uses)
+    rewriter = Rewriter(found.update)
+    # A column's total may overflow, or round away its terms, where those of the rows cancelled.
+    in_f32 = local.type.element_type in (f16, bf16) and isinstance(found.update, arith.RoundingOp)
+
+    def widened(value: SSAValue[Any]) -> SSAValue[Any]:
+        return rewriter.add(arith.ExtFOp(value, type=with_element(value.type, f32))) if in_f32 else value
+
+    local = widened(local)
     set_type(partial, local.type)
     set_type(result, local.type)
-    rewriter = Rewriter(found.update)
 
     def like(op: Operation, a: SSAValue, b: SSAValue) -> SSAValue:
         copy = _regroupable_copy(op, [a, b])
@@ -99,7 +109,7 @@ def defer(found: Accumulation, local: SSAValue[TensorType]) -> None:
 
     rewriter.before(found.update)
     if found.rescale and (factor := found.factor):
-        partial = like(found.rescale, partial, _repeated(rewriter, factor, local.type, axis))
+        partial = like(found.rescale, partial, _repeated(rewriter, widened(factor), local.type, axis))
         if arith.constant_float(start) != 0:
             # The start value decays too, so it is carried beside the partial sums.
             decaying, start = add_carried(loop, start)
@@ -110,7 +120,9 @@ def defer(found: Accumulation, local: SSAValue[TensorType]) -> None:
     total = reduced(rewriter, found.reduce, result, axis)
     if isinstance(old_type, TensorType):
         total = converted(rewriter, total, encoding_of(old_type))
-    total = like(found.update, start, total)
+    total = like(found.update, widened(start), total)
+    if in_f32:
+        total = rewriter.add(arith.TruncFOp(total, type=old_type))
     for use in uses:
         use.operation.operands[use.index] = total
 
