@@ -17,16 +17,24 @@ from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttx.resize import group_ranges, resize
-from ttxform.transforms.ttx.tiles import edges
+from ttxform.transforms.ttx.tiles import conjuncts, edge_of
+
+_MAX_TRIALS = 32
+"""Each runs the range analysis, which in a kernel of any length would take quadratic time."""
 
 
-def _limits(store: tt.StoreOp) -> list[int]:
-    """The constant bounds in the mask that leave out half of some dimension."""
-    bounds = [(arith.constant_int(edge.above), edge.slack) for edge in edges(store)]
-    longest = max(dims_of(store.ptr.type), default=1)
-    return [
-        bound + slack for bound, slack in bounds if bound is not None and 0 < 2 * (bound + slack) <= longest
-    ]
+def _extents(ops: list[Operation]) -> dict[SSAValue, frozenset[int]]:
+    """For each mask, the constant bounds that leave out half of a dimension, as the next powers of two."""
+    found: dict[SSAValue, frozenset[int]] = {}
+    for op in ops:
+        for mask in op.results:
+            if inherited := [found[part] for part in conjuncts(mask) if part in found]:
+                found[mask] = frozenset[int]().union(*inherited)
+            elif (edge := edge_of(mask)) and (bound := arith.constant_int(edge.above)) is not None:
+                count = bound + edge.slack
+                if 0 < 2 * count <= max(dims_of(mask.type), default=1):
+                    found[mask] = frozenset([1 << (count - 1).bit_length()])
+    return found
 
 
 def _is_idle_from(start: int, group: DimensionGroup, function: tt.FuncOp, effects: list[Operation]) -> bool:
@@ -44,7 +52,8 @@ def _is_idle_from(start: int, group: DimensionGroup, function: tt.FuncOp, effect
 
 def _shrink(function: tt.FuncOp) -> bool:
     ops = nested_ops(function)
-    stores = [(op, limits) for op in ops if isinstance(op, tt.StoreOp) and (limits := _limits(op))]
+    extents = _extents(ops)
+    stores = [(op, extents[op.mask]) for op in ops if isinstance(op, tt.StoreOp) and op.mask in extents]
     if not stores or any(getattr(op.ptr.type, "encoding", None) for op, _ in stores):
         return False
     groups, tried, changed = DimensionGroups(function), set(), False
@@ -52,9 +61,11 @@ def _shrink(function: tt.FuncOp) -> bool:
     for store, limits in stores:
         for dim in range(len(dims_of(store.ptr.type))):
             group = groups[store.ptr, dim]
-            for extent in sorted({1 << (limit - 1).bit_length() for limit in limits}):
+            for extent in sorted(limits):
                 if group.mixed or extent >= group.extent or (group, extent) in tried:
                     continue
+                if len(tried) == _MAX_TRIALS:
+                    return changed
                 tried.add((group, extent))
                 if _is_idle_from(extent, group, function, effects):
                     resize(group, extent)

@@ -18,19 +18,22 @@ class Edge(NamedTuple):
     slack: int
 
 
-def _conjuncts(value: SSAValue) -> list[SSAValue]:
+def conjuncts(value: SSAValue) -> list[SSAValue]:
     return list(value.owner.operands) if isinstance(value.owner, (*SPREADING, arith.AndIOp)) else []
+
+
+def edge_of(mask: SSAValue) -> Edge | None:
+    op = mask.owner
+    if not isinstance(op, arith.CmpIOp) or op.predicate[0] != "s" or not isinstance(mask.type, TensorType):
+        return None
+    below, above = (op.lhs, op.rhs) if op.predicate[1] == "l" else (op.rhs, op.lhs)
+    return Edge(op, below, above, int(op.predicate[2] == "e"))
 
 
 def edges(access: tt.PointerAccessOp) -> list[Edge]:
     """The signed comparisons of tensors that must all hold for an element to be accessed."""
-    found: list[Edge] = []
-    for part in inputs_first([] if access.access_mask is None else [access.access_mask], _conjuncts):
-        op = part.owner
-        if isinstance(op, arith.CmpIOp) and op.predicate[0] == "s" and isinstance(part.type, TensorType):
-            below, above = (op.lhs, op.rhs) if op.predicate[1] == "l" else (op.rhs, op.lhs)
-            found.append(Edge(op, below, above, int(op.predicate[2] == "e")))
-    return found
+    parts = inputs_first([] if access.access_mask is None else [access.access_mask], conjuncts)
+    return [edge for part in parts if (edge := edge_of(part))]
 
 
 def is_moving(edge: Edge) -> bool:
