@@ -133,6 +133,8 @@ def test_only_indices_are_trusted_not_to_overflow():
     %bucket = arith.remui %hash, %n : i32
     %q = tt.addptr %p, %index : !tt.ptr<f32>, i32
     %r = tt.addptr %p, %bucket : !tt.ptr<f32>, i32
+    %value = tt.load %q : !tt.ptr<f32>
+    tt.store %r, %value : !tt.ptr<f32>
     {show("%index")} {show("%hash")}"""
     assert ranges_at_prints(body) == [full(32)] * 2
     assert ranges_at_prints(body, trust_indices=True) == [(0, MAX), full(32)]

@@ -2,62 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from functools import cached_property
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from ttxform.analysis.flow import ForwardAnalysis, backward_slice
+from ttxform.analysis.flow import ForwardAnalysis
 from ttxform.analysis.ranges.conditions import Conditions
 from ttxform.analysis.ranges.interval import BINARY_RULES, Interval, decide, full, satisfying, spanning
+from ttxform.analysis.ranges.overflow import Magnitudes, index_arithmetic, is_integer, moved_elements
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import DenseAttr, splat_raw
-from ttxform.ir.traits import View
-from ttxform.ir.types import IndexType, IntegerType, bit_width, element_type
+from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 
 _INT32_MAX = 2**31 - 1
 _TRUTHS = {True: Interval(-1, -1), False: Interval(0, 0), None: Interval(-1, 0)}
-_SAME_ELEMENTS = {"tt.splat", "tt.unsplat", "tt.gather", "ttg.convert_layout", "amdg.extract_slice"}
-_SIGNED_ARITHMETIC = {
-    f"arith.{name}"
-    for name in ["addi", "subi", "muli", "divsi", "remsi", "minsi", "maxsi", "extsi", "select"]
-}
 _EXACT_ROUNDS = 16
 """A loop this short is followed trip by trip; in others, bounds that keep moving are given up."""
-
-
-def _is_signed_step(op: Operation) -> bool:
-    if isinstance(op, arith.CmpIOp):
-        return op.predicate[0] == "s"
-    if isinstance(op, arith.MulIOp):
-        # A large odd factor is the mark of a hash, which is meant to wrap.
-        return not any(n and n & 1 and abs(n) >> 20 for n in map(arith.constant_int, op.operands))
-    if isinstance(op, arith.AndIOp):
-        return bit_width(op.result.type) == 1
-    return op.name in _SIGNED_ARITHMETIC or op.name in _SAME_ELEMENTS or op.has_trait(View)
-
-
-def index_arithmetic(ops: list[Operation]) -> Collection[SSAValue]:
-    """The values that become offsets, masks or loop bounds through signed arithmetic alone.
-
-    Integers have no sign in the IR, and hashes wrap on purpose; only these are taken not to overflow.
-    """
-    roots: list[SSAValue] = []
-    for op in ops:
-        if isinstance(op, tt.AddPtrOp):
-            roots.append(op.offset)
-        elif isinstance(op, tt.PointerAccessOp) and op.access_mask is not None:
-            roots.append(op.access_mask)
-        elif isinstance(op, scf.ForOp) and not op.unsignedCmp:
-            roots += op.operands[:3]
-    found = backward_slice(roots, _is_signed_step)
-    return {x for x in found if not isinstance(op := x.owner, arith.MulIOp) or _is_signed_step(op)}
 
 
 class RangeAnalysis(ForwardAnalysis[Interval]):
     """`ranges[value]` holds all elements of `value`; `ranges.at(value, op)` adds what is known at `op`.
 
-    Arithmetic wraps, unless `trust_indices` takes index arithmetic not to overflow.
+    Arithmetic wraps, unless `trust_indices` rules out the overflows that would send an access out of bounds.
     Without `branches`, only assumptions narrow a value. `given` sets the ranges of some values.
     """
 
@@ -72,11 +40,16 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
         super().__init__()
         ops = nested_ops(root)
         self.conditions = Conditions(ops, branches)
-        self.indices = index_arithmetic(ops) if trust_indices else ()
+        self.root = root
+        self.indices = index_arithmetic(ops, self.magnitudes) if trust_indices else ()
         self._given = given
         self.facts.update(given)
         for region in root.regions:
             self.run(region)
+
+    @cached_property
+    def magnitudes(self) -> Magnitudes:
+        return Magnitudes(self.root)
 
     def width(self, value: SSAValue) -> int:
         return bit_width(value._type)
@@ -170,13 +143,13 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
         width = self.width(value)
         if exact.fits(width):
             return exact
-        if width >= 32 and value in self.indices and getattr(value.owner, "name", "") in _SIGNED_ARITHMETIC:
+        if width >= 32 and value in self.indices:
             return full(width).intersect(exact)
         return exact.wrapped(width)
 
     def transfer(self, op: Operation) -> None:
         results = op.results
-        if not results or type(element_type(results[0]._type)) not in (IntegerType, IndexType):
+        if not results or not is_integer(results[0]):
             return
         if (exact := self.evaluate(op)) is not None:
             for result in results:
@@ -211,10 +184,8 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
                 return Interval(1, _INT32_MAX)
             case _ if name == "tt.histogram":
                 return Interval(0, self.unknown(op.results[0]).high)
-            case _ if name in _SAME_ELEMENTS:
-                return self.at(operands[0], op)
-            case _ if op.has_trait(View):
-                return spanning(end for operand in operands for end in self.at(operand, op))
+            case _ if moved := moved_elements(op):
+                return spanning(end for operand in moved for end in self.at(operand, op))
         return None
 
 

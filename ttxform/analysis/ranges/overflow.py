@@ -1,0 +1,189 @@
+"""Which arithmetic may be taken not to overflow.
+
+Integers wrap, and hashes do so on purpose. But if `pid * 1024 + lane` wraps and is added to a pointer, the
+input itself accesses memory 2^31 elements before its buffer, and has no meaning left to keep.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from math import inf, log2
+
+from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+
+from ttxform.analysis.flow import ForwardAnalysis, backward_slice, sources
+from ttxform.analysis.versions import MERGED, RARE, VERSIONS
+from ttxform.dialects import arith, scf, tt
+from ttxform.ir.constants import DenseAttr, splat_raw
+from ttxform.ir.traits import View
+from ttxform.ir.types import IndexType, IntegerType, bit_width, element_type
+
+_SAME_ELEMENTS = {"tt.splat", "tt.unsplat", "tt.gather", "ttg.convert_layout", "amdg.extract_slice"}
+_PROGRAM_BITS = 10
+"""An overflow that a thousand programs reach is one that the constants show."""
+_WIDE_ARGUMENT_BITS = 30
+"""Triton passes an argument as i64 when it does not fit i32."""
+_LINEAR = (arith.AddIOp, arith.SubIOp, arith.MulIOp)
+_COPIES = {VERSIONS, RARE, MERGED}
+
+
+def is_integer(value: SSAValue) -> bool:
+    return type(element_type(value._type)) in (IntegerType, IndexType)
+
+
+def moved_elements(op: Operation) -> Sequence[SSAValue]:
+    """The operands whose elements `op` only repeats or moves; none for other ops."""
+    return op.operands[:1] if op.name in _SAME_ELEMENTS else op.operands if op.has_trait(View) else ()
+
+
+def is_kernel_argument(value: SSAValue) -> bool:
+    owner = value.owner
+    function = owner.parent_op() if isinstance(owner, Block) else None
+    return isinstance(function, tt.FuncOp) and function.is_public and owner is function.body.first_block
+
+
+def _bits(number: int) -> float:
+    return log2(max(abs(number), 1))
+
+
+class Magnitudes(ForwardAnalysis[float]):
+    """About how many bits each integer has in a small launch, going by the kernel's constants.
+
+    Infinite for what comes from memory or a call, and for what fills its type even then, as a hash does.
+    """
+
+    def __init__(self, root: Operation) -> None:
+        super().__init__()
+        for region in root.regions:
+            self.run(region)
+
+    def is_modest(self, value: SSAValue) -> bool:
+        return self[value] < inf
+
+    def unknown(self, value: SSAValue) -> float:
+        if not is_kernel_argument(value):
+            return inf
+        return _WIDE_ARGUMENT_BITS if bit_width(value.type) > 32 else 0
+
+    def join(self, first: float, second: float, value: SSAValue) -> float:
+        return max(first, second)
+
+    def induction(self, loop: scf.ForOp) -> float:
+        """A counter is no hash, wherever its bounds come from."""
+        return max([self[bound] for bound in loop.operands[:3] if self.is_modest(bound)], default=0)
+
+    def around(self, argument: BlockArgument, arriving: float, rounds: int) -> float:
+        """A sum settles at once. What keeps growing is multiplied in each iteration."""
+        return inf if rounds > 2 and arriving > self[argument] else arriving
+
+    def transfer(self, op: Operation) -> None:
+        if op.results and is_integer(op.results[0]):
+            bits = self._evaluate(op)
+            fills = isinstance(op, (*_LINEAR, arith.ShLIOp, arith.TruncIOp))
+            for result in op.results:
+                self.facts[result] = inf if fills and bits >= bit_width(result._type) - 2 else bits
+
+    def _evaluate(self, op: Operation) -> float:
+        match op:
+            case arith.ConstantOp():
+                numbers = op.value.raw if isinstance(op.value, DenseAttr) else [splat_raw(op.value) or 0]
+                return max(map(_bits, numbers), default=0)
+            case tt.MakeRangeOp():
+                return max(_bits(op.start), _bits(op.end))
+            case tt.GetProgramIdOp() | tt.GetNumProgramsOp():
+                return _PROGRAM_BITS
+            case arith.CmpIOp() | arith.CmpFOp():
+                return 0
+            case arith.MulIOp():
+                return self[op.lhs] + self[op.rhs]
+            case arith.ShLIOp():
+                return self[op.lhs] + (arith.constant_int(op.rhs) or 0)
+            case arith.ShRSIOp() | arith.ShRUIOp():
+                return max(0, self[op.lhs] - (arith.constant_int(op.rhs) or 0))
+            case arith.RemSIOp() | arith.RemUIOp() if self.is_modest(op.lhs):
+                divisor = arith.constant_int(op.rhs)
+                return min(self[op.lhs], _bits(divisor)) if divisor else self[op.lhs]
+            case arith.DivisionOp():
+                return max(0, self[op.lhs] - _bits(arith.constant_int(op.rhs) or 1))
+            case arith.SelectOp():
+                return max(self[op.true_value], self[op.false_value])
+            case arith.IntBinaryOp() | arith.ExtSIOp() | arith.ExtUIOp() | arith.TruncIOp():
+                return max(self[operand] for operand in op.operands)
+        return max((self[operand] for operand in moved_elements(op)), default=inf)
+
+
+def _terms(value: SSAValue) -> Sequence[SSAValue]:
+    """What `value` is made of by sums, products, moves and loops."""
+    op = value.owner
+    if not isinstance(op, Operation) or op.regions:
+        return () if isinstance(op, scf.IfOp) else sources(value)
+    return op.operands if isinstance(op, (*_LINEAR, arith.ExtSIOp, tt.AddPtrOp)) else moved_elements(op)
+
+
+def _closure(roots: Iterable[SSAValue], inputs: Callable[[SSAValue], Iterable[SSAValue]]) -> set[SSAValue]:
+    found = set(roots)
+    pending = list(found)
+    while pending:
+        new = set(inputs(pending.pop())) - found
+        found |= new
+        pending += new
+    return found
+
+
+def _tested_from_below(masks: list[SSAValue]) -> set[SSAValue]:
+    """What the masks test in any way but `value < bound`, which a sum that has wrapped still passes."""
+
+    def conjuncts(mask: SSAValue) -> Sequence[SSAValue]:
+        return mask.owner.operands if isinstance(mask.owner, arith.AndIOp) else _terms(mask)
+
+    compared: list[SSAValue] = []
+    others: list[SSAValue] = []
+    for part in _closure(masks, conjuncts):
+        if isinstance(op := part.owner, arith.CmpIOp) and op.predicate[0] == "s":
+            compared.append(op.rhs if op.predicate[1] == "l" else op.lhs)
+        elif not conjuncts(part):
+            others.append(part)
+    compared += backward_slice(others, lambda op: bit_width(op.results[0].type) == 1)
+    return _closure(compared, _terms)
+
+
+def _branch_around(block: Block | None) -> Block | None:
+    """The innermost block that a condition may skip. Both arms of a version do the same."""
+    while block is not None and block.parent is not None and block is block.parent.first_block:
+        holder = block.parent_op()
+        if holder is None or (isinstance(holder, scf.IfOp) and _COPIES.isdisjoint(holder.attributes)):
+            break
+        block = holder.parent
+    return block
+
+
+def index_arithmetic(ops: list[Operation], magnitudes: Magnitudes) -> set[SSAValue]:
+    """The integers whose overflow would send one of the accesses among `ops` out of bounds.
+
+    They are modest, lead to its address by `+` and `*` alone, are computed in the branch that it stands in,
+    and no mask stands ready to catch them below zero.
+    """
+    branch_around = cache(_branch_around)
+
+    def branch_of(value: SSAValue) -> Block | None:
+        return branch_around(value.owner if isinstance(value.owner, Block) else value.owner.parent)
+
+    def followed(accesses: list[tt.PointerAccessOp], caught: set[SSAValue]) -> set[SSAValue]:
+        def inputs(value: SSAValue) -> list[SSAValue]:
+            # In `h - h / n * n` the overflows cancel.
+            if isinstance(op := value.owner, arith.SubIOp) and arith.constant_int(op.rhs) is None:
+                return []
+            if isinstance(op, arith.MulIOp) and not magnitudes.is_modest(value):
+                return []
+            return [x for x in _terms(value) if x not in caught and branch_of(x) is branch_of(value)]
+
+        return _closure([op.ptr for op in accesses if branch_of(op.ptr) is branch_around(op.parent)], inputs)
+
+    accesses = [op for op in ops if isinstance(op, tt.PointerAccessOp)]
+    masks = {op: mask for op in accesses if (mask := op.access_mask) is not None}
+    unmasked = followed([op for op in accesses if op not in masks], set())
+    masked = followed(list(masks), _tested_from_below(list(masks.values())))
+    return {
+        x for x in unmasked | masked if isinstance(x.owner, (*_LINEAR, Block)) and magnitudes.is_modest(x)
+    }
