@@ -117,7 +117,7 @@ class Bounds:
         for part in inputs_first([value], self._inputs):
             if part not in self._spans:
                 try:
-                    self._spans[part] = self._evaluate(part)
+                    self._spans[part] = _sharing_needs(self._evaluate(part))
                 except UnboundedError:
                     self._spans[part] = None
         return self._known(value)
@@ -259,8 +259,20 @@ class Bounds:
             arith.SubIOp, self._known(loop.upperBound).high, self._known(loop.lowerBound).low
         )
         trips = self.combine(arith.ShRSIOp, self.combine(arith.SubIOp, length, self.constant(1)), shift)
-        total = self._pairwise(arith.MulIOp, self._at_least(increment, 0), Span(self.constant(0), trips))
+        steps = Span(self.constant(0), trips)
+        if not increment.needs and (amount := increment.low.range.union(increment.high.range).constant):
+            total = self._scaled(steps, amount)
+        else:
+            total = self._pairwise(arith.MulIOp, self._at_least(increment, 0), steps)
         return self._fitted(self._add(start, total), value)
+
+
+def _sharing_needs(span: Span) -> Span:
+    """If one end wraps, the other bounds nothing either."""
+    if span.low is span.high:
+        return span
+    needs = tuple(dict.fromkeys(span.needs))
+    return Span(span.low._replace(needs=needs), span.high._replace(needs=needs))
 
 
 def _point(term: Term) -> Span:
