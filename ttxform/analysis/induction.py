@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ttxform.dialects import arith, scf, tt
+from ttxform.ir.constants import splat_raw
 from ttxform.ir.effects import is_hoistable
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import is_defined_inside
@@ -105,9 +106,7 @@ def slope_of(value: SSAValue, loop: scf.ForOp) -> Slope | None:
         elif part is loop.induction_var:
             slopes[part] = Slope(arith.constant_int(loop.step))
         elif (found := recurrence_of(part)) and found.loop is loop:
-            slopes[part] = (
-                Slope(arith.constant_int(found.increment)) if _is_uniform(found.increment) else None
-            )
+            slopes[part] = Slope(arith.constant_int(found.increment)) if is_uniform(found.increment) else None
         elif (operands := pure_inputs(part)) is not None:
             slopes[part] = _slope_through(part.owner, operands, [slopes.get(x, Slope(0)) for x in operands])
         else:
@@ -115,8 +114,9 @@ def slope_of(value: SSAValue, loop: scf.ForOp) -> Slope | None:
     return slopes.get(value, Slope(0))
 
 
-def _is_uniform(value: SSAValue) -> bool:
-    return arith.constant_int(value) is not None or not hasattr(unspread(value).type, "dims")
+def is_uniform(value: SSAValue) -> bool:
+    """Whether all elements are plainly the same."""
+    return splat_raw(arith.constant_value(value)) is not None or not hasattr(unspread(value).type, "dims")
 
 
 def _slope_through(op: object, operands: Sequence[SSAValue], slopes: list[Slope | None]) -> Slope | None:
@@ -133,6 +133,6 @@ def _slope_through(op: object, operands: Sequence[SSAValue], slopes: list[Slope 
     if isinstance(op, arith.MulIOp) and 0 in amounts:
         fixed = amounts.index(0)
         factor, amount = arith.constant_int(operands[fixed]), amounts[1 - fixed]
-        if _is_uniform(operands[fixed]):
+        if is_uniform(operands[fixed]):
             return Slope(None if factor is None or amount is None else factor * amount)
     return None

@@ -32,7 +32,11 @@ def stage_steps(config: Config, placed: Sequence[Placed] = ()) -> dict[str, list
         config = replace(config, optimize=False)
     tables = {
         "ttir": ttir_steps(config),
-        "ttgir": [*(amd_steps if config.target.is_amd else nvidia_steps)(config), Step("ttx-fit-release")],
+        "ttgir": [
+            *(amd_steps if config.target.is_amd else nvidia_steps)(config),
+            Step("ttx-correct-hints"),
+            Step("ttx-fit-release"),
+        ],
     }
     stages = {name: [step._replace(stage=name) for step in steps] for name, steps in tables.items()}
     check_anchors(placed)

@@ -15,22 +15,27 @@ from ttxform.analysis.axis.info import (
     AxisInfo,
     best,
     extents,
-    info_of,
+    implies,
     join,
+    plain_info,
     pointee_bits,
     step_of,
     unknown_info,
 )
-from ttxform.analysis.axis.rules import RULES, triton_rule
+from ttxform.analysis.axis.releases import rules_of
+from ttxform.analysis.axis.rules import RULES
 from ttxform.analysis.axis.sharper import sharp_join, sharper_rule
 from ttxform.analysis.flow import ForwardAnalysis
+from ttxform.analysis.induction import is_uniform
 from ttxform.analysis.origins import callers_first
 from ttxform.analysis.ranges import RangeAnalysis, SignEvidence
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.encodings.tensors import layout_of
+from ttxform.dialects.history import release_of
 from ttxform.ir.constants import int_attr
 from ttxform.ir.types import TensorType, bit_width, i64, is_float
 from ttxform.ir.walk import find_all
+from ttxform.releases import NEWEST, Release
 
 _SIGNED_DIVISIONS = {"arith.divsi", "arith.remsi"}
 _UNSIGNED_READERS = {"arith.extui", "arith.maxui", "arith.minui"}
@@ -40,12 +45,11 @@ _DOUBTFUL = _SIGNED_DIVISIONS | _UNSIGNED_READERS | _RESIZES | {"tt.reshape", "t
 
 class Mode(Enum):
     TRITON = "triton"
-    """Exactly what Triton's passes and lowering will believe, its mistakes included."""
+    """Exactly what the passes and the lowering of the module's release will believe, mistakes included."""
     SOUND = "sound"
-    """Triton's rules without their mistakes. Signed index arithmetic is taken not to overflow, and a
-    dividend is taken as non-negative unless its range shows otherwise."""
+    """That release's rules without their mistakes: what it believes after `ttx-correct-hints`."""
     SHARP = "sharp"
-    """Also the rules of `sharper.py`. These take a dividend as non-negative only if that is proven."""
+    """The newest rules and those of `sharper.py`, which assume nothing about an argument's sign."""
 
 
 class _RangeAnalyses:
@@ -55,18 +59,22 @@ class _RangeAnalyses:
         self.root = root
 
     @cached_property
-    def signs(self) -> SignEvidence:
-        return SignEvidence(self.root)
-
-    @cached_property
     def ranges(self) -> RangeAnalysis:
         return RangeAnalysis(self.root, trust_indices=True)
 
+    @cached_property
+    def signs(self) -> SignEvidence:
+        return SignEvidence(self.root)
 
-def may_be_overclaimed(op: Operation) -> bool:
+
+def may_be_overclaimed(op: Operation, release: Release) -> bool:
     """A quick test for the ops that can end up in `AxisAnalysis.corrected`."""
-    if op.name not in _DOUBTFUL or not isinstance(op.results[0]._type, TensorType):
+    if op.attributes and has_hints(op.attributes):
+        return True
+    if not op.results or not isinstance(op.results[0]._type, TensorType):
         return False
+    if op.name not in _DOUBTFUL or op.name in rules_of(release).overclaiming:
+        return op.name in rules_of(release).overclaiming
     if isinstance(op, tt.LoadOp):
         return op.isVolatile
     if isinstance(op, tt.ReshapeOp):
@@ -91,8 +99,9 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         super().__init__()
         self.root, self.mode, self._given = root, mode, given
         self._range_analyses = range_analyses or _RangeAnalyses(root)
+        self._rules = rules_of(NEWEST if mode is Mode.SHARP else release_of(root))
         self.corrected: dict[Operation, None] = {}
-        """The ops about which Triton's rule claims too much."""
+        """With `Mode.SOUND`, the ops about which the release claims too much."""
         self._passed: dict[str, dict[int, AxisInfo]] = {}
         self._functions = [root] if isinstance(root, tt.FuncOp) else find_all(root, tt.FuncOp)
         ordered = callers_first(self._functions) if len(self._functions) > 1 else None
@@ -113,7 +122,7 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         for index, (argument, hints) in enumerate(zip(function.args, function.argument_attributes())):
             info = passed.get(index) or self.unknown(argument)
             if hints:
-                hinted = with_hints(info, hints)
+                hinted = self._rules.settled(with_hints(info, hints))
                 info = self._join_calls(info, hinted) if index in passed else hinted
             if index in passed:
                 passed[index] = info
@@ -145,7 +154,7 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
     def join(self, first: AxisInfo, second: AxisInfo, value: SSAValue) -> AxisInfo:
         if self.mode is Mode.SHARP:
             return sharp_join(first, second, step_of(value._type))
-        return join(first, second)
+        return self._rules.settled(join(first, second))
 
     def truth(self, condition: SSAValue, user: Operation) -> bool | None:
         known = self[condition].value
@@ -162,19 +171,26 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         if not op.results or not (name in RULES or sharp or op.attributes or self._given):
             return
         operands = [self[operand] for operand in op._operands]
-        info = triton_rule(op, operands)
-        if name in _DOUBTFUL and self.mode is not Mode.TRITON:
-            claimed, info = info, self._correct(op, operands, info)
-            if info != claimed:
-                self.corrected[op] = None
+        info = claimed = self._rules.apply(op, operands)
+        if self.mode is not Mode.TRITON:
+            if name in self._rules.overclaiming:
+                info = self._as_far_as_proven(op, operands, info)
+            if name in _DOUBTFUL:
+                info = self._correct(op, operands, info)
         if sharp and (more := self._sharpen(op, operands)) is not None:
             info = best(info, more)
+        hinted = bool(op.attributes) and has_hints(op.attributes)
         for result in op.results:
-            found = info if len(info.axes) == len(extents(result._type)) else self.unknown(result)
-            if op.attributes and has_hints(op.attributes):
+            found, believed = info, claimed
+            if len(info.axes) != len(extents(result._type)):
+                found = believed = self.unknown(result)
+            if hinted:
                 step = None if self.mode is Mode.TRITON else step_of(result._type)
-                hinted = with_hints(found, op.attributes, step)
-                found = best(found, hinted) if sharp else hinted
+                stated = self._rules.settled(with_hints(found, op.attributes, step))
+                found = best(found, stated) if sharp else stated
+                believed = self._rules.settled(with_hints(believed, op.attributes))
+            if self.mode is Mode.SOUND and found != believed:
+                self.corrected[op] = None
             self._merge(result, best(found, self._given[result]) if result in self._given else found)
 
     @property
@@ -188,35 +204,50 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
             return None
         return sharper_rule(op, operands)
 
+    def _as_far_as_proven(self, op: Operation, operands: list[AxisInfo], claimed: AxisInfo) -> AxisInfo:
+        """Holds the claim of an older release against the newest rules and the sharper ones."""
+        if isinstance(op, tt.LoadOp) and op.other is not None and is_uniform(op.other):
+            return claimed
+        proven, step = rules_of(NEWEST).apply(op, operands), step_of(op.results[0]._type)
+        if implies(proven, claimed, step):
+            return claimed
+        if op.name not in _SIGNED_DIVISIONS and (more := sharper_rule(op, operands)) is not None:
+            proven = best(proven, more)
+        return claimed if implies(proven, claimed, step) else proven
+
+    def without_sign(self, op: Operation) -> AxisInfo:
+        """The facts of a signed division whose dividend may be negative.
+
+        Division rounds toward zero, so below zero the runs start one element late.
+        """
+        dividend, divisor = (self[operand] for operand in op.operands)
+        scattered = plain_info([axis.cut(1) for axis in dividend.axes], dividend.value)
+        return self._rules.apply(op, [scattered, divisor])
+
     def _correct(self, op: Operation, operands: list[AxisInfo], claimed: AxisInfo) -> AxisInfo:
-        """Takes back what Triton's rule claims without ground."""
+        """Takes back what every release claims without ground."""
         if claimed.value is not None:
             return claimed
         if isinstance(op, tt.LoadOp):
             return self.unknown(op.result) if op.isVolatile else claimed
         if isinstance(op, tt.ReshapeOp):
             source, dims = operands[0], extents(op.result.type)
-            if not op.allow_reorder or source.constancy == extents(op.src.type):
-                return claimed
-            return AxisInfo((Axis(1, source.common_divisor, 1),) * len(dims))
+            anywhere = AxisInfo((Axis(1, source.common_divisor, 1),) * len(dims))
+            kept = not op.allow_reorder or source.constancy == extents(op.src.type)
+            return claimed if kept or implies(anywhere, claimed, 1) else anywhere
         if max(operands[0].contiguity) == 1:
             return claimed
         if op.name in _SIGNED_DIVISIONS:
-            # Division rounds toward zero, so below zero the runs start one element late.
-            scattered = info_of([axis.cut(1) for axis in operands[0].axes], operands[0].value)
-            careful = triton_rule(op, [scattered, operands[1]])
-            doubtful = careful != claimed and operands[1].value != 1
-            return (
-                careful
-                if doubtful and self._range_analyses.signs.can_be_negative(op.operands[0], op)
-                else claimed
-            )
+            if operands[1].value == 1 or implies(careful := self.without_sign(op), claimed, 1):
+                return claimed
+            return careful if self._range_analyses.signs.can_be_negative(op.operands[0], op) else claimed
         width = min(bit_width(op.operands[0].type), bit_width(op.results[0].type))
         if op.name in _RESIZES and width >= 32:
+            # Runs are only ever used as far as they are aligned, and so never across 2^31.
             return claimed
         # A run that starts at a multiple of its length cannot cross a point where the type wraps.
-        aligned = info_of([axis.cut(gcd(axis.divisibility, 1 << width - 1)) for axis in claimed.axes])
-        return claimed if aligned == claimed or self._cannot_wrap(op, width) else aligned
+        aligned = plain_info([axis.cut(gcd(axis.divisibility, 1 << width - 1)) for axis in claimed.axes])
+        return claimed if aligned == claimed or self._cannot_wrap(op, width) else self._rules.settled(aligned)
 
     def _cannot_wrap(self, op: Operation, width: int) -> bool:
         if isinstance(op, arith.TruncIOp):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from xdsl.ir import Attribute, Operation
 
-from ttxform.analysis.axis.info import Axis, AxisInfo, info_of
+from ttxform.analysis.axis.info import Axis, AxisInfo, plain_info, power_of_two_in
 from ttxform.dialects.tt import HINTS
 from ttxform.ir.constants import DenseAttr, dense, splat_raw
 from ttxform.ir.types import TensorType, i32
@@ -22,14 +22,23 @@ def has_hints(attributes: Mapping[str, Attribute]) -> bool:
     return any(name in attributes for name in HINTS)
 
 
+def states_all(op: Operation) -> bool:
+    return all(name in op.attributes for name in HINTS)
+
+
 def with_hints(info: AxisInfo, attributes: Mapping[str, Attribute], step: int | None = None) -> AxisInfo:
-    """Each hint replaces its vector. Given the `step` of a run, shorter runs also lower divisibility."""
+    """Each hint replaces its vector, which is all that Triton does.
+
+    Given the `step` of a run, shorter runs also lower divisibility, and only powers of two count.
+    """
     vectors = [hint_vector(attributes.get(name), len(info.axes)) for name in HINTS]
     axes = info.axes
-    if vectors[0] and step:
-        axes = [axis.cut(length, step) for axis, length in zip(axes, vectors[0])]
+    if step:
+        vectors = [vector and tuple(map(power_of_two_in, vector)) for vector in vectors]
+        if vectors[0]:
+            axes = [axis.cut(length, step) for axis, length in zip(axes, vectors[0])]
     columns = [hinted or known for hinted, known in zip(vectors, zip(*axes))]
-    return info_of(map(Axis, *columns), info.value)
+    return plain_info(map(Axis, *columns), info.value)
 
 
 def write_hints(op: Operation, info: AxisInfo) -> None:

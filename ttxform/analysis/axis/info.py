@@ -81,6 +81,11 @@ def info_of(axes: Iterable[Axis], value: int | None = None) -> AxisInfo:
     return AxisInfo(axes, value)
 
 
+def plain_info(axes: Iterable[Axis], value: int | None = None) -> AxisInfo:
+    """Builds an `AxisInfo` whose dimensions learn nothing from each other, as not every release lets them."""
+    return AxisInfo(tuple(axes), value)
+
+
 def extents(of: Attribute) -> tuple[int, ...]:
     return dims_of(of) or (1,)
 
@@ -121,7 +126,15 @@ def join(first: AxisInfo, second: AxisInfo) -> AxisInfo:
         Axis(gcd(a.contiguity, b.contiguity), joined_divisibility(a, b), gcd(a.constancy, b.constancy))
         for a, b in zip(first.axes, second.axes)
     ]
-    return info_of(axes, first.value if first.value == second.value else None)
+    return plain_info(axes, first.value if first.value == second.value else None)
+
+
+def implies(known: AxisInfo, claimed: AxisInfo, step: int) -> bool:
+    """Whether all that is `claimed` follows from what is `known`."""
+    return all(
+        all(map(int.__ge__, axis.cut(claim.contiguity, step), claim))
+        for axis, claim in zip(known.axes, claimed.axes)
+    )
 
 
 def best(first: AxisInfo, second: AxisInfo) -> AxisInfo:

@@ -1,4 +1,4 @@
-"""Triton's rule for each op: from the facts of the operands to those of the results."""
+"""Triton 3.9's rule for each op: from the facts of the operands to those of the results."""
 
 from __future__ import annotations
 
@@ -12,12 +12,11 @@ from ttxform.analysis.axis.info import (
     AxisInfo,
     constant_info,
     extents,
-    info_of,
     join,
     joined_divisibility,
+    plain_info,
     power_of_two_in,
     step_of,
-    unknown_info,
 )
 from ttxform.analysis.ranges.interval import BINARY_RULES, Interval, decide
 from ttxform.dialects import arith, tt
@@ -67,13 +66,13 @@ def _splat(op: tt.SplatOp, src: AxisInfo) -> AxisInfo:
 @rule("tt.expand_dims")
 def _expand_dims(op: tt.ExpandDimsOp, src: AxisInfo) -> AxisInfo:
     before = src.axes if op.src.type.rank else ()
-    return info_of((*before[: op.axis], Axis(1, src.common_divisor, 1), *before[op.axis :]), src.value)
+    return plain_info((*before[: op.axis], Axis(1, src.common_divisor, 1), *before[op.axis :]), src.value)
 
 
 @rule("tt.broadcast")
 def _broadcast(op: tt.BroadcastOp, src: AxisInfo) -> AxisInfo:
     dims = zip(src.axes, extents(op.src.type), result_dims(op))
-    return info_of(
+    return plain_info(
         [Axis(1, axis.divisibility, new) if old == 1 else axis for axis, old, new in dims], src.value
     )
 
@@ -104,7 +103,7 @@ def _reshape(op: tt.ReshapeOp, src: AxisInfo) -> AxisInfo:
                 reach *= src.axes[source].constancy
             found = Axis(1, common, min(extent, reach // stride))
         axes.append(found)
-    return info_of(axes)
+    return plain_info(axes)
 
 
 @rule("ttg.convert_layout", "gluon.set_auto_layout", "builtin.unrealized_conversion_cast")
@@ -124,7 +123,7 @@ def _resize(op: Any, src: AxisInfo) -> AxisInfo:
 @rule("tt.bitcast")
 def _bitcast(op: tt.BitcastOp, src: AxisInfo) -> AxisInfo:
     if (step := step_of(op.src.type)) != step_of(op.result.type):
-        return info_of([axis.cut(1, step) for axis in src.axes])
+        return plain_info([axis.cut(1, step) for axis in src.axes])
     return AxisInfo(src.axes) if is_float(element_type(op.result.type)) else src
 
 
@@ -139,11 +138,11 @@ def _extract_slice(op: Any, src: AxisInfo) -> AxisInfo:
         Axis(min(gcd(start, c), n), gcd(d, start % c), min(gcd(start, k), n))
         for (c, d, k), start, n in zip(src.axes, op.static_offsets, result_dims(op))
     ]
-    return info_of(axes, src.value)
+    return plain_info(axes, src.value)
 
 
 @rule("arith.select")
-def _select(op: arith.SelectOp, condition: AxisInfo, first: AxisInfo, second: AxisInfo) -> AxisInfo:
+def select_rule(op: arith.SelectOp, condition: AxisInfo, first: AxisInfo, second: AxisInfo) -> AxisInfo:
     if condition.value is not None:
         return first if condition.value else second
     if element_type(op.condition.type) is op.condition.type:
@@ -154,7 +153,7 @@ def _select(op: arith.SelectOp, condition: AxisInfo, first: AxisInfo, second: Ax
     for c, a, b in zip(condition.constancy, first.axes, second.axes):
         run = gcd(a.contiguity, b.contiguity, c)
         axes.append(Axis(run, gcd(joined_divisibility(a, b), run), gcd(a.constancy, b.constancy, c)))
-    return info_of(axes)
+    return plain_info(axes)
 
 
 def _folded(op: Any, x: int, y: int) -> int | None:
@@ -180,7 +179,7 @@ def binary(*names: str, table: dict[str, Rule] = RULES) -> Callable[[AxisRule], 
                 return constant_info(number, dims)
             if _gives_zero(op.name, x, y):
                 return constant_info(0, dims)
-            return info_of([along(op, a, b, x, y, n) for a, b, n in zip(lhs.axes, rhs.axes, dims)])
+            return plain_info([along(op, a, b, x, y, n) for a, b, n in zip(lhs.axes, rhs.axes, dims)])
 
         return along
 
@@ -193,7 +192,8 @@ def _gives_zero(name: str, x: int | None, y: int | None) -> bool:
     return (y == 1 and name in ("arith.remsi", "arith.remui")) or (y == -1 and name == "arith.remsi")
 
 
-def _plain(a: Axis, b: Axis, contiguity: int = 1, divisibility: int = 1, constancy: int = 1) -> Axis:
+def axis_of(a: Axis, b: Axis, contiguity: int = 1, divisibility: int = 1, constancy: int = 1) -> Axis:
+    """Constant at least where both operands are."""
     return Axis(contiguity, min(divisibility, MAX), max(constancy, gcd(a.constancy, b.constancy)))
 
 
@@ -207,64 +207,64 @@ def _sum_divisibility(a: Axis, b: Axis, run: int, step: int) -> int:
 @binary("arith.addi", "tt.addptr")
 def _add(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
     run = max(gcd(a.contiguity, b.constancy), gcd(b.contiguity, a.constancy))
-    return _plain(a, b, run, _sum_divisibility(a, b, run, step_of(op.results[0]._type)))
+    return axis_of(a, b, run, _sum_divisibility(a, b, run, step_of(op.results[0]._type)))
 
 
 @binary("arith.subi")
 def _subtract(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
     run = gcd(a.contiguity, b.constancy)
     if a.contiguity == b.contiguity:
-        return _plain(a, b, run, gcd(a.divisibility, b.divisibility))
-    return _plain(a, b, run, _sum_divisibility(a, b, run, 1))
+        return axis_of(a, b, run, gcd(a.divisibility, b.divisibility))
+    return axis_of(a, b, run, _sum_divisibility(a, b, run, 1))
 
 
 @binary("arith.muli")
 def _multiply(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
     if 1 in (x, y):
-        return _plain(a, b, *(b if x == 1 else a)[:2])
-    return _plain(a, b, 1, a.common_divisor * b.common_divisor)
+        return axis_of(a, b, *(b if x == 1 else a)[:2])
+    return axis_of(a, b, 1, a.common_divisor * b.common_divisor)
 
 
-def _run_within_one_quotient(a: Axis, b: Axis, extent: int) -> int:
+def run_within_one_quotient(a: Axis, b: Axis, extent: int) -> int:
     whole = a.contiguity == extent and b.constancy == extent
     return gcd(a.contiguity, a.divisibility, b.divisibility) if whole else 1
 
 
 @binary("arith.divsi", "arith.divui")
 def _divide(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
-    constancy = _run_within_one_quotient(a, b, extent)
+    constancy = run_within_one_quotient(a, b, extent)
     if y == 1:
-        return _plain(a, b, a.contiguity, a.divisibility, constancy)
+        return axis_of(a, b, a.contiguity, a.divisibility, constancy)
     size = abs(y or 0) if op.signed else to_unsigned(y or 0, bit_width(op.result.type))
     exact = a.contiguity == 1 and size.bit_count() == 1
     divisibility = a.divisibility if x == 0 else max(1, a.divisibility // size) if exact else 1
-    return _plain(a, b, 1, divisibility, constancy)
+    return axis_of(a, b, 1, divisibility, constancy)
 
 
 @binary("arith.remsi", "arith.remui")
 def _remainder(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
-    run = _run_within_one_quotient(a, b, extent)
-    return _plain(a, b, run, gcd(a.cut(run).divisibility, b.common_divisor))
+    run = run_within_one_quotient(a, b, extent)
+    return axis_of(a, b, run, gcd(a.cut(run).divisibility, b.common_divisor))
 
 
 @binary("arith.andi", "arith.ori", "arith.xori")
 def _bitwise(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
-    return _plain(a, b)
+    return axis_of(a, b)
 
 
 @binary("arith.shli", "arith.shrsi", "arith.shrui")
 def _shift(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
     if y == 0:
-        return _plain(a, b, a.contiguity, a.divisibility)
+        return axis_of(a, b, a.contiguity, a.divisibility)
     left = isinstance(op, arith.ShLIOp)
     if y is None or not 0 < y < bit_width(op.result.type):
-        return _plain(a, b, 1, a.common_divisor if left and y is None else 1)
-    return _plain(a, b, 1, a.common_divisor << y if left else max(1, a.common_divisor >> y))
+        return axis_of(a, b, 1, a.common_divisor if left and y is None else 1)
+    return axis_of(a, b, 1, a.common_divisor << y if left else max(1, a.common_divisor >> y))
 
 
 @binary("arith.maxsi", "arith.minsi", "arith.maxui", "arith.minui")
 def _extreme(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
-    return _plain(a, b, gcd(a.contiguity, b.contiguity), joined_divisibility(a, b))
+    return axis_of(a, b, gcd(a.contiguity, b.contiguity), joined_divisibility(a, b))
 
 
 @binary("arith.cmpi")
@@ -273,11 +273,5 @@ def _compare(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: in
     if ordering in ("gt", "le"):
         a, b = b, a
     if ordering not in ("lt", "ge", "gt", "le") or b.constancy != extent:
-        return _plain(a, b)
-    return _plain(a, b, constancy=gcd(a.contiguity, a.divisibility, b.divisibility))
-
-
-def triton_rule(op: Any, operands: list[AxisInfo]) -> AxisInfo:
-    """The facts of the op's first result, before hints."""
-    found = RULES.get(op.name)
-    return (found and found(op, *operands)) or unknown_info(len(result_dims(op)))
+        return axis_of(a, b)
+    return axis_of(a, b, constancy=gcd(a.contiguity, a.divisibility, b.divisibility))
