@@ -9,6 +9,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.carried_invariants import carried_invariants
+from ttxform.analysis.ranges import Sign
 from ttxform.dialects import arith, scf, tt
 from ttxform.explain.findings import Cause, Finding, Kind, Severity
 from ttxform.explain.wording import value_name
@@ -35,9 +36,10 @@ def _found(op: Operation, code: str, title: str, text: str, way_around: str) -> 
 
 
 def overclaimed_indices(module: Operation) -> Iterator[Finding]:
-    for op in AxisAnalysis(module).corrected:
+    axes = AxisAnalysis(module)
+    for op in axes.corrected:
         name = value_name(op.results[0], "this index")
-        if isinstance(op, (arith.DivSIOp, arith.RemSIOp)):
+        if axes.dividends.get(op) is Sign.UNKNOWN:
             text = f"{name} divides an index that can be negative, yet Triton takes its runs to be aligned"
             yield _found(
                 op,

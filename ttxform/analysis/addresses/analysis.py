@@ -12,7 +12,7 @@ from ttxform.analysis.axis.hints import HINTS, hint_vector
 from ttxform.analysis.axis.info import step_of
 from ttxform.analysis.flow import ForwardAnalysis
 from ttxform.analysis.origins import Origins, callers_first
-from ttxform.analysis.ranges import SignEvidence
+from ttxform.analysis.ranges import RangeAnalysis, Sign, Signs
 from ttxform.dialects import scf, tt
 from ttxform.ir.types import bit_width, dims_of, element_type, is_float
 from ttxform.ir.walk import find_all
@@ -66,8 +66,8 @@ class AddressAnalysis(ForwardAnalysis[Grid]):
         return Grid(self[loop.lowerBound].first + self[loop.step].first * UNKNOWN)
 
     @cached_property
-    def _signs(self) -> SignEvidence:
-        return SignEvidence(self._module)
+    def _signs(self) -> Signs:
+        return Signs(RangeAnalysis(self._module))
 
     def transfer(self, op: Operation) -> None:
         for result in op.results:
@@ -81,7 +81,7 @@ class AddressAnalysis(ForwardAnalysis[Grid]):
         if (
             isinstance(op, Signed)
             and not operands[0].is_uniform
-            and self._signs.can_be_negative(op.operands[0], op)
+            and self._signs.at(op.operands[0], op) is Sign.UNKNOWN
         ):
             return pointwise(op, UNKNOWN, *operands)
         return grid_rule(op, *operands)

@@ -9,7 +9,7 @@ from math import gcd
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.axis.hints import HINTS, has_hints, with_hints
+from ttxform.analysis.axis.hints import HINTS, has_hints, states_all, with_hints
 from ttxform.analysis.axis.info import (
     Axis,
     AxisInfo,
@@ -28,7 +28,7 @@ from ttxform.analysis.axis.sharper import sharp_join, sharper_rule
 from ttxform.analysis.flow import ForwardAnalysis
 from ttxform.analysis.induction import is_uniform
 from ttxform.analysis.origins import callers_first
-from ttxform.analysis.ranges import RangeAnalysis, SignEvidence
+from ttxform.analysis.ranges import RangeAnalysis, Sign, Signs
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.encodings.tensors import layout_of
 from ttxform.dialects.history import release_of
@@ -63,8 +63,8 @@ class _RangeAnalyses:
         return RangeAnalysis(self.root, trust_indices=True)
 
     @cached_property
-    def signs(self) -> SignEvidence:
-        return SignEvidence(self.root)
+    def signs(self) -> Signs:
+        return Signs(self.ranges)
 
 
 def may_be_overclaimed(op: Operation, release: Release) -> bool:
@@ -102,6 +102,8 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         self._rules = rules_of(NEWEST if mode is Mode.SHARP else release_of(root))
         self.corrected: dict[Operation, None] = {}
         """With `Mode.SOUND`, the ops about which the release claims too much."""
+        self.dividends: dict[Operation, Sign] = {}
+        """The signed divisions whose runs depend on the sign of their dividend, with that sign."""
         self._passed: dict[str, dict[int, AxisInfo]] = {}
         self._functions = [root] if isinstance(root, tt.FuncOp) else find_all(root, tt.FuncOp)
         ordered = callers_first(self._functions) if len(self._functions) > 1 else None
@@ -197,9 +199,14 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
     def ranges(self) -> RangeAnalysis:
         return self._range_analyses.ranges
 
+    def _sign_of_dividend(self, op: Operation) -> Sign:
+        """A division whose hints state all its facts has been decided on, and assumes nothing more."""
+        sign = self._range_analyses.signs.at(op.operands[0], op)
+        return Sign.UNKNOWN if sign is Sign.ASSUMED and states_all(op) else sign
+
     def _sharpen(self, op: Operation, operands: list[AxisInfo]) -> AxisInfo | None:
         if op.name in _SIGNED_DIVISIONS and (
-            max(operands[0].contiguity) == 1 or not self.ranges.is_non_negative(op.operands[0], op)
+            max(operands[0].contiguity) == 1 or self._sign_of_dividend(op) is not Sign.NATURAL
         ):
             return None
         return sharper_rule(op, operands)
@@ -240,7 +247,8 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         if op.name in _SIGNED_DIVISIONS:
             if operands[1].value == 1 or implies(careful := self.without_sign(op), claimed, 1):
                 return claimed
-            return careful if self._range_analyses.signs.can_be_negative(op.operands[0], op) else claimed
+            sign = self.dividends[op] = self._sign_of_dividend(op)
+            return careful if sign is Sign.UNKNOWN else claimed
         width = min(bit_width(op.operands[0].type), bit_width(op.results[0].type))
         if op.name in _RESIZES and width >= 32:
             # Runs are only ever used as far as they are aligned, and so never across 2^31.

@@ -1,6 +1,7 @@
-"""The least and greatest value of every integer."""
+"""The least and greatest value of every integer, and its sign."""
 
-from ttxform.analysis.ranges.analysis import RangeAnalysis, SignEvidence
+from ttxform.analysis.ranges.analysis import RangeAnalysis
 from ttxform.analysis.ranges.interval import Interval, decide
+from ttxform.analysis.ranges.signs import Sign, Signs
 
-__all__ = ["Interval", "RangeAnalysis", "SignEvidence", "decide"]
+__all__ = ["Interval", "RangeAnalysis", "Sign", "Signs", "decide"]

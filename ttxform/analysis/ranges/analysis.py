@@ -187,31 +187,3 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
             case _ if moved := moved_elements(op):
                 return spanning(end for operand in moved for end in self.at(operand, op))
         return None
-
-
-class SignEvidence(RangeAnalysis):
-    """Tells a value that the kernel itself drives below zero from one whose sign is merely unknown.
-
-    All types are taken as very wide, so that a bound which comes from a type stands out.
-    """
-
-    _WIDTH = 256
-    _REAL_BOUND = 1 << 64
-
-    def width(self, value: SSAValue) -> int:
-        return 1 if bit_width(value._type) == 1 else self._WIDTH
-
-    def _fit(self, exact: Interval, value: SSAValue) -> Interval:
-        return self.unknown(value).intersect(exact)
-
-    def evaluate(self, op: Operation) -> Interval | None:
-        found = super().evaluate(op)
-        if found and isinstance(op, arith.RemSIOp) and self.at(op.lhs, op).low < -self._REAL_BOUND:
-            return Interval(0, found.high)
-        # A divisor of unknown sign is no evidence: grouped matmuls divide the program id by one.
-        if found and isinstance(op, arith.DivSIOp) and self.at(op.rhs, op).low < -self._REAL_BOUND:
-            return Interval(0, found.high) if self.at(op.lhs, op).low >= 0 else found
-        return found
-
-    def can_be_negative(self, value: SSAValue, user: Operation) -> bool:
-        return -self._REAL_BOUND < self.at(value, user).low < 0

@@ -1,11 +1,14 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import HINTS, AxisAnalysis, write_hints
 from ttxform.analysis.axis.analysis import may_be_overclaimed
 from ttxform.analysis.axis.hints import hint_vector
 from ttxform.analysis.axis.info import extents
+from ttxform.analysis.induction import inputs_first
+from ttxform.analysis.ranges.overflow import is_kernel_argument
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.base import Pass
@@ -16,6 +19,22 @@ def _drop_senseless_hints(op: Operation) -> None:
     for name in HINTS if op.results and op.attributes else ():
         if not hint_vector(op.attributes.get(name), len(extents(op.results[0].type))):
             op.attributes.pop(name, None)
+
+
+def _of_counters(divisions: list[Operation]) -> list[Operation]:
+    """Those whose dividend a loop or a branch has a part in."""
+
+    def inputs(value: SSAValue) -> Sequence[SSAValue]:
+        return value.owner.operands if isinstance(value.owner, Operation) else ()
+
+    moving: set[SSAValue] = set()
+    for value in inputs_first([op.operands[0] for op in divisions], inputs):
+        handed_over = (
+            value.owner.regions if isinstance(value.owner, Operation) else not is_kernel_argument(value)
+        )
+        if handed_over or not moving.isdisjoint(inputs(value)):
+            moving.add(value)
+    return [op for op in divisions if op.operands[0] in moving]
 
 
 @dataclass(frozen=True)
@@ -31,5 +50,7 @@ class CorrectHints(Pass):
         for op in ops:
             _drop_senseless_hints(op)
         axes = AxisAnalysis(module)
-        for op in axes.corrected:
+        # Pipelining and flattening rewrite counters with subtractions, after copies have got their widths.
+        # So what holds for a division of a counter is stated once, and not derived again.
+        for op in (*axes.corrected, *_of_counters(list(axes.dividends))):
             write_hints(op, axes[op.results[0]])
