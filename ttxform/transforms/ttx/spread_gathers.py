@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation
 
-from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, Mode, write_hints
+from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, write_hints
 from ttxform.analysis.axis.info import step_of
 from ttxform.analysis.memory import loaded_indices
 from ttxform.analysis.versions import is_rare
@@ -42,7 +42,7 @@ class SpreadGathers(KernelPass):
             op for op in flat if not is_rare(op) and widest(op, self.threads) * step_of(op.ptr.type) > _WORD
         ]
         if 1 < len(flat) <= _MAX_ACCESSES:
-            axes = AxisAnalysis(function, Mode.TRITON)
+            axes = AxisAnalysis(function)
             for key in dict.fromkeys((op.parent, dims_of(op.ptr.type)) for op in flat):
                 self._spread(axes, [op for op in flat if (op.parent, dims_of(op.ptr.type)) == key])
         return False

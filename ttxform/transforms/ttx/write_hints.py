@@ -20,7 +20,7 @@ class WriteHints(KernelPass):
 
     def rewrite(self, function: tt.FuncOp) -> bool:
         ops, threads = nested_ops(function), self.threads
-        plain = AxisAnalysis(function, Mode.TRITON)
+        plain = AxisAnalysis(function)
         narrow = [op for op in tensor_accesses(ops) if width(plain, op, threads) < widest(op, threads)]
         divisions = [
             op for op in ops if isinstance(op, arith.DivisionOp) and isinstance(op.lhs.type, TensorType)
