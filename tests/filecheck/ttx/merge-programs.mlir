@@ -349,9 +349,9 @@ tt.func public @guarded_division(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %n: i32) {
 
 // -----
 
-// Lowering would take consecutive dividends as non-negative.
+// Lowering would take consecutive dividends as non-negative, and compute one quotient for all four.
 // CHECK-LABEL: @unknown_sign
-// CHECK-NOT: ttx.merged
+// CHECK: arith.divsi {{.*}}tt.constancy = dense<1> {{.*}} : tensor<4xi32>
 tt.func public @unknown_sign(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %n: i32 {tt.divisibility = 16 : i32}) {
   %row = tt.get_program_id x : i32
   %pitch = arith.constant 70 : i32

@@ -15,6 +15,7 @@ from ttxform.ir.values import users
 from ttxform.ir.walk import block_ops, find_all
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.ttx.dividends import assumed_divisions, withdraw_claims
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 from ttxform.transforms.ttx.early_returns import nest_early_returns
 from ttxform.transforms.ttx.lockstep import run_in_lockstep, varying_values
@@ -88,13 +89,15 @@ def _stack_programs(function: tt.FuncOp, leader: scf.IfOp, group: SSAValue, coun
         use.operation.operands[use.index] = programs
     if (varying := varying_values(leader, programs)) is None:
         return False
-    divisions = [op for op in find_all(leader, SIGNED_DIVISIONS) if op.lhs in varying]
     run_in_lockstep(leader, varying, programs)
-    if not divisions:
-        return True
-    # Triton takes consecutive dividends as non-negative, which it never assumed of the scalars.
-    axes = AxisAnalysis(function, Mode.SHARP)
-    return all(axes[op.lhs].contiguity[0] == 1 or axes.ranges.is_non_negative(op.lhs, op) for op in divisions)
+    return True
+
+
+def _assume_no_signs(function: tt.FuncOp, leader: scf.IfOp) -> None:
+    """A thread now holds several neighbours, and would take their quotients for equal."""
+    if divisions := list[Operation](find_all(leader, SIGNED_DIVISIONS)):
+        axes = AxisAnalysis(function, Mode.SHARP)
+        withdraw_claims(axes, assumed_divisions(axes, divisions))
 
 
 def with_groups(original: tt.FuncOp, count: int, least: int) -> tuple[tt.FuncOp, scf.IfOp] | None:
@@ -110,5 +113,6 @@ def with_groups(original: tt.FuncOp, count: int, least: int) -> tuple[tt.FuncOp,
         resize(dimension, count * dimension.extent)
     elif not _stack_programs(function, leader, group, count):
         return None
+    _assume_no_signs(function, leader)
     function.attributes[MERGED] = leader.attributes[MERGED] = int_attr(count)
     return function, leader

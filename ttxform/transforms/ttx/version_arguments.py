@@ -23,6 +23,7 @@ from ttxform.ir.values import users
 from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
+from ttxform.transforms.ttx.dividends import assumed_divisions, sign_tests
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 from ttxform.transforms.ttx.early_returns import nest_early_returns
 from ttxform.transforms.ttx.estimates import requests, tensor_accesses, widest, width
@@ -96,19 +97,18 @@ def _as_facts(guesses: Guesses) -> dict[SSAValue, AxisInfo]:
 
 
 def _signs_needed(function: tt.FuncOp, start: Operation, guesses: Guesses) -> list[SSAValue]:
-    """Tests that no dividend is negative where the guesses make lowering count on that."""
-    divisions = [op for op in find_all(function, SIGNED_DIVISIONS) if not is_rare(op)]
+    """Tests that no dividend is negative where lowering counts on that."""
+    divisions: list[Operation] = [op for op in find_all(function, SIGNED_DIVISIONS) if not is_rare(op)]
     if not divisions:
         return []
     before = AxisAnalysis(function, Mode.SHARP)
-    after, tests = before.assuming(_as_facts(guesses)), list[SSAValue]()
+    assumed = assumed_divisions(before.assuming(_as_facts(guesses)), divisions)
     bounds = Bounds(start, before.ranges, divide=True)
-    for op in divisions:
-        old, new = before[op.result], after[op.result]
-        gains = (old.contiguity, old.constancy) != (new.contiguity, new.constancy)
-        if gains and max(after[op.lhs].contiguity) > 1 and not before.ranges.is_non_negative(op.lhs, op):
-            tests += bounds.compare("sge", bounds.of(op.lhs).low, bounds.constant(0))
-    return tests
+    for op in assumed:
+        if op not in before.dividends:
+            # Only the guesses make lowering count on this one, so it has to have bounds.
+            bounds.of(op.operands[0])
+    return sign_tests(bounds, assumed)
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,17 @@ from xdsl.ir import Block, Operation, SSAValue
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.info import constant_info, extents
 from ttxform.analysis.induction import slope_of
-from ttxform.analysis.ranges import Interval, RangeAnalysis
+from ttxform.analysis.ranges import Interval
 from ttxform.analysis.versions import RARE, is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT
 from ttxform.ir.types import i64
-from ttxform.ir.walk import ancestors, block_ops, enclosing, nested_ops
+from ttxform.ir.walk import ancestors, block_ops, enclosing, find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, Term, UnboundedError
+from ttxform.transforms.ttx.dividends import assumed_divisions, sign_tests
+from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 from ttxform.transforms.ttx.estimates import requests, tensor_accesses, width
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.tiles import Edge, edges, is_moving
@@ -90,8 +92,8 @@ class VersionFullTiles(KernelPass):
             ops = [op for op in ops_under(block) if not is_rare(op)]
             if can_copy(ops) and (found := self._worthwhile(axes, tensor_accesses(ops))):
                 loop = block.parent_op()
-                if not (isinstance(loop, scf.ForOp) and self._split_loop(loop, found, axes.ranges, tried)):
-                    self._copy_tail(block, found, axes.ranges, tried)
+                if not (isinstance(loop, scf.ForOp) and self._split_loop(loop, found, axes, tried)):
+                    self._copy_tail(block, found, axes, tried)
                 return True
             if len(tried) > 2 * _MAX_COPIES:
                 break
@@ -125,13 +127,11 @@ class VersionFullTiles(KernelPass):
                 del found[mask]
         return list(found.values())
 
-    def _split_loop(
-        self, loop: scf.ForOp, found: list[Edge], ranges: RangeAnalysis, tried: set[Block]
-    ) -> bool:
+    def _split_loop(self, loop: scf.ForOp, found: list[Edge], axes: AxisAnalysis, tried: set[Block]) -> bool:
         step, speeds = arith.constant_int(loop.step), [_closing_speed(edge, loop) for edge in found]
         if not step or step < 0 or loop.unsignedCmp or any(speed is None or speed < 0 for speed in speeds):
             return False
-        bounds = Bounds(loop, ranges, {loop: 0})
+        bounds = Bounds(loop, axes.ranges, {loop: 0})
         rewriter, combine, constant = bounds.rewriter, bounds.combine, bounds.constant
         try:
             length = combine(arith.SubIOp, bounds.of(loop.upperBound).low, bounds.of(loop.lowerBound).low)
@@ -147,11 +147,16 @@ class VersionFullTiles(KernelPass):
                 else:
                     full = full._replace(needs=full.needs + bounds.compare("sgt", room, constant(0)))
             full = bounds.confine(full, Interval(1, 2**63 - 1))
+            throughout = Bounds(loop, axes.ranges)
         except UnboundedError:
             return False
-        count = rewriter.add(arith.SelectOp(all_of(rewriter, full.needs), full.value, constant(0).value))
+        tests = [*full.needs, *sign_tests(throughout, assumed_divisions(axes, nested_ops(loop)))]
+        count = rewriter.add(arith.SelectOp(all_of(rewriter, tests), full.value, constant(0).value))
         if loop.step.type != i64:
             count = rewriter.add(arith.TruncIOp(count, type=loop.step.type))
+        if find_all(loop, SIGNED_DIVISIONS):
+            # Shows that the last loop's counter keeps the sign of the first one's.
+            count = rewriter.add(arith.MaxSIOp(count, rewriter.constant(count.type, 0)))
         split = rewriter.add(arith.AddIOp(loop.lowerBound, rewriter.add(arith.MulIOp(count, loop.step))))
         copies: ValueMap = {}
         main = rewriter.insert(clone(loop, copies))
@@ -162,20 +167,21 @@ class VersionFullTiles(KernelPass):
         tried.add(main.body)
         return True
 
-    def _copy_tail(self, block: Block, found: list[Edge], ranges: RangeAnalysis, tried: set[Block]) -> None:
+    def _copy_tail(self, block: Block, found: list[Edge], axes: AxisAnalysis, tried: set[Block]) -> None:
         masks = {edge.comparison for edge in found}
         masked = [op for op in tensor_accesses(ops_under(block)) if masks & {e.comparison for e in edges(op)}]
         outermost = {outer for op in masked for outer in (op, *ancestors(op))}
         start = next(op for op in block_ops(block) if op in outermost)
         if outlives_block(start):
             return
-        bounds = Bounds(start, ranges)
+        bounds = Bounds(start, axes.ranges)
         try:
             tests = [
                 test for e in found for test in bounds.compare("sgt", _room(bounds, e), bounds.constant(0))
             ]
         except UnboundedError:
             return
+        tests += sign_tests(bounds, assumed_divisions(axes, ops_under(block)))
         copies: ValueMap = {}
         branch = add_fast_path(start, all_of(bounds.rewriter, tests), copies, rare=True)
         _drop_edges(found, copies, branch)
