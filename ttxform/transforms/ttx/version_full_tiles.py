@@ -12,7 +12,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.info import constant_info, extents
-from ttxform.analysis.induction import slope_of
+from ttxform.analysis.induction import Slope, slice_in, slope_of
 from ttxform.analysis.ranges import Interval
 from ttxform.analysis.versions import RARE, is_rare
 from ttxform.dialects import arith, scf, tt
@@ -54,6 +54,17 @@ def _closing_speed(edge: Edge, loop: scf.ForOp) -> int | None:
     if below is None or above is None or below.amount is None or above.amount is None:
         return None
     return below.amount - above.amount
+
+
+def _may_wrap(edge: Edge, loop: scf.ForOp) -> list[SSAValue]:
+    """The values that have to keep within their types for the room to shrink evenly.
+
+    Two sides that move toward each other stay between where they started. But a sum may wrap and be widened.
+    """
+    below, above = (cast(Slope, slope_of(side, loop)).amount or 0 for side in (edge.below, edge.above))
+    casts = [x.owner for x in slice_in(loop, [edge.below, edge.above]) if isinstance(x.owner, arith.ExtSIOp)]
+    widened = [op.src for op in casts if slope_of(op.src, loop) != Slope(0)]
+    return widened if below >= 0 >= above else [*widened, edge.below, edge.above]
 
 
 def _drop_edges(found: list[Edge], copies: ValueMap, scope: Operation) -> None:
@@ -148,9 +159,10 @@ class VersionFullTiles(KernelPass):
                     full = full._replace(needs=full.needs + bounds.compare("sgt", room, constant(0)))
             full = bounds.confine(full, Interval(1, 2**63 - 1))
             throughout = Bounds(loop, axes.ranges)
+            exact = [test for edge in found for x in _may_wrap(edge, loop) for test in throughout.of(x).needs]
         except UnboundedError:
             return False
-        tests = [*full.needs, *sign_tests(throughout, assumed_divisions(axes, nested_ops(loop)))]
+        tests = [*full.needs, *exact, *sign_tests(throughout, assumed_divisions(axes, nested_ops(loop)))]
         count = rewriter.add(arith.SelectOp(all_of(rewriter, tests), full.value, constant(0).value))
         if loop.step.type != i64:
             count = rewriter.add(arith.TruncIOp(count, type=loop.step.type))
