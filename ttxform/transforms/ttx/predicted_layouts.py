@@ -13,7 +13,7 @@ from ttxform.cost.coalescing import Coalesced, coalesce
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.constants import IntArray
-from ttxform.ir.types import dims_of, i32
+from ttxform.ir.types import dims_of
 from ttxform.ir.walk import enclosing, find_all
 from ttxform.targets import parse_target
 from ttxform.transforms.base import Pass
@@ -58,4 +58,4 @@ class Prediction:
             and self._axes.vector_width(access.ptr, access.mask) * pointee_bits(access.ptr.type)
             >= _ASYNC_COPY_BITS
         )
-        return IntArray(i32, (*dims, *order, width, int(early)))
+        return IntArray((*dims, *order, width, int(early)))
