@@ -35,26 +35,26 @@ from ttxform.analysis.axis.rules import (
 )
 from ttxform.dialects import arith, tt
 from ttxform.ir.types import TensorType, bit_width
-from ttxform.releases import Release
+from ttxform.releases import ONLY_3_6, SINCE_3_8, UP_TO_3_7, UP_TO_3_8, Release, Span
 
-_OVERCLAIMING: dict[Release, dict[str, Rule]] = {release: {} for release in Release}
-"""Rules that claim more than is true, by the last release that has them."""
-_WEAKER: dict[Release, dict[str, Rule]] = {release: {} for release in Release}
-_FIRST_TO_SHARE_DIVISORS = Release.V3_8
+_OVERCLAIMING: dict[Span, dict[str, Rule]] = {ONLY_3_6: {}, UP_TO_3_7: {}, UP_TO_3_8: {}}
+"""Rules that claim more than is true, by the releases that have them."""
+_WEAKER: dict[Span, dict[str, Rule]] = {UP_TO_3_7: {}}
+_SHARED_DIVISORS = SINCE_3_8
 
 
-@binary("arith.addi", "tt.addptr", table=_OVERCLAIMING[Release.V3_6])
+@binary("arith.addi", "tt.addptr", table=_OVERCLAIMING[ONLY_3_6])
 def _add(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
     run = max(gcd(a.contiguity, b.constancy), gcd(b.contiguity, a.constancy))
     return axis_of(a, b, run, gcd(a.divisibility, min(b.divisibility * step_of(op.result.type), MAX)))
 
 
-@binary("arith.subi", table=_OVERCLAIMING[Release.V3_6])
+@binary("arith.subi", table=_OVERCLAIMING[ONLY_3_6])
 def _subtract(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
     return axis_of(a, b, gcd(a.contiguity, b.constancy), gcd(a.divisibility, b.divisibility))
 
 
-@rule("arith.select", table=_OVERCLAIMING[Release.V3_7])
+@rule("arith.select", table=_OVERCLAIMING[UP_TO_3_7])
 def _select(op: arith.SelectOp, condition: AxisInfo, first: AxisInfo, second: AxisInfo) -> AxisInfo | None:
     found = select_rule(op, condition, first, second)
     if not found or not isinstance(op.condition.type, TensorType) or condition.value is not None:
@@ -65,37 +65,37 @@ def _select(op: arith.SelectOp, condition: AxisInfo, first: AxisInfo, second: Ax
     )
 
 
-@binary("arith.remsi", "arith.remui", table=_OVERCLAIMING[Release.V3_8])
+@binary("arith.remsi", "arith.remui", table=_OVERCLAIMING[UP_TO_3_8])
 def _remainder(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
     common = gcd(a.divisibility, b.divisibility) if b.constancy > 1 else 1
     return axis_of(a, b, run_within_one_quotient(a, b, extent), common)
 
 
-@binary("arith.shli", table=_OVERCLAIMING[Release.V3_8])
+@binary("arith.shli", table=_OVERCLAIMING[UP_TO_3_8])
 def _shift_left(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
     if not y:
         return axis_of(a, b, a.contiguity if y == 0 else 1, a.divisibility)
     return axis_of(a, b, 1, a.common_divisor << y if 0 < y < bit_width(op.result.type) else 1)
 
 
-@rule("tt.bitcast", table=_OVERCLAIMING[Release.V3_8])
+@rule("tt.bitcast", table=_OVERCLAIMING[UP_TO_3_8])
 def _bitcast(op: tt.BitcastOp, src: AxisInfo) -> AxisInfo:
     """Pointers stay adjacent whatever they now point to."""
     return src if op.src.type == op.result.type else AxisInfo(src.axes)
 
 
-@rule("tt.load", table=_OVERCLAIMING[Release.V3_8])
+@rule("tt.load", table=_OVERCLAIMING[UP_TO_3_8])
 def _load(op: tt.LoadOp, *operands: AxisInfo) -> AxisInfo | None:
     """Forgets that masked elements come from `other`."""
     return same_where_operands_are(op, *operands[:2])
 
 
-@rule("tt.reshape", table=_WEAKER[Release.V3_7])
+@rule("tt.reshape", table=_WEAKER[UP_TO_3_7])
 def _reshape(op: tt.ReshapeOp, src: AxisInfo) -> None:
     return None
 
 
-@rule("tt.expand_dims", table=_WEAKER[Release.V3_7])
+@rule("tt.expand_dims", table=_WEAKER[UP_TO_3_7])
 def _expand_dims(op: tt.ExpandDimsOp, src: AxisInfo) -> AxisInfo:
     before = src.axes if op.src.type.rank else ()
     common = (
@@ -123,10 +123,10 @@ class ReleaseRules(NamedTuple):
 
 @cache
 def rules_of(release: Release) -> ReleaseRules:
-    def older(tables: dict[Release, dict[str, Rule]]) -> dict[str, Rule]:
-        return {name: found for last in tables if release <= last for name, found in tables[last].items()}
+    def older(tables: dict[Span, dict[str, Rule]]) -> dict[str, Rule]:
+        return {name: found for span in tables if release.has(span) for name, found in tables[span].items()}
 
     overclaiming = older(_OVERCLAIMING)
     return ReleaseRules(
-        RULES | older(_WEAKER) | overclaiming, frozenset(overclaiming), release >= _FIRST_TO_SHARE_DIVISORS
+        RULES | older(_WEAKER) | overclaiming, frozenset(overclaiming), release.has(_SHARED_DIVISORS)
     )
