@@ -1,19 +1,20 @@
 """Which earlier accesses a point of the program can reach with no barrier between."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from xdsl.ir import Block, Operation
 
-from ttxform.analysis.barriers import distributed_layout, synchronizes
+from ttxform.analysis.barriers import EXCHANGES, distributed_layout, synchronizes
 from ttxform.analysis.memory.overlap import Overlap, accesses_global, conflict
 from ttxform.dialects import scf, tt
-from ttxform.ir.traits import IsolatedFromAbove
+from ttxform.ir.traits import IsolatedFromAbove, Pure
 from ttxform.ir.types import dims_of
 from ttxform.ir.walk import ancestors
 
-_WINDOW = 4096
-"""The ops that one search looks at. Whatever lies beyond counts as a conflict."""
+_WINDOW = 512
+"""The ops, other than inert ones, that one search looks at. Whatever lies beyond counts as a conflict."""
 
 
 class Earlier(NamedTuple):
@@ -56,6 +57,13 @@ def conflicts_before(
     return [*found, Earlier(None, None, True)] if pending else list(found)
 
 
+@cache
+def _is_inert(kind: type[Operation]) -> bool:
+    """Whether such an op neither accesses memory nor can hold a barrier."""
+    pure = kind.has_trait(Pure, value_if_unregistered=False)
+    return pure and not issubclass(kind, (*EXCHANGES, tt.AnyDotOp, tt.MapElementwiseOp))
+
+
 def _is_entered(op: Operation) -> bool:
     """Whether the search goes into the regions of `op`. Else it is one step, as a reduction is."""
     return bool(op.regions) and not isinstance(op, tt.CombiningOp | tt.MapElementwiseOp)
@@ -66,7 +74,10 @@ def _predecessors(op: Operation) -> Iterator[tuple[Operation | None, Operation |
 
     An op with regions stands for its entry, and their terminators for its exits.
     """
-    if (previous := op.prev_op) is None:
+    previous = op.prev_op
+    while previous is not None and _is_inert(type(previous)):
+        previous = previous.prev_op
+    if previous is None:
         yield from _block_predecessors(op.parent) if op.parent else ()
     elif isinstance(previous, scf.WhileOp):
         yield previous.condition_op, None

@@ -101,12 +101,12 @@ class _Orderer:
         first = earlier.access
         if first is None:
             return access in self._moved or earlier.passed
-        overlap = self._overlaps.between(first, access, earlier.loop)
-        if overlap is Overlap.NONE or by_first_thread(first, access):
+        moved = first in self._moved or access in self._moved or (earlier.passed and self._near_moved(access))
+        if by_first_thread(first, access) or not (moved or self._may_race_unmoved(first, access)):
             return False
-        if first in self._moved or access in self._moved or (earlier.passed and self._near_moved(access)):
-            return self._races_once_moved(first, access, overlap, earlier.passed)
-        return self._races_unmoved(first, access, overlap, earlier)
+        overlap = self._overlaps.between(first, access, earlier.loop)
+        races = self._races_once_moved if moved else self._races_unmoved
+        return overlap is not Overlap.NONE and races(first, access, overlap, earlier.passed)
 
     def _one_layout(self, first: Operation, second: Operation) -> bool:
         """Whether the same thread, and no other, will access each place of both."""
@@ -126,18 +126,22 @@ class _Orderer:
         reads_back = self._overlaps.share_a_base(first, second) and is_write(first) != is_write(second)
         return passed or had_conversion or reads_back
 
-    def _races_unmoved(self, first: Operation, second: Operation, overlap: Overlap, earlier: Earlier) -> bool:
+    def _may_race_unmoved(self, first: Operation, second: Operation) -> bool:
         """Only the layout optimizer is left to differ: in conversions, reductions and small tensors."""
         if first is second or self._settings.num_warps == 1:
             return False
         # Both builds pass the operands of a dot through barriers, and one more would end the pipelining.
         if any(op in self._pipelined and op.is_ancestor(first) for op in ancestors(second)):
             return False
+        return self._overlaps.share_a_base(first, second) or (self._is_small(first) and not is_write(first))
+
+    def _races_unmoved(self, first: Operation, second: Operation, overlap: Overlap, passed: bool) -> bool:
         if not self._overlaps.share_a_base(first, second):
-            return self._is_small(first) and not is_write(first) and overlap is not Overlap.ANY
+            # In place, the store may overtake a copy of the small load that other warps make.
+            return overlap is not Overlap.ANY
         if overlap is Overlap.ANY or not self._one_layout(first, second):
             return True
-        return overlap is Overlap.SAME_TILING and earlier.passed
+        return overlap is Overlap.SAME_TILING and passed
 
 
 @dataclass(frozen=True)

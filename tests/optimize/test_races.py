@@ -1,0 +1,93 @@
+"""Kernels that Triton's layouts keep free of races. Ours must too, and do not without their barriers."""
+
+import pytest
+
+pytest.importorskip("triton")
+
+import numpy as np
+import triton
+import triton.language as tl
+from interp.sample_kernels import Sample
+
+import ttxform
+from ttxform.bridge.delegate import TritonDelegate
+from ttxform.interp import Baseline, Verdict
+from ttxform.interp.launch_file import parse_launch
+from ttxform.ir.walk import nested_ops
+from ttxform.pipeline.reference import TritonBuild
+from ttxform.rewrite.barriers import is_added_barrier
+
+
+@triton.jit
+def accumulate(total, x, steps, n):
+    i = tl.arange(0, 1024)
+    at = total + tl.program_id(0) * n + i
+    for t in range(steps):
+        v = tl.load(x + (tl.program_id(0) * steps + t) * n + i, mask=i < n)
+        tl.store(at, tl.load(at, mask=i < n) + v.to(tl.float32), mask=i < n)
+
+
+@triton.jit
+def rotate(y, x, norms):
+    row, i = tl.program_id(0), tl.arange(0, 8192)
+    v = tl.load(x + row * 8192 + i) * 2 + tl.load(x + row * 8192 + (i + 4352) % 8192)
+    total = tl.sum(v)
+    tl.store(y + row * 8192 + i, v)
+    tl.store(norms + row, total)
+
+
+@triton.jit
+def append(cache, x, lengths):
+    row, i = tl.program_id(0), tl.arange(0, 32)
+    n = tl.load(lengths + row)
+    tl.store(cache + (row * 4 + n) * 32 + i, tl.load(x + row * 32 + i))
+    tl.store(lengths + row, n + 1)
+
+
+@triton.jit
+def roll(y, x, n):
+    i = tl.arange(0, 1024)
+    row = tl.program_id(0) * n
+    tl.store(y + row + i, tl.load(x + row + (i + 256) % 1024))
+
+
+@triton.jit
+def shift_left(y, x, n):
+    i = tl.arange(0, 1024)
+    row = tl.program_id(0) * n
+    tl.store(y + row + i, tl.load(x + row + 128 + i))
+
+
+# A kernel, its programs, and for each argument a number, or a buffer's name and type.
+CASES = {
+    "accumulate": (accumulate, 2, [("total", "fp32"), ("x", "fp16"), 3, 1000]),
+    "rotate": (rotate, 2, [("x", "fp32"), ("x", "fp32"), ("norms", "fp32")]),
+    "append": (append, 1 << 14, [("cache", "fp32"), ("x", "fp32"), ("lengths", "i32")]),
+    "roll": (roll, 2, [("x", "fp32"), ("x", "fp32"), 1032]),
+    "shift_left": (shift_left, 2, [("x", "fp32"), ("x", "fp32"), 1160]),
+}
+DTYPES = {"fp16": np.float16, "fp32": np.float32, "i32": np.int32}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_added_barriers_keep_the_order(name):
+    kernel, programs, arguments = CASES[name]
+    first, *others = [x if isinstance(x, int) else np.zeros(1, DTYPES[x[1]]) for x in arguments]
+    source = Sample(kernel, (programs,), others, first).front_end_ir()
+    buffers = dict(x for x in arguments if not isinstance(x, int))
+    launch = {
+        "grid": [programs, 1, 1],
+        "args": [{"value": x} if isinstance(x, int) else {"buffer": x[0]} for x in arguments],
+        "buffers": {
+            buffer: {"dtype": dtype, "numel": 1 << 22, "fill": "zeros" if dtype == "i32" else "normal"}
+            for buffer, dtype in buffers.items()
+        },
+    }
+    baseline = Baseline(ttxform.parse(source), parse_launch(launch), vary=False)
+    built = ttxform.parse(source)
+    ttxform.run_pipeline(built, "cuda:90", optimize=True)
+    assert baseline.compare(built, TritonBuild(TritonDelegate())).verdict is Verdict.SAME
+
+    for op in filter(is_added_barrier, nested_ops(built)):
+        ttxform.Rewriter(op).erase(op)
+    assert baseline.compare(built, TritonBuild(TritonDelegate())).is_race
