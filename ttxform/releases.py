@@ -24,26 +24,6 @@ class Release(IntEnum):
     def has(self, feature: Span) -> bool:
         return feature.oldest <= self <= feature.newest
 
-    @property
-    def reduces_by_conversion(self) -> bool:
-        """Warps exchange the partial results of a reduction as a layout conversion would."""
-        return self >= Release.V3_7
-
-    @property
-    def shuffles_from_warp_copies(self) -> bool:
-        """A conversion shuffles where warps that held copies each take a part of what their lanes held."""
-        return self >= Release.V3_9
-
-    @property
-    def shuffles_small_results(self) -> bool:
-        """What an atomic or a tiny histogram gives needs no shared memory to spread within a warp."""
-        return self >= Release.V3_9
-
-    @property
-    def stages_for_amd_banks(self) -> bool:
-        """Conversions on AMD are swizzled for the target's banks, not for NVIDIA's."""
-        return self >= Release.V3_8
-
     @staticmethod
     def parse(version: str) -> Release:
         """The release of a version such as `3.7` or `3.7.1`."""
@@ -115,6 +95,19 @@ class Lowering:
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""
     GFX11_BUFFER_ATOMICS = SINCE_3_9
+
+
+class Scratch:
+    """How much shared memory a release's lowering takes for an op."""
+
+    REDUCTION_BY_CONVERSION = SINCE_3_7
+    """Warps exchange the partial results of a reduction as a layout conversion would."""
+    AMD_BANKS = SINCE_3_8
+    """Conversions on AMD are swizzled for the target's banks, not for NVIDIA's."""
+    SHUFFLE_FROM_WARP_COPIES = SINCE_3_9
+    """A conversion shuffles where warps that held copies each take a part of what their lanes held."""
+    SHUFFLED_SMALL_RESULTS = SINCE_3_9
+    """What an atomic or a tiny histogram gives needs no shared memory to spread within a warp."""
 
 
 class Pipeline:

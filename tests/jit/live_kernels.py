@@ -38,6 +38,18 @@ def product(a, b, out, k):
 
 
 @triton.jit
+def ragged_product(a, b, out, k):
+    rows = tl.arange(0, 64)
+    total = tl.zeros((64, 64), tl.float32)
+    for start in range(0, k, 64):
+        columns = start + rows
+        left = tl.load(a + rows[:, None] * k + columns[None, :], columns[None, :] < k, 0.0)
+        right = tl.load(b + rows[None, :] * k + columns[:, None], columns[:, None] < k, 0.0)
+        total = tl.dot(left, right, total)
+    tl.store(out + rows[:, None] * 64 + rows[None, :], total)
+
+
+@triton.jit
 def copy_block(source, out):
     rows = tl.arange(0, 64)
     tl.store(out + rows[:, None] * 64 + rows[None, :], source.load([0, 0]))
@@ -60,6 +72,7 @@ TYPES = {
     "double": "*fp32",
     "subtract_sums": "*fp32 *fp32 i32",
     "product": "*fp16 *fp16 *fp32 i32",
+    "ragged_product": "*fp16 *fp16 *fp32 i32",
     "copy_block": "tensordesc<fp16[64,64]> *fp16",
     "gluon_double": "*fp32",
     "double_in_a_scope": "*fp32",

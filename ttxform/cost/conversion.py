@@ -10,7 +10,7 @@ from ttxform.dialects.encodings import layout_of
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import LinearLayout
 from ttxform.linear.movement import lane_register_swaps, stays_in_cta, stays_in_thread, stays_in_warp
-from ttxform.releases import NEWEST, Release
+from ttxform.releases import NEWEST, Release, Scratch
 from ttxform.targets import Target, parse_target
 
 WIDEST_ACCESS_BITS = 128
@@ -69,7 +69,7 @@ def layout_conversion(
     if (
         kind is ConversionKind.SHUFFLE
         and source.warp != result.warp
-        and not release.shuffles_from_warp_copies
+        and not release.has(Scratch.SHUFFLE_FROM_WARP_COPIES)
     ):
         kind = ConversionKind.SHARED
     if kind is not ConversionKind.SHARED:

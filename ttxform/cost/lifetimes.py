@@ -3,8 +3,8 @@
 They run on blocks and branches, not on loops, and keep one interval for each buffer: from the first op at
 which it or a view of it is live to the last. Ops are numbered with each one after its regions.
 
-Before that, blocks that are alike and lead to the same place are merged. Where both arms of a conditional end
-with the same ops, such as the deallocations after a pipelined loop, the buffers of both are then live at once.
+Before that, blocks that are alike and lead to the same place are merged. Where both arms of a conditional
+end with the same ops, such as the deallocations after a pipelined loop, their buffers are then live at once.
 """
 
 from itertools import takewhile
@@ -32,7 +32,7 @@ class Lifetimes:
     def __init__(self, function: Operation) -> None:
         self.ops = nested_ops(function, parents_first=False)
         self._twins: dict[Operation, Operation] = {}
-        """For an op of a block that is merged away, the one that takes its place."""
+        """For an op of a block that is merged away, the first op of the block that takes its place."""
         self._passed: dict[Operation, Operation] = {}
         """For an op that moves up to a merged block, the conditional whose arms it passes."""
         arguments = [arg for op in self.ops for region in op.regions for b in region.blocks for arg in b.args]
@@ -54,7 +54,7 @@ class Lifetimes:
         outlines = [_outline(tail) for tail in tails]
         for tail, outline in zip(tails, outlines):
             if outline and (first := tails[outlines.index(outline)]) is not tail:
-                self._twins.update(zip(tail, first))
+                self._twins |= dict.fromkeys(tail, first[0])
         if len(tails) > 1 and all(tail[0] in self._twins for tail in tails[1:]) and conditional.parent:
             # One way is left to what follows, which so becomes part of the merged block.
             later = block_ops(conditional.parent)
@@ -125,7 +125,7 @@ def _tails(conditional: scf.IfOp) -> list[list[Operation]]:
 
 
 def _outline(tail: list[Operation]) -> list[object] | None:
-    """Equal for blocks that differ only in the values that they take from outside. None if it cannot merge."""
+    """Equal for blocks that differ only in the values that they take from outside; None if unmergeable."""
     if len(tail) == 1 or any(op.regions for op in tail):
         return None
     own = {result: n for n, result in enumerate(result for op in tail for result in op.results)}

@@ -13,7 +13,7 @@ from ttxform.dialects.encodings import layout_of
 from ttxform.dialects.encodings.inference import gather_is_warp_local
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import LinearLayout
-from ttxform.releases import Release
+from ttxform.releases import Release, Scratch
 from ttxform.targets import Target
 
 _TENSOR_MAP_BYTES = 128
@@ -42,7 +42,7 @@ def _conversion(op: ttg.ConvertLayoutOp, target: Target, release: Release) -> in
 def _reduction(op: tt.ReduceOp, target: Target, release: Release) -> int:
     """Each warp reduces what it holds, and the warps along the axis exchange their partial results."""
     layout, sizes = layout_of(op.srcs[0].type), [element_bytes(source.type) for source in op.srcs]
-    if not release.reduces_by_conversion:
+    if not release.has(Scratch.REDUCTION_BY_CONVERSION):
         warps = layout.counts("warp")[op.axis]
         alone = warps == 1 and layout.counts("block")[op.axis] == 1
         return 0 if alone else prod(layout.shape) // layout.shape[op.axis] * warps * sum(sizes)
@@ -113,7 +113,7 @@ def _gather(op: tt.GatherOp, target: Target, release: Release) -> int:
 
 @scratch_bytes.register
 def _histogram(op: tt.HistogramOp, target: Target, release: Release) -> int:
-    in_one_warp = release.shuffles_small_results and layout_of(op.src.type).size("warp") == 1
+    in_one_warp = release.has(Scratch.SHUFFLED_SMALL_RESULTS) and layout_of(op.src.type).size("warp") == 1
     if in_one_warp and op.result.type.size <= _BALLOT_BINS:
         return 0
     return max(op.result.type.size, target.warp_size) * element_bytes(op.result.type)
@@ -128,6 +128,6 @@ def _atomic(op: Operation, target: Target, release: Release) -> int:
     if not isinstance(result := op.results[0].type, TensorType):
         return element_bytes(result)
     layout = layout_of(result)
-    apart = ("warp", "block") if release.shuffles_small_results else layout.columns
+    apart = ("warp", "block") if release.has(Scratch.SHUFFLED_SMALL_RESULTS) else layout.columns
     replicated = any(layout.replicating_bits(name) for name in apart)
     return prod(layout.shape_per_cta) * element_bytes(result) if replicated else 0

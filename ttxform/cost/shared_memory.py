@@ -11,6 +11,7 @@ from xdsl.ir import Attribute, Operation, Region
 
 from ttxform.cost.lifetimes import Interval, Lifetimes
 from ttxform.cost.scratch import element_bytes, scratch_bytes
+from ttxform.cost.tensor_memory import tensor_memory_columns
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import SharedEncoding
 from ttxform.ir.walk import enclosing
@@ -58,7 +59,10 @@ class SharedMemory:
 
     def bytes(self, function: tt.FuncOp) -> int:
         """Triton's `shared` figure."""
-        return max((buffer.end for buffer in self.buffers(function)), default=0)
+        if buffers := self.buffers(function):
+            return max(buffer.end for buffer in buffers)
+        # The address of tensor memory comes back through shared memory.
+        return 4 * bool(self._target.tensor_memory_columns and tensor_memory_columns(function))
 
     def buffers(self, function: tt.FuncOp) -> list[Buffer]:
         """From largest to smallest."""
@@ -95,7 +99,7 @@ class SharedMemory:
 
 def _capture_bytes(type: Attribute) -> int:
     if isinstance(type, ttg.MemDescType):
-        return 8 + 4 * type.rank
+        return 8 + 4 * type.rank if type.is_shared else 8
     return 8 if isinstance(type, tt.TensorDescType) else element_bytes(type)
 
 

@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 from ttxform.cost.banks import BANK_BYTES, WIDEST_ACCESS_BYTES, lanes_served_together
 from ttxform.linear import LinearLayout, Span, bits_of, log2
-from ttxform.releases import NEWEST, Release
+from ttxform.releases import NEWEST, Release, Scratch
 from ttxform.targets import Target
 
 Bases = Sequence[int]
@@ -76,7 +76,7 @@ def staging(
 ) -> Staging:
     """For elements of 8 bits or more."""
     size, stored, loaded = _sides(source, result)
-    knows_banks = release.stages_for_amd_banks and target.is_amd
+    knows_banks = release.has(Scratch.AMD_BANKS) and target.is_amd
     banks = target.banks if knows_banks else 32
     plans = list(_wide_plans(stored, loaded, bits, target)) if matrix_instructions else []
     if not plans or not target.is_nvidia:

@@ -1,15 +1,23 @@
 """The columns of Blackwell's tensor memory that a kernel allocates."""
 
 from math import prod
+from typing import Any, NamedTuple
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
+from ttxform.analysis.memory import bases
 from ttxform.cost.lifetimes import Interval, Lifetimes
 from ttxform.dialects import ttg
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 
-_FEWEST_COLUMNS = 32
+_FEWEST_COLUMNS, _MOST_AT_ONCE = 32, 512
+
+
+class _Chunk(NamedTuple):
+    columns: Interval
+    halves: set[int]
+    live: Interval
 
 
 def buffer_columns(buffer: ttg.MemDescType) -> int:
@@ -18,16 +26,44 @@ def buffer_columns(buffer: ttg.MemDescType) -> int:
     return max(1, layout.size("col") * bit_width(buffer.element_type) // 32) * ring
 
 
+def _row_choices(buffer: ttg.MemDescType) -> list[set[int]]:
+    """Each warp has two halves of its rows. A buffer of 64 rows takes either, and any other takes both."""
+    return [{0, 1}] if buffer.encoding.linear_layout(buffer.dims).columns["row"][4] else [{0}, {1}]
+
+
 def tensor_memory_columns(function: Operation) -> int:
     """Each buffer takes the first columns that are free, and the hardware gives out a power of two."""
-    allocations = [op.results[0] for op in nested_ops(function) if op.name == "ttng.tmem_alloc"]
+    allocations: list[Any] = [op.results[0] for op in nested_ops(function) if op.name == "ttng.tmem_alloc"]
     if not allocations:
         return 0
-    lifetimes, placed = Lifetimes(function), list[tuple[Interval, Interval]]()
+    lifetimes, placed, partners = Lifetimes(function), dict[SSAValue, _Chunk](), _partners(function)
     for buffer in allocations:
-        live, size, start = lifetimes.buffers[buffer], buffer_columns(buffer.type), 0  # pyright: ignore[reportArgumentType]
-        for taken in sorted(columns for columns, other in placed if other.meets(live)):
-            if taken.meets(Interval(start, start + size)):
-                start = taken.end
-        placed.append((Interval(start, start + size), live))
-    return max(_FEWEST_COLUMNS, 1 << (max(columns.end for columns, _ in placed) - 1).bit_length())
+        live, size = lifetimes.buffers[buffer], buffer_columns(buffer.type)
+        choices = _row_choices(buffer.type)
+        bound = [placed[other].halves for other in partners.get(buffer, ()) if other in placed]
+        choices = [halves for halves in choices if halves in bound] or choices
+        fits = (_first_fit(size, halves, live, list(placed.values())) for halves in choices)
+        placed[buffer] = min(fits, key=lambda chunk: chunk.columns)
+    used = max(chunk.columns.end for chunk in placed.values())
+    return used if used > _MOST_AT_ONCE else max(_FEWEST_COLUMNS, 1 << (used - 1).bit_length())
+
+
+def _partners(function: Operation) -> dict[SSAValue, list[SSAValue]]:
+    """An MMA needs its left operand in the rows of its accumulator, and so on from one MMA to the next."""
+    partners: dict[SSAValue, list[SSAValue]] = {}
+    for op in nested_ops(function):
+        if op.name == "ttng.tc_gen5_mma":
+            views = [x for x in op.operands if isinstance(x.type, ttg.MemDescType) and not x.type.is_shared]
+            group = {other: None for x in views for base in bases(x) for other in partners.get(base, [base])}
+            partners |= {member: list(group) for member in group}
+    return partners
+
+
+def _first_fit(size: int, halves: set[int], live: Interval, placed: list[_Chunk]) -> _Chunk:
+    start = 0
+    for taken in sorted(
+        chunk.columns for chunk in placed if chunk.halves & halves and chunk.live.meets(live)
+    ):
+        if taken.meets(Interval(start, start + size)):
+            start = taken.end
+    return _Chunk(Interval(start, start + size), halves, live)

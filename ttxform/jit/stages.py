@@ -10,10 +10,12 @@ from typing import Any
 from ttxform.bridge.backends import compile_settings, is_sanitized, parse_like
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.hook import Wrapper
+from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import IllegalKernel, Source, TtxformError
 from ttxform.jit.keys import unique_key
 from ttxform.jit.recipe import Recipe
 from ttxform.jit.report import FAILURE, OUTCOME, Outcome, Reporter
+from ttxform.pipeline.build import Build, Origin
 from ttxform.pipeline.catalog import USER_PASSES
 from ttxform.pipeline.reproducer import save_reproducer
 from ttxform.pipeline.runner import Runner
@@ -54,6 +56,7 @@ class Compile:
         self._start = self._last_output = ""
         self._stood_in_for: list[tuple[str, Callable[[Any], Any]]] = []
         self._last_input: tuple[str, Sequence[Step]] = "", ()
+        self._steps_since_start: Sequence[Step] = ()
 
     def wrappers(self) -> dict[str, Wrapper]:
         return {
@@ -87,7 +90,7 @@ class Compile:
         self._metadata = metadata
         # An override or a stage hook may have come between two stages.
         if (text := str(module)) != self._last_output:
-            self._start, self._stood_in_for = text, []
+            self._start, self._stood_in_for, self._steps_since_start = text, [], ()
         self._stood_in_for.append((stage, lambda module: stock(module, metadata, *rest)))
         return True
 
@@ -97,11 +100,22 @@ class Compile:
         text = str(module)
         self._last_input = text, steps
         with _lock:
-            ours = parse_module(Source(f"<{self._name}>", text))
-            ours.release = self.recipe.release
-            Runner(steps, TritonDelegate()).run(ours)
-            text = write_module(ours)
+            ours, build = self._read(text), Build(steps, TritonDelegate(), strict=self.recipe.settings.strict)
+            # What -O chose in the stage before may have to be undone in this one.
+            earlier = () if self.recipe.runs_stock_stages else self._steps_since_start
+            build.run(ours, Origin(partial(self._read, self._start if earlier else text), earlier))
+            text, self._steps_since_start = write_module(ours), build.ran
+            if earlier and (kept := [step for step in build.ran if step in earlier]) != list(earlier):
+                Runner(kept, TritonDelegate()).run(ttir := self._read(self._start))
+                self.redone["ttir"] = write_module(ttir)
+        for crash in build.crashes:
+            self.keep_from_caches(f"skipped {crash.step}")
         return parse_like(text, module)
+
+    def _read(self, text: str) -> ModuleOp:
+        module = parse_module(Source(f"<{self._name}>", text))
+        module.release = self.recipe.release
+        return module
 
     def _hand_back(self, stage: str, module: Any) -> Any:
         self._last_output = str(module)
