@@ -47,7 +47,7 @@ ub.poison : !ttg.memdesc<32x16xf16, #nh, #smem> => rows at least that long
 ub.poison : !ttg.memdesc<64x128xf32, #tm, #tmem> => at least 128 rows
 ttg.local_alloc : () -> $fixed => needs a mutable result
 ttg.local_alloc %h : ($h) -> $md => one shape and element type
-ttg.local_store %v, %fixed : $v -> $fixed => immutable
+ttg.local_store %v, %fixed : $v -> $fixed => not mutable
 ttg.local_load %ring : $ring -> $v => not a ring
 ttg.local_gather %md[%off] {axis = 2 : i32} : $md, $off -> $v => has no axis 2
 ttg.async_copy_global_to_local %ps, %md other %h : $ps -> $md => as 'other'
@@ -76,7 +76,7 @@ ttng.tc_gen5_mma %half, %fp8, %tm, %c, %c : $half, $fp8, $tm => has no instructi
 ttng.tc_gen5_mma %half, %half, %tm, %c, %c, %bar[%c] : $half, $half, $tm, $bar => only with 'is_async'
 ttng.tmem_load %tm : $tm -> tensor<128x128xf32, #b> => has no instruction that moves
 ttng.tc_gen5_mma_scaled %fp8, %fp8, %tm, %sc, %sc, %c, %c lhs = e2m1 rhs = e4m3 : $fp8, $fp8, $tm, $sc, $sc => cannot multiply [128, 256] by [128, 128]
-ttg.convert_layout %v : $v -> tensor<32x32xf32, #smem> => Non-distributed layout
+ttg.convert_layout %v : $v -> tensor<32x32xf32, #smem> => a memory space is no layout
 ttng.tmem_load %tm {abs = true} : $tm -> $acc => only in a reduction
 ttng.tmem_subslice %tm {offset = 96 : i32} : $tm -> !ttg.memdesc<128x64xf32, #tm, #tmem, mutable, 128x128> => reaches outside
 ttng.packed_arith min %v, %v : ($v, $v) -> $v => has no instruction for min(f32, f32)

@@ -71,7 +71,7 @@ def backward_slice(roots: Iterable[SSAValue], follow: Callable[[Operation], bool
 
 
 class ForwardAnalysis(Generic[Fact]):
-    """Runs a region on facts instead of values. Loops start hopeful and repeat until nothing changes.
+    """Runs a region on facts instead of values. Loops start optimistic and repeat until nothing changes.
 
     A subclass gives `unknown`, `join` and `transfer`; facts are compared with `==`.
     """

@@ -17,7 +17,7 @@ WIDEST_ACCESS_BITS = 128
 
 
 class ConversionKind(IntEnum):
-    """From cheapest to dearest."""
+    """In order of cost."""
 
     REGISTERS = 0
     SHUFFLE = 1

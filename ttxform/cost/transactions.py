@@ -55,14 +55,14 @@ class Traffic(NamedTuple):
     lines: int
 
 
-def traffic(access: Access, layout: LinearLayout, hopeful: bool) -> Traffic:
+def traffic(access: Access, layout: LinearLayout, optimistic: bool) -> Traffic:
     """Addresses that cannot be proved contiguous often are, as with a stride of 1 that is only known
-    at run time. `hopeful` takes them to be, along the likely dimension."""
+    at run time. `optimistic` takes them to be, along the likely dimension."""
     dim = layout.register_order[0]
     width = min(layout.contiguity_per_thread[dim], access.widest[dim])
     at_once = (*layout.register[: log2(width)], *layout.lane)
     runs = tuple(
-        layout.shape[d] if hopeful and d == access.likely_contiguous else proved
+        layout.shape[d] if optimistic and d == access.likely_contiguous else proved
         for d, proved in enumerate(access.addresses.contiguity)
     )
     count = max(1, layout.distinct_registers // width)
@@ -73,9 +73,9 @@ def traffic(access: Access, layout: LinearLayout, hopeful: bool) -> Traffic:
 
 
 def access_price(access: Access, layout: LinearLayout) -> int:
-    """On the scale of `cost.work`: the mean of the proved and the hopeful case."""
-    proved, hoped = traffic(access, layout, hopeful=False), traffic(access, layout, hopeful=True)
-    touched = proved.sectors + proved.lines + hoped.sectors + hoped.lines
+    """On the scale of `cost.work`: the mean of the proved and the optimistic case."""
+    proved, likely = traffic(access, layout, optimistic=False), traffic(access, layout, optimistic=True)
+    touched = proved.sectors + proved.lines + likely.sectors + likely.lines
     # Writes pass through the first-level cache, so it does not merge the parts of a sector.
     return proved.instructions * SLOW_INSTRUCTION + touched * INSTRUCTION * (2 if access.writes else 1)
 
@@ -86,7 +86,7 @@ def stays_coalesced(access: Access, old: LinearLayout, new: LinearLayout) -> boo
     Beyond that the prices are too low: matmuls that stored straight from their accumulator's layout,
     half a sector at a time, ran at 0.55 to 0.99 of their speed on an H200.
     """
-    before, after = traffic(access, old, hopeful=True), traffic(access, new, hopeful=True)
+    before, after = traffic(access, old, optimistic=True), traffic(access, new, optimistic=True)
     return after.sectors <= before.sectors and after.lines <= 2 * before.lines
 
 

@@ -50,7 +50,7 @@ _SLOW_OPS = (
 
 
 def fills_registers(tensor: Attribute) -> bool:
-    """Whether holding it longer than need be may cost a multiprocessor a program, or spill."""
+    """Whether holding it longer than need be may lower the occupancy, or spill."""
     return held_words(tensor) >= _ROOMY_WORDS
 
 

@@ -1,16 +1,16 @@
 // RUN: not ttxform opt %s --split-input-file 2>&1 | filecheck %s
 
-// CHECK: error: {{.*}}order must be a permutation
+// CHECK: error: {{.*}}does not name each dimension once
 #bad = #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [1, 32], warpsPerCTA = [4, 1], order = [1, 1]}>
 
 // -----
 
-// CHECK: error: {{.*}}sizePerThread must all be power of two
+// CHECK: error: {{.*}}sizePerThread can only hold powers of two
 #bad = #ttg.blocked<{sizePerThread = [3], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
 
 // -----
 
-// CHECK: error: {{.*}}must all have the same rank
+// CHECK: error: {{.*}}as many entries as order
 #bad = #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
 
 // -----
@@ -20,7 +20,7 @@
 
 // -----
 
-// CHECK: error: {{.*}}unexpected key: perphase; did you mean 'perPhase'?
+// CHECK: error: {{.*}}no field 'perphase'; did you mean 'perPhase'?
 #bad = #ttg.swizzled_shared<{vec = 1, perphase = 1, maxPhase = 1, order = [0]}>
 
 // -----
@@ -30,27 +30,27 @@
 
 // -----
 
-// CHECK: error: {{.*}}must be a permutation matrix
+// CHECK: error: {{.*}}must be single bits
 #bad = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0], CGALayout = [[2]]}>
 
 // -----
 
-// CHECK: error: {{.*}}must be less than the parent rank
+// CHECK: error: {{.*}}to slice off
 #bad = #ttg.slice<{dim = 2, parent = #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [1, 32], warpsPerCTA = [4, 1], order = [1, 0]}>}>
 
 // -----
 
-// CHECK: error: {{.*}}kWidth parameter is mandatory
+// CHECK: error: {{.*}}needs a kWidth
 #bad = #ttg.dot_op<{opIdx = 0, parent = #ttg.nvidia_mma<{versionMajor = 2, versionMinor = 0, warpsPerCTA = [4, 1], instrShape = [16, 8]}>}>
 
 // -----
 
-// CHECK: error: {{.*}}requires a permutation matrix
+// CHECK: error: {{.*}}exactly one input bit
 #bad = #ttg.linear<{register = [[1], [1]], lane = [], warp = [], block = []}>
 
 // -----
 
-// CHECK: error: {{.*}}lane basis must move in at most one dimension
+// CHECK: error: {{.*}}lane basis steps along several
 #bad = #ttg.generic_linear<{register = [[0, 1]], lane = [[1, 1]], warp = [], block = []}>
 
 // -----
@@ -60,22 +60,22 @@
 
 // -----
 
-// CHECK: error: {{.*}}unexpected key: order
+// CHECK: error: {{.*}}no field 'order'
 #bad = #ttg.padded_shared<[4:+4] {offset = [[1]], block = [], order = [0]}>
 
 // -----
 
-// CHECK: error: {{.*}}padding values must all be power of two
+// CHECK: error: {{.*}}the paddings can only hold
 #bad = #ttg.padded_shared<[4:+0] {order = [0], shape = [8]}>
 
 // -----
 
-// CHECK: error: {{.*}}blockM must be 64 or 128
+// CHECK: error: {{.*}}has 64 or 128 rows
 #bad = #ttng.tensor_memory_encoding<blockM = 32, blockN = 64, colStride = 1>
 
 // -----
 
-// CHECK: error: {{.*}}Layout has 4 warps per CTA, but the context requires 8
+// CHECK: error: {{.*}}for 4 warps per CTA, and this code runs with 8
 module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 8 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
   tt.func @f(%x: f32) {
     %y = tt.splat %x : f32 -> tensor<128xf32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>>
@@ -85,7 +85,7 @@ module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 8 : i32, ttg.targ
 
 // -----
 
-// CHECK: error: {{.*}}Layout has 32 threads per warp, but the context requires 64
+// CHECK: error: {{.*}}for 32 threads per warp, and this code runs with 64
 module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "hip:gfx942", "ttg.threads-per-warp" = 64 : i32} {
   tt.func @f(%x: f32) {
     %y = tt.splat %x : f32 -> tensor<128xf32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>>
@@ -95,7 +95,7 @@ module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.targ
 
 // -----
 
-// CHECK: error: {{.*}}Layout has 1 CTAs per CGA, but the context requires 2
+// CHECK: error: {{.*}}for 1 CTAs per CGA, and this code runs with 2
 module attributes {"ttg.num-ctas" = 2 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
   tt.func @f(%x: f32) {
     %y = tt.splat %x : f32 -> tensor<128xf32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>>
@@ -105,7 +105,7 @@ module attributes {"ttg.num-ctas" = 2 : i32, "ttg.num-warps" = 4 : i32, ttg.targ
 
 // -----
 
-// CHECK: error: {{.*}}Layout has rank 1, but the tensor it's attached to has rank 2
+// CHECK: error: {{.*}}for 1 dimensions does not fit a tensor with 2
 module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
   tt.func @f(%x: f32) {
     %y = tt.splat %x : f32 -> tensor<8x8xf32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>>
@@ -125,7 +125,7 @@ module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 3 : i32, ttg.targ
 
 // -----
 
-// CHECK: error: {{.*}}Non-distributed layout
+// CHECK: error: {{.*}}this encoding is for memory
 module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
   tt.func @f(%x: f32) {
     %y = tt.splat %x : f32 -> tensor<8xf32, #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>>
@@ -135,7 +135,7 @@ module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.targ
 
 // -----
 
-// CHECK: error: {{.*}}failed to infer encoding
+// CHECK: error: {{.*}}has no result layout
 module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
   tt.func @f(%x: tensor<32xf32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>>) {
     %y = tt.expand_dims %x {axis = 0 : i32} : tensor<32xf32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>> -> tensor<1x32xf32, #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [1, 32], warpsPerCTA = [4, 1], order = [1, 0]}>>
@@ -195,7 +195,7 @@ module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.targ
 
 // -----
 
-// CHECK: error: {{.*}}incompatible join layout
+// CHECK: error: {{.*}}does not split into
 module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
   tt.func @f(%x: tensor<128xf32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>>) {
     %y = tt.join %x, %x : tensor<128xf32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>> -> tensor<128x2xf32, #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [1, 32], warpsPerCTA = [4, 1], order = [1, 0]}>>

@@ -50,13 +50,16 @@ class AMDMfmaEncoding(MmaEncoding):
         }
 
     def verify(self) -> None:
-        require(self.version <= 4, "version must be in the [0, 4] range")
+        require(self.version <= 4, f"MFMA has the versions 0 to 4, and no version {self.version}")
         require(
             self.instr_shape[:2] in ((32, 32), (16, 16), (64, 4), (4, 64)),
-            f"invalid (mDim, nDim) combination: {self.instr_shape[:2]}; expected 32x32, 16x16, 64x4 or 4x64",
+            f"MFMA tiles are 32x32, 16x16, 64x4 or 4x64, but instrShape is {list(self.instr_shape)}",
         )
-        require(self.element_bit_width in (32, 64), "elementBitWidth must be 32 or 64")
-        require(len(self.tiles) == self.rank, "tilesPerWarp and warpsPerCTA must have the same rank")
+        require(
+            self.element_bit_width in (32, 64),
+            f"MFMA accumulates in 32 or 64 bits, but elementBitWidth is {self.element_bit_width}",
+        )
+        require(len(self.tiles) == self.rank, "tilesPerWarp needs one entry for each of warpsPerCTA")
         require_cga(self.cga, self.rank)
 
     @computed
@@ -86,7 +89,7 @@ class AMDMfmaEncoding(MmaEncoding):
         return tile.finish()
 
     def verify_operand(self, op_idx: int, k_width: int) -> None:
-        require(k_width, "ttg.dot_op kWidth parameter is mandatory for MFMA parent")
+        require(k_width, "an operand of MFMA needs a kWidth")
 
     def operand_layout(self, op_idx: int, k_width: int, shape: Shape) -> LinearLayout:
         k, other = k_dim(op_idx, self.rank), non_k_dim(op_idx, self.rank)

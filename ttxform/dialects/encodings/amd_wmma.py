@@ -47,7 +47,7 @@ class AMDWmmaEncoding(MmaEncoding):
         if "warpsPerCTA" in fields and "ctaLayout" not in fields:
             warps, tiles = fields.integers("warpsPerCTA"), fields.integers("tilesPerWarp", ())
             require_powers_of_two("warpsPerCTA and tilesPerWarp", warps + tiles)
-            require(len(tiles) in (0, len(warps)), "tilesPerWarp and warpsPerCTA must have the same rank")
+            require(len(tiles) in (0, len(warps)), "tilesPerWarp needs one entry for each of warpsPerCTA")
             cta_layout = wmma_cta_layout(warps, tiles)
             fields.saw_spelling(Spelling.WMMA_CTA_LAYOUT.earlier)
         else:
@@ -77,10 +77,10 @@ class AMDWmmaEncoding(MmaEncoding):
         return head | grid | {"tilesPerWarp": tiles if self.cta_layout.register else None} | tail
 
     def verify(self) -> None:
-        require(self.version in _INSTRUCTIONS, "WMMA version must be in the [1, 3] range")
+        require(self.version in _INSTRUCTIONS, f"WMMA has the versions 1 to 3, and no version {self.version}")
         require(
             self.instr_shape in _INSTRUCTIONS[self.version],
-            f"invalid WMMA v{self.version} instruction shape {list(self.instr_shape)}",
+            f"version {self.version} of WMMA has no instruction of the shape {list(self.instr_shape)}",
         )
         require(self.rank >= 2, "amd_wmma needs rank 2 or more")
         require_cga(self.cga, self.rank)
@@ -110,12 +110,11 @@ class AMDWmmaEncoding(MmaEncoding):
         return tile.repeat(row_major(self.rank)).finish()
 
     def verify_operand(self, op_idx: int, k_width: int) -> None:
-        require(k_width, "ttg.dot_op kWidth parameter is mandatory for WMMA parent")
+        require(k_width, "an operand of WMMA needs a kWidth")
         widths = _K_WIDTHS.get(self.version, (k_width,))
         require(
             k_width in widths,
-            f"ttg.dot_op kWidth parameter must be {'/'.join(map(str, widths))} for WMMA v{self.version} "
-            "(including packed cases for `scaled_dot`)",
+            f"version {self.version} of WMMA takes a kWidth out of {list(widths)}, not {k_width}",
         )
 
     def operand_layout(self, op_idx: int, k_width: int, shape: Shape) -> LinearLayout:

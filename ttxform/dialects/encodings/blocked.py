@@ -43,7 +43,7 @@ class BlockedEncoding(DotParent):
     def verify(self) -> None:
         require(
             len(self.size_per_thread) == len(self.threads_per_warp) == len(self.warps_per_cta) == self.rank,
-            "sizePerThread, threadsPerWarp, warpsPerCTA and order must all have the same rank",
+            "sizePerThread, threadsPerWarp and warpsPerCTA each need as many entries as order",
         )
         require_powers_of_two("sizePerThread", self.size_per_thread)
         require_powers_of_two("threadsPerWarp", self.threads_per_warp)
@@ -59,9 +59,7 @@ class BlockedEncoding(DotParent):
         return self._fit(Tile(shape, self.cga), self.size_per_thread).without_zero_registers()
 
     def verify_operand(self, op_idx: int, k_width: int) -> None:
-        require(
-            not k_width, "ttg.dot_op kWidth parameter is not supported when the parent is a blocked layout"
-        )
+        require(not k_width, "an operand of a blocked dot takes no kWidth")
 
     def operand_layout(self, op_idx: int, k_width: int, shape: Shape) -> LinearLayout:
         k = k_dim(op_idx, self.rank)

@@ -14,13 +14,13 @@ def require(condition: object, message: str) -> None:
 
 
 def require_powers_of_two(name: str, values: Sequence[int]) -> None:
-    require(all(map(is_power_of_two, values)), f"{name} must all be power of two, not {list(values)}")
+    require(all(map(is_power_of_two, values)), f"{name} can only hold powers of two, not {list(values)}")
 
 
 def require_permutation(order: Sequence[int]) -> None:
     require(
         sorted(order) == list(range(len(order))),
-        f"order must be a permutation of 0..(rank-1), but was {list(order)}",
+        f"the order {list(order)} does not name each dimension once",
     )
 
 
@@ -31,7 +31,7 @@ def require_cga(cga: CGA, rank: int) -> None:
     layout = smallest_layout(rank, block=cga)
     require(
         layout.is_one_hot and layout.is_surjective,
-        "After removing broadcast bases the CGA encoding must be a permutation matrix",
+        "the bases of CGALayout that are not zero must be single bits, with none repeated or skipped",
     )
 
 
@@ -39,7 +39,7 @@ def smallest_layout(rank: int | None = None, **bases: Sequence[Basis]) -> Linear
     """The layout with these bases, on the smallest shape that holds them."""
     rows = [basis for rows in bases.values() for basis in rows]
     if rank is None:
-        require(rows, "Empty Layout not supported: without a basis its rank is unknown")
+        require(rows, "a layout needs a basis to tell its rank")
         rank = len(rows[0])
     require(all(len(basis) == rank for basis in rows), f"every basis must have {rank} coordinates")
     shape = [1 << max((basis[d] for basis in rows), default=0).bit_length() for d in range(rank)]

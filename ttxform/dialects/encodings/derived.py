@@ -29,8 +29,8 @@ class SliceEncoding(DistributedEncoding):
 
     def verify(self) -> None:
         rank = self.parent.rank
-        require(rank >= 2, "parent layout must have at least rank >= 2")
-        require(self.dim < rank, f"slice dim={self.dim} must be less than the parent rank={rank}")
+        require(rank >= 2, "a slice of a parent with one dimension would have none")
+        require(self.dim < rank, f"a parent of rank {rank} has no dimension {self.dim} to slice off")
 
     @computed
     def rank(self) -> int:
@@ -70,7 +70,7 @@ class DotOperandEncoding(DistributedEncoding):
         return {"opIdx": self.op_idx, "parent": self.parent, "kWidth": self.k_width or None}
 
     def verify(self) -> None:
-        require(self.op_idx in (0, 1), f"ttg.dot_op opIdx parameter can be 0 or 1, got: {self.op_idx}")
+        require(self.op_idx in (0, 1), f"a dot has the operands 0 and 1, but opIdx is {self.op_idx}")
         self.parent.verify_operand(self.op_idx, self.k_width)
         require(self.rank >= 2, "ttg.dot_op needs a parent of rank 2 or more")
 

@@ -138,7 +138,7 @@ class Fields:
         """Triton ignores unknown fields in the encodings that do not call this."""
         for key, (_, start) in self._values.items():
             if key not in self._asked:
-                self._reader.fail(f"unexpected key: {key}{suggest(key, self._asked)}", start)
+                self._reader.fail(f"there is no field '{key}'{suggest(key, self._asked)}", start)
 
 
 def _is_integers(value: Any) -> bool:

@@ -53,8 +53,7 @@ class LinearEncoding(ExplicitEncoding):
     def verify(self) -> None:
         require(
             self.layout.is_one_hot and self.layout.is_surjective,
-            "LinearEncodingAttr requires a permutation matrix layout after removing broadcast bases: "
-            "each bit of each dimension must be the basis of exactly one input bit",
+            "in #ttg.linear, each bit of each dimension must be the basis of exactly one input bit",
         )
 
 
@@ -73,11 +72,11 @@ class GenericLinearEncoding(ExplicitEncoding):
         return True
 
     def verify(self) -> None:
-        require(self.layout.is_surjective, "the layout must be surjective: it misses some elements")
+        require(self.layout.is_surjective, "the bases leave some elements with no thread")
         for name in ("register", "lane", "block"):
             require(
                 all(sum(map(bool, basis)) <= 1 for basis in self.layout.bases(name)),
-                f"each {name} basis must move in at most one dimension",
+                f"a {name} basis steps along several dimensions at once",
             )
 
 

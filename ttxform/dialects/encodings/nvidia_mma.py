@@ -39,7 +39,7 @@ class NvidiaMmaEncoding(MmaEncoding):
     def verify(self) -> None:
         require(
             self.version_major in (2, 3),
-            f"versionMajor must be 2 (Ampere) or 3 (Hopper), got {self.version_major}",
+            f"versionMajor is 2 for mma.sync and 3 for wgmma, never {self.version_major}",
         )
         require_cga(self.cga, self.rank)
 
@@ -75,10 +75,10 @@ class NvidiaMmaEncoding(MmaEncoding):
         return max(32 // element_bits, 1)
 
     def verify_operand(self, op_idx: int, k_width: int) -> None:
-        require(k_width, "ttg.dot_op kWidth parameter is mandatory for Ampere or Hopper MMA parent")
+        require(k_width, "an operand of #ttg.nvidia_mma needs a kWidth")
         require(
             op_idx == 0 or not self.is_hopper,
-            "ttg.dot_op opIdx parameter must be 0 for Hopper MMA parent: operand B stays in shared memory",
+            "wgmma reads operand B from shared memory, so only opIdx 0 has a layout in registers",
         )
 
     def operand_layout(self, op_idx: int, k_width: int, shape: Shape) -> LinearLayout:

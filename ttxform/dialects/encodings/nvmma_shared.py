@@ -56,9 +56,12 @@ class NVMMASharedEncoding(SharedEncoding):
         }
 
     def verify(self) -> None:
-        require(self.element_bit_width > 0, "elementBitWidth must be non-zero")
-        require(self.swizzling_byte_width in (0, 32, 64, 128), "swizzlingByteWidth must be 0, 32, 64, or 128")
-        require(0 < self.rank <= 64, f"rank {self.rank} is out of range")
+        require(self.element_bit_width > 0, "elements of 0 bits cannot be laid out")
+        require(
+            self.swizzling_byte_width in (0, 32, 64, 128),
+            f"a swizzle spans 32, 64 or 128 bytes, or 0 for none, not {self.swizzling_byte_width}",
+        )
+        require(0 < self.rank <= 64, f"a buffer has 1 to 64 dimensions, not {self.rank}")
         require_cga(self.cga, self.rank)
 
     @computed

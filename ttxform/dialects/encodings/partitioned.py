@@ -39,10 +39,13 @@ class PartitionedSharedEncoding(SharedEncoding):
     def verify(self) -> None:
         require(
             is_power_of_two(self.num_partitions) and self.num_partitions >= 2,
-            "numPartitions must be a power of 2 and at least 2",
+            f"numPartitions is 2, 4, 8 and so on, not {self.num_partitions}",
         )
-        require(is_power_of_two(self.num_groups), "numGroups must be a power of 2 and at least 1")
-        require(self.partition_dim < self.rank, f"partitionDim must be less than the rank, {self.rank}")
+        require(is_power_of_two(self.num_groups), f"numGroups is 1, 2, 4 and so on, not {self.num_groups}")
+        require(
+            self.partition_dim < self.rank,
+            f"a layout of rank {self.rank} has no dimension {self.partition_dim} to partition",
+        )
         require(
             not isinstance(self.partition_layout, PartitionedSharedEncoding), "partitions cannot be nested"
         )

@@ -57,7 +57,7 @@ class SharedLinearEncoding(ExplicitSharedEncoding):
     def read(cls, reader: AttributeReader) -> SharedLinearEncoding:
         reader.expect("<")
         fields = Fields(reader)
-        require("alignment" not in fields, "alignment must be specified outside of the linear layout braces")
+        require("alignment" not in fields, "write the alignment after the closing brace")
         reader.expect(",")
         reader.expect_keyword("alignment")
         reader.expect("=")
@@ -70,10 +70,12 @@ class SharedLinearEncoding(ExplicitSharedEncoding):
         return f"<{{{write_fields(bases, writer)}}}, alignment = {self.alignment}>"
 
     def verify(self) -> None:
-        require(is_power_of_two(self.alignment), "alignment must be a positive power of two")
-        require(self.layout.is_surjective, "the layout must be surjective: it misses some elements")
+        require(is_power_of_two(self.alignment), f"an alignment is 1, 2, 4 and so on, not {self.alignment}")
+        require(self.layout.is_surjective, "the bases leave some elements with no offset")
         moving = sum(1 for basis in self.layout.offset + self.layout.block if basis)
-        require(moving == self.layout.span.rank, "after removing the zero bases the layout must be bijective")
+        require(
+            moving == self.layout.span.rank, "two offsets hold one element, and not because of a zero basis"
+        )
 
 
 def plain_shared_layout(shape: Sequence[int], order: Sequence[int], cga: CGA = ()) -> LinearLayout:
@@ -106,7 +108,7 @@ class PaddedSharedEncoding(ExplicitSharedEncoding):
             return cls(smallest_layout(None, **bases), padding)
         order, shape = fields.integers("order", ()), fields.integers("shape", ())
         fields.reject_others()
-        require(len(order) == len(shape), "Mismatch of shape and order ranks in padded layout")
+        require(len(order) == len(shape), "order needs one entry for each of shape")
         require(order, "expected order and shape, or offset and block")
         require_permutation(order)
         require_powers_of_two("the extents of shape", shape)
@@ -121,14 +123,14 @@ class PaddedSharedEncoding(ExplicitSharedEncoding):
 
     def verify(self) -> None:
         intervals = [interval for interval, _ in self.padding]
-        require(intervals, "must have at least one interval-padding pair")
-        require_powers_of_two("interval values", intervals)
-        require_powers_of_two("padding values", [pad for _, pad in self.padding])
-        require(len(set(intervals)) == len(intervals), "interval values cannot have duplicates")
-        require(all(self.layout.offset), "Broadcasting in offset dimension is not supported")
+        require(intervals, "the list of paddings is empty")
+        require_powers_of_two("the intervals", intervals)
+        require_powers_of_two("the paddings", [pad for _, pad in self.padding])
+        require(len(set(intervals)) == len(intervals), "two paddings have the same interval")
+        require(all(self.layout.offset), "a zero basis would store elements twice in a padded buffer")
         require(
             self.layout.is_one_hot,
-            "Each offset basis must be 0 or a power of two, move in one dimension, and occur once",
+            "a padded buffer cannot be swizzled: its bases are single bits, with none repeated",
         )
         require(self.layout.is_surjective, "the bases skip a bit, so some elements have no offset")
 

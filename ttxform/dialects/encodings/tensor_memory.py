@@ -73,16 +73,20 @@ class TensorMemoryEncoding(TensorMemoryLayout):
 
     def verify(self) -> None:
         require_cga(self.cga, 2)
-        require(self.block_m in (64, 128), f"blockM must be 64 or 128 but got {self.block_m}")
+        require(self.block_m in (64, 128), f"a tcgen05 tile has 64 or 128 rows, but blockM is {self.block_m}")
         require(
             is_power_of_two(self.block_n) and self.block_n <= 512,
-            f"blockN must be a power of 2 up to 512 but got {self.block_n}",
+            f"a tile has 1, 2, 4 and so on to 512 columns, but blockN is {self.block_n}",
         )
-        require(self.col_stride in (1, 2, 4), f"colStride must be 1, 2, or 4 but got {self.col_stride}")
-        require(not self.fp4_padded or self.col_stride == 1, "fp4Padded requires colStride = 1")
+        require(
+            self.col_stride in (1, 2, 4), f"columns lie 1, 2 or 4 apart, but colStride is {self.col_stride}"
+        )
+        require(
+            not self.fp4_padded or self.col_stride == 1, "fp4Padded leaves no room for a colStride above 1"
+        )
         require(
             not self.two_ctas or self.cga[:1] in ((), ((1, 0),)),
-            "twoCTAs layout requires the first CGALayout basis to be [1, 0]",
+            "a pair of CTAs shares out the rows, so with twoCTAs the CGALayout starts with [1, 0]",
         )
 
     def build_layout(self, shape: Shape) -> LinearLayout:

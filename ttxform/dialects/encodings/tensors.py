@@ -46,21 +46,22 @@ def verify_tensor_encoding(tensor: TensorType, warps: int, lanes: int = 32, ctas
     `warps` is 0 where no `ttg.num-warps` applies. Encodings that we do not know pass.
     """
     encoding = tensor.encoding
-    require(encoding not in (SHARED_MEMORY, TENSOR_MEMORY), "Non-distributed layout: this is a memory space.")
+    require(encoding not in (SHARED_MEMORY, TENSOR_MEMORY), "a memory space is no layout for a tensor")
     if not isinstance(encoding, Encoding):
         return
     require(
-        isinstance(encoding, DistributedEncoding), "Non-distributed layout is not allowed in tensor type."
+        isinstance(encoding, DistributedEncoding),
+        "a tensor lives in registers, but this encoding is for memory",
     )
     require(
         encoding.rank == tensor.rank,
-        f"Layout has rank {encoding.rank}, but the tensor it's attached to has rank {tensor.rank}.",
+        f"an encoding for {encoding.rank} dimensions does not fit a tensor with {tensor.rank}",
     )
     try:
         layout = layout_of(tensor)
     except LayoutError as error:
         raise VerifyException(error.message) from None
-    require(warps, "Could not determine the number of warps per CTA: the module needs 'ttg.num-warps'.")
+    require(warps, "a module with layouts needs the attribute 'ttg.num-warps'")
     root: object = encoding
     while parent := getattr(root, "parent", None):
         root = parent
@@ -72,4 +73,4 @@ def verify_tensor_encoding(tensor: TensorType, warps: int, lanes: int = 32, ctas
         ("block", "CTAs per CGA", ctas),
     ):
         found = layout.size(name)
-        require(found == wanted, f"Layout has {found} {unit}, but the context requires {wanted} {unit}.")
+        require(found == wanted, f"it is for {found} {unit}, and this code runs with {wanted}")

@@ -21,7 +21,7 @@ def reshaped(
             encoding = rule(encoding)
         except LayoutError as error:
             raise VerifyException(error.message) from None
-        require(encoding, f"failed to infer encoding: no result can be derived from {source.encoding}")
+        require(encoding, f"has no result layout for an operand in {source.encoding}")
     return TensorType(source.element_type, dims, encoding)
 
 

@@ -219,7 +219,7 @@ class JoinOp(BinaryViewOp):
         if layouts := layouts_of(self.lhs.type, self.result.type):
             require(
                 inference.splits_into(layouts[1], layouts[0]),
-                "incompatible join layout: the result must split into the operands",
+                "has a result layout that does not split into the operands'",
             )
 
 

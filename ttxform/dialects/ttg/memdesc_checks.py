@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 def verify_memdesc(of: MemDescType) -> None:
     encoding = of.encoding
-    require(of.dims, "its rank must be at least 1")
+    require(of.dims, "it needs a dimension")
     require(all(of.dims) and all(of.alloc_shape), "no extent may be 0")
     fits = len(of.alloc_shape) >= of.rank and all(a <= b for a, b in zip(of.dims, of.alloc_shape[-of.rank :]))
     require(fits, f"a view of {list(of.dims)} does not fit in an allocation of {list(of.alloc_shape)}")
@@ -105,7 +105,7 @@ def is_plain_vector(of: MemDescType) -> bool:
 
 
 def require_mutable(of: MemDescType) -> None:
-    require(of.mutable, "cannot store into immutable memory")
+    require(of.mutable, "writes to a buffer whose type is not mutable")
 
 
 def require_same_elements(tensor: Attribute, buffer: MemDescType) -> None:

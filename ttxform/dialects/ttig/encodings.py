@@ -70,7 +70,8 @@ class DpasEncoding(MmaEncoding):
         require(1 <= self.repeat_count <= 8, f"repeatCount must be from 1 to 8, not {self.repeat_count}")
         require(self.systolic_depth == 8, f"systolicDepth must be 8, not {self.systolic_depth}")
         require(
-            self.ops_per_channel in (1, 2, 4), f"opsPerChan must be 1, 2 or 4, not {self.ops_per_channel}"
+            self.ops_per_channel in (1, 2, 4),
+            f"a channel takes 1, 2 or 4 operands, but opsPerChan is {self.ops_per_channel}",
         )
         require_powers_of_two(
             "executionSize and threadsPerWarp", (self.execution_size, self.threads_per_warp)
@@ -142,7 +143,7 @@ class WarpEncoding(DotParent):
 
     def verify(self) -> None:
         alike = len(self.size_per_thread) == len(self.threads_per_warp) == self.rank
-        require(alike, "sizePerThread, threadsPerWarp and order must all have the same rank")
+        require(alike, "sizePerThread and threadsPerWarp each need as many entries as order")
         require_powers_of_two(
             "sizePerThread and threadsPerWarp", self.size_per_thread + self.threads_per_warp
         )

@@ -66,7 +66,9 @@ class NvidiaCachePolicy(Interned):
             share = isinstance(fraction, FloatBits) and fraction.type == f32 and 0 < fraction.value <= 1
             require(share, "l2_fraction must be an f32 above 0 and at most 1")
         size = self.l2_prefetch_size
-        require(size is None or splat_raw(size) in (64, 128, 256), "l2_prefetch_size must be 64, 128 or 256")
+        require(
+            size is None or splat_raw(size) in (64, 128, 256), "an L2 prefetch fetches 64, 128 or 256 bytes"
+        )
 
 
 class RedOpAttr(KeywordAttr):

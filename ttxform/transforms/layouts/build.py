@@ -19,7 +19,7 @@ from ttxform.transforms.layouts.problem import Node, Problem, Site, Table, Value
 
 _TOP_WEIGHT = 64
 _MOST_FREE_WORK = 16 * INSTRUCTION
-"""For each element. Up to here, recomputing a value costs under half of any conversion that moves data."""
+"""For each element. Up to here, rematerialization costs under half of any conversion that moves data."""
 
 AccessPrices = Callable[[Operation], Table | None]
 """Unpins a memory access, by giving the price of running it in each placement."""

@@ -4,7 +4,7 @@ A layout spreads from one value through the rules of the ops around it, which of
 placement. An op may adopt it, and may then drop each placement that it had; one that cannot exist
 twice does both or neither. A conversion is due where a user adopts and its producer does not, or a
 producer drops and its user does not. Costs of that form are minimized exactly by a minimum cut. So
-one step weighs moving conversions up or down, merging them and recomputing, all together.
+one step weighs moving conversions up or down, merging them and rematerializing, all together.
 """
 
 from ttxform.transforms.layouts.mincut import Choices

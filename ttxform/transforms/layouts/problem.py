@@ -108,7 +108,7 @@ class Node:
     """The price of running it once in a placement."""
     copyable: bool = False
     free: bool = False
-    """It and all that it depends on are cheap: it is recomputed in every layout that is needed."""
+    """It and all that it depends on are cheap: it is rematerialized in every layout that is needed."""
     required: Placement | None = None
     """A placement that every answer includes."""
     slot: int | None = None

@@ -92,7 +92,7 @@ def _piles_up(layout: Layout, given: Layout, shape: Shape) -> bool:
 
 
 def _seeds(values: list[Value], answer: Answer) -> Iterator[tuple[Value, Layout]]:
-    """The layouts of each value that is converted, computed twice, piled up in threads or stored dearly."""
+    """The layouts of each value that is converted, rematerialized, replicated or stored uncoalesced."""
     for value in values:
         made = answer[value.node]
         unmet = [wanted.layout for wanted in needs_of(value, answer) if price_of(value, made, wanted)]

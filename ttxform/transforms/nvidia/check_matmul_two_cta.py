@@ -21,6 +21,8 @@ class CheckMatmulTwoCTA(Pass):
         paired = ["two_ctas" in dot.properties for dot in dots]
         for dot, in_pairs in zip(dots, paired):
             if in_pairs != paired[0]:
-                raise error_at(dot, "inconsistent two_ctas setting across matmuls: all or none must have it")
+                raise error_at(
+                    dot, "this dot and the first differ in two_ctas, which a kernel sets for all or none"
+                )
         if dots or "ttng.two-ctas" not in module.attributes:
             module.attributes["ttng.two-ctas"] = bool_attr(any(paired))

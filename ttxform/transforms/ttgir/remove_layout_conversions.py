@@ -9,7 +9,7 @@ from ttxform.transforms.layouts.optimize import functions_with_conversions, opti
 
 @dataclass(frozen=True)
 class RemoveLayoutConversions(Pass):
-    """Chooses the layouts of a whole function at once, for the least conversion and recomputation."""
+    """Chooses the layouts of a whole function at once, for the least conversion and rematerialization."""
 
     name = "tritongpu-remove-layout-conversions"
 

@@ -40,7 +40,7 @@ from ttxform.transforms.ttx.overlap import disjoint, ends_before
 from ttxform.transforms.ttx.versions import all_of
 
 _MAX_WARPS = 4
-"""Larger programs lose too many neighbours on the multiprocessor for the extra registers."""
+"""In larger programs the extra registers cost too much occupancy."""
 
 
 def _independent(

@@ -1,6 +1,6 @@
 """Starts a load before the ops that wait for an earlier one.
 
-The assembler moves no load across a barrier or a store, so `load; reduce; store; load` waits for memory
+ptxas moves no load across a barrier or a store, so `load; reduce; store; load` waits for memory
 twice. A load moves up while registers allow and no store is in the way. Otherwise only a prefetch does.
 """
 

@@ -1,6 +1,6 @@
 """Stores a large tensor before the reductions that follow its definition, not after them.
 
-The assembler moves no store across a barrier, so a thread would hold the tensor, its addresses and its
+ptxas moves no store across a barrier, so a thread would hold the tensor, its addresses and its
 masks through every reduction. With 1,024 threads that spills.
 """
 

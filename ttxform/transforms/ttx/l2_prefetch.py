@@ -12,7 +12,7 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.estimates import load_width, run_bytes, tile_bytes
 
 _MAX_ADDRESSES = 16
-"""For each thread and load. More take registers enough to cost the multiprocessor a program."""
+"""For each thread and load. More take enough registers to lower the occupancy."""
 
 
 def is_worth_prefetching(axes: AxisAnalysis, load: tt.LoadOp) -> bool:

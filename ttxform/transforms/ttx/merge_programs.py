@@ -1,4 +1,4 @@
-"""Lets one program of a large grid do the work of its neighbours, while those end at once.
+"""Thread-block coarsening: one program of a large grid works for its neighbours, which end at once.
 
 A program that loads two elements for each thread spends its life waiting for them, and one that reads a
 column fetches its neighbours' elements too. Programs may run in any order, and side by side is one.
@@ -111,7 +111,7 @@ class MergePrograms(KernelPass):
         return merged if 2 * _scattered_bytes(merged[0], _tensor_loads(merged[1])) <= count * before else None
 
     def _is_short(self, loop: scf.ForOp) -> bool:
-        """Long loops come in small grids, where a large program would only lose by the extra registers."""
+        """Whether the program has few warps or the loop few trips. Otherwise merging only costs registers."""
         trips = known_trips(loop)
         return self.num_warps <= _SMALL_WARPS or (trips is not None and trips <= _SMALL_TRIPS)
 

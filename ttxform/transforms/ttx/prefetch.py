@@ -37,14 +37,14 @@ _MAX_WARPS = 8
 
 
 def _only_adds_up(loop: scf.ForOp) -> bool:
-    """The assembler unrolls such a loop and starts its loads early, but not with a branch in it."""
+    """Whether the loop is plain arithmetic on loads. ptxas unrolls that, unless a prefetch adds a branch."""
     return not any(
         op.regions or effects_of(op) & Effect.WRITES or isinstance(op, tt.AnyDotOp) for op in nested_ops(loop)
     )
 
 
 def _reads_again(loop: scf.ForOp, loads: list[tt.LoadOp]) -> bool:
-    """A second walk over a row finds it in the cache, like the weights that all programs read."""
+    """Whether the loop loads only what an earlier loop or every program does. That is in the cache."""
     before = takewhile(lambda op: op is not loop, block_ops(cast(Block, loop.parent)))
     earlier = [load for op in before if isinstance(op, scf.ForOp) for load in find_all(op, tt.LoadOp)]
     seen = {base for load in earlier for base in bases(load.ptr)}
