@@ -1,6 +1,7 @@
 """Decides whether two modules compute the same."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import cast
@@ -97,8 +98,13 @@ class Baseline:
                 continue
             for trial in own:
                 finding = self._repeat(trial, functions[name], reference)
-                # A variant of the user's launch may add a difference, but no doubt.
-                if finding.verdict is not Verdict.CANNOT_TELL or not (self.launch and trial.launch.summary):
+                if finding.verdict is Verdict.DIFFERENT and self._fails_with_triton(
+                    trial, functions[name], reference
+                ):
+                    continue
+                # A variant of the user's launch, or an edge case, may add a difference, but no doubt.
+                is_extra = trial.launch.is_edge_case or (self.launch and trial.launch.summary)
+                if finding.verdict is not Verdict.CANNOT_TELL or not is_extra:
                     findings.append(finding)
                 if finding.verdict is Verdict.DIFFERENT:
                     findings[-1] = replace(finding, notes=[*finding.notes, *trial.notes])
@@ -137,7 +143,10 @@ class Baseline:
         compared, difference = compare(expected, outcome, self._precision)
         if difference is None and stray is not None:
             return Finding(Verdict.DIFFERENT, stray)
-        if difference is None and (race := self._new_race(trial, kernel, outcome.races, reference)):
+        race = None
+        if difference is None and outcome.races:
+            race = _new_race(outcome.races, trial, self._laid_out(kernel, reference), group_size(kernel) > 1)
+        if race is not None:
             error = race.as_error()
             return Finding(
                 Verdict.DIFFERENT, f"a new race: {error.message}", error.position, error.notes, is_race=True
@@ -152,20 +161,19 @@ class Baseline:
             return Finding(Verdict.CANNOT_TELL, reason)
         return Finding(Verdict.DIFFERENT, difference)
 
-    def _new_race(
-        self, trial: Trial, kernel: tt.FuncOp, races: list[Race], reference: Reference | None
-    ) -> Race | None:
-        """A buffer on which the original races has no defined contents, so no race on it is new."""
-        if not races:
-            return None
-        laid_out = self._module
-        if not has_layouts(laid_out):
-            laid_out = reference and reference(laid_out, cast(ModuleOp, module_of(kernel)))
-        old = _races_of(laid_out, kernel, trial)
-        if old is None:
-            return next((race for race in races if not race.is_global), None)
-        known = {race.subject for race in old}
-        return next((race for race in races if race.subject not in known), None)
+    def _laid_out(self, like: tt.FuncOp, reference: Reference | None) -> tt.FuncOp | None:
+        """The original of `like` with layouts: its own, or else Triton's."""
+        module = self._module
+        if not has_layouts(module):
+            module = reference and reference(module, cast(ModuleOp, module_of(like)))
+        return module and tt.functions_of(module).get(like.sym_name)
+
+    def _fails_with_triton(self, trial: Trial, like: tt.FuncOp, reference: Reference | None) -> bool:
+        """A kernel that Triton's pipeliner breaks when it is called in place was not written for that."""
+        if self.launch or not trial.launch.is_in_place or has_layouts(self._module):
+            return False
+        built = self._laid_out(like, reference)
+        return built is not None and self._repeat(trial, built, None).verdict is Verdict.DIFFERENT
 
     def _is_within_noise(self, trial: Trial, name: str, outcome: Outcome) -> bool:
         """On random data a recurrence may blow up, and then any reassociation shows."""
@@ -178,15 +186,20 @@ class Baseline:
         return compare(trial.expected, outcome, self._precision, noisy).difference is None
 
 
-def _races_of(module: ModuleOp | None, like: tt.FuncOp, trial: Trial) -> list[Race] | None:
-    """None if they cannot be told. Programs that `like` has merged may have raced with each other before."""
-    kernel = module and tt.functions_of(module).get(like.sym_name)
-    scope = Scope.PROGRAMS if group_size(like) > 1 else Scope.WARPS
-    options = replace(trial.options, races=scope, check_claims=False)
-    try:
-        return execute(kernel, trial.launch, options, trial.expected.programs).races if kernel else None
-    except (Stop, BadLaunch):
-        return None
+def _new_race(races: list[Race], trial: Trial, original: tt.FuncOp | None, merged: bool) -> Race | None:
+    """A buffer on which the original races has no defined contents, so no race on it is new.
+
+    Programs that are now `merged` may have raced with each other before.
+    """
+    if original is not None:
+        options = replace(trial.options, races=Scope.PROGRAMS if merged else Scope.WARPS, check_claims=False)
+        with suppress(Stop, BadLaunch):
+            known = {
+                race.subject
+                for race in execute(original, trial.launch, options, trial.expected.programs).races
+            }
+            return next((race for race in races if race.subject not in known), None)
+    return next((race for race in races if not race.is_global), None)
 
 
 def check_modules(before: ModuleOp, after: ModuleOp, launch: Launch | None = None) -> Finding:

@@ -56,12 +56,18 @@ class Launch:
     buffers: Sequence[BufferSpec]
     summary: str = ""
     """For a launch that was made up: what a user needs to know of it."""
+    is_edge_case: bool = False
 
     def with_floats(self, fill: Random) -> "Launch":
         """Itself, if no buffer has other random floats."""
         changed = [isinstance(b.fill, Random) and is_float(b.dtype) and b.fill != fill for b in self.buffers]
         buffers = [replace(b, fill=fill) if changes else b for b, changes in zip(self.buffers, changed)]
         return replace(self, buffers=buffers) if any(changed) else self
+
+    @property
+    def is_in_place(self) -> bool:
+        buffers = [given.buffer for given in self.arguments if isinstance(given, Pointer)]
+        return len(set(buffers)) < len(buffers)
 
     def program(self, number: int) -> tuple[int, ...]:
         x, y, _ = self.grid

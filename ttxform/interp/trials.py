@@ -10,8 +10,8 @@ from ttxform.dialects import tt
 from ttxform.interp.compare import compare, has_numbers, working_precision
 from ttxform.interp.execute import Outcome, execute
 from ttxform.interp.groups import whole_groups
-from ttxform.interp.invent import invent_launches
-from ttxform.interp.launch import Launch, module_of
+from ttxform.interp.invent import WIDE_GRID, invent_edge_launches, invent_launches
+from ttxform.interp.launch import BadLaunch, Launch, module_of
 from ttxform.interp.machine import Options
 from ttxform.interp.memory import Random
 from ttxform.interp.stops import FalseClaim, Stop, Unsupported
@@ -19,11 +19,11 @@ from ttxform.interp.variants import variants
 
 # Made-up sizes can make a loop endless, and there are other launches to try.
 _TRIAL_STEPS = 100_000
+_EDGE_STEPS = 10_000
 # A pass may add work, but not this much.
 _STEP_GROWTH = 20
 # Roots and logarithms of other random floats are NaN.
 _POSITIVE = Random("uniform", 0.25, 2)
-_WIDE_GRID = 1 << 15
 
 
 class Trial(NamedTuple):
@@ -57,8 +57,8 @@ def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int) -> lis
     """The trials in whole groups of `size` programs, and in a grid large enough for merging to start."""
     grouped: list[Trial] = []
     for launch, options, expected, notes in trials:
-        wide = replace(launch, grid=(_WIDE_GRID, *launch.grid[1:]), summary=f"a grid of {_WIDE_GRID} along x")
-        for variant in [launch, wide] if prod(launch.grid) < _WIDE_GRID else [launch]:
+        wide = replace(launch, grid=(WIDE_GRID, *launch.grid[1:]), summary=f"a grid of {WIDE_GRID} along x")
+        for variant in [launch, wide] if prod(launch.grid) < WIDE_GRID else [launch]:
             programs = [p for group in whole_groups(expected.programs, size, variant.grid) for p in group]
             try:
                 outcome = execute(kernel, variant, options, programs)
@@ -94,6 +94,13 @@ def _made_up_trials(kernel: tt.FuncOp) -> list[Trial]:
         except Stop as stop:
             stops.append((stop, launch))
     if trials:
+        for launch in invent_edge_launches(kernel):
+            with suppress(Stop, BadLaunch):
+                trials.append(
+                    _trial(
+                        kernel, launch, replace(options, max_steps=_EDGE_STEPS), launch.sampled_programs(3)
+                    )
+                )
         return trials
     stop, launch = stops[0]
     if isinstance(stop, FalseClaim):

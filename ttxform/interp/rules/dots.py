@@ -24,7 +24,10 @@ def multiply_add(a: Value, b: Value, c: Value, rounding: str | None = None) -> V
     if is_float(c.dtype):
         return rounded(a.astype(F64) @ b.astype(F64) + c.astype(F64), c.dtype, rounding)
     exact = F64 if a.dtype.itemsize <= 2 else I64
-    return (a.astype(exact) @ b.astype(exact)).astype(I64).astype(c.dtype) + c
+    total = (a.astype(exact) @ b.astype(exact)).astype(I64) + c
+    # The tensor cores' sums of bytes saturate.
+    limits = np.iinfo(c.dtype)
+    return (total.clip(limits.min, limits.max) if a.dtype.itemsize == 1 else total).astype(c.dtype)
 
 
 @rule("tt.dot")

@@ -5,6 +5,7 @@ All are computed in f64 and rounded once; a GPU's are a few units in the last pl
 
 import math
 import re
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -70,12 +71,27 @@ _SYMBOL = re.compile(r"__(?:nv|ocml|triton_hip)_(?:fast_|native_)?(\w+?)(?:_rn|_
 _MATH_OPS = f"{_SAME_IN_NUMPY} rsqrt asin acos atan atan2 erf erfc powf round roundeven fma"
 
 
+def _fused_multiply_add(a: float, b: float, c: float) -> float:
+    """Rounds once. For narrower types it is enough that f64 holds the product."""
+    if not (math.isfinite(a) and math.isfinite(b)):
+        return a * b + c
+    if not math.isfinite(c):
+        return c
+    exact = Fraction(a) * Fraction(b) + Fraction(c)
+    try:
+        return float(exact) if exact else a * b + c
+    except OverflowError:
+        return math.inf if exact > 0 else -math.inf
+
+
 def _in_f64(name: str, op: Any) -> Function:
     # A name ends in "f" for f32 and sometimes in "d" for f64.
     function = FUNCTIONS.get(name) or (FUNCTIONS.get(name[:-1]) if name[-1:] in "fd" else None)
     if function is None:
         raise Unsupported(f"calls {op.symbol}, which the interpreter does not know")
     dtype = dtype_of(op.result.type)
+    if function is FUNCTIONS["fma"] and dtype == F64:
+        return np.vectorize(_fused_multiply_add, otypes=[F64])
 
     def compute(*operands: Value) -> Value:
         result = function(*[x.astype(F64) if is_float(x.dtype) else x for x in operands])
