@@ -197,3 +197,26 @@ def test_access_out_of_bounds_names_the_op_and_its_line(index):
 def test_recursion_is_refused():
     with pytest.raises(Unsupported, match="recursively"):
         run_kernel("tt.func @f() {\ntt.call @f() : () -> ()\ntt.return\n}")
+
+
+@pytest.mark.parametrize(
+    ("operands", "expected"),
+    [
+        ([1 + 2**-30, 1 - 2**-30, -1], -(2**-60)),
+        ([1e308, 2, -1e308], 1e308),
+        ([1e308, -10, 1], -INF),
+        ([1e308, 10, -INF], -INF),
+    ],
+)
+def test_f64_fma_rounds_once(operands, expected):
+    assert evaluate("math.fma %a, %b, %c : f64", "f64", "f64", *map(float, operands)) == expected
+
+
+def test_i8_dot_saturates():
+    text = """tt.func @f(%a: tensor<2x2xi8>, %c: tensor<2x2xi32>) -> tensor<2x2xi32> {
+      %d = tt.dot %a, %a, %c : tensor<2x2xi8> * tensor<2x2xi8> -> tensor<2x2xi32>
+      tt.return %d : tensor<2x2xi32>
+    }"""
+    most = 2**31 - 1
+    [result] = run_kernel(text, np.array([[10, -10], [0, 10]]), np.array([[most, -most], [7, 7]]))
+    assert result.tolist() == [[most, -most - 1], [7, 107]]

@@ -4,7 +4,7 @@ Each agent stamps its accesses with its current tick. A group's clock gives, for
 tick that all of the group's warps have seen the end of.
 
 >>> warps = Group()
->>> copies = warps.queue(COPIES)
+>>> copies = warps.queue(AsyncWork.COPY)
 >>> first, second = copies.commit(), copies.commit()
 >>> warps.wait(copies, pending=1)
 >>> warps.has_seen(copies, first), warps.has_seen(copies, second)
@@ -13,7 +13,7 @@ tick that all of the group's warps have seen the end of.
 
 from collections.abc import Mapping
 
-COPIES, BULK_STORES, WARP_GROUP_DOTS, TENSOR_CORE = "cp.async", "TMA stores", "wgmma", "tcgen05"
+from ttxform.ir.concurrency import AsyncWork
 
 
 class Agent:
@@ -41,9 +41,9 @@ class Group(Agent):
     def __init__(self, clock: Clock = NOTHING) -> None:
         super().__init__()
         self.clock = clock
-        self.queues: dict[str, Agent] = {}
+        self.queues: dict[AsyncWork, Agent] = {}
 
-    def queue(self, kind: str) -> Agent:
+    def queue(self, kind: AsyncWork) -> Agent:
         return self.queues.get(kind) or self.queues.setdefault(kind, Agent())
 
     def has_seen(self, agent: Agent, tick: int) -> bool:

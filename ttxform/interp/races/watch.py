@@ -13,11 +13,12 @@ from ttxform.dialects.threads import NUM_CTAS, NUM_WARPS
 from ttxform.interp.memory import ATOMIC, LOAD, STORE, Memory
 from ttxform.interp.numbers import Value
 from ttxform.interp.races.buffers import History, Use
-from ttxform.interp.races.clocks import TENSOR_CORE, WARP_GROUP_DOTS, Agent, Group
+from ttxform.interp.races.clocks import Agent, Group
 from ttxform.interp.races.conflicts import Access
 from ttxform.interp.races.global_memory import Judge
 from ttxform.interp.races.race import Hazard, Race
 from ttxform.interp.table import RULES, Function
+from ttxform.ir.concurrency import AsyncWork
 from ttxform.limits import MAX_REMEMBERED_ACCESSES
 
 # An access counts as this many elements at least, for its bookkeeping.
@@ -169,7 +170,7 @@ class Watch:
         for old in history.add(use):
             if old.agent is group:
                 needs_barrier = history.is_shared and not frees
-            elif not (old.agent is agent is group.queues.get(TENSOR_CORE)):
+            elif not (old.agent is agent is group.queues.get(AsyncWork.TENSOR_MEMORY_DOT)):
                 self._report([self._buffer_race(history, old, use, frees)])
         if needs_barrier:
             # Triton's membar analysis puts one here, before the access.
@@ -190,11 +191,11 @@ class Watch:
     def start_dot(self, result: Value) -> None:
         """`result` is not there until the dot, which was just committed, is waited for."""
         if self._sees_warps:
-            queue = self.group.queue(WARP_GROUP_DOTS)
+            queue = self.group.queue(AsyncWork.WARP_GROUP_DOT)
             self._dots[id(result)] = result, self._op, queue, queue.tick - 1
 
     def wait_for_dots(self, pending: int) -> None:
-        self.group.wait(self.group.queue(WARP_GROUP_DOTS), pending)
+        self.group.wait(self.group.queue(AsyncWork.WARP_GROUP_DOT), pending)
         self._dots = {key: dot for key, dot in self._dots.items() if not self.group.has_seen(*dot[2:])}
 
     def _awaiting_dots(self, op: Operation, function: Function) -> Function:

@@ -7,12 +7,12 @@ import numpy as np
 
 from ttxform.interp.machine import Machine
 from ttxform.interp.numbers import F64, I64, Value, dtype_of, rounded, signed, unsigned
-from ttxform.interp.races.clocks import COPIES
 from ttxform.interp.rules.access import UPDATES, read, swap_if_equal, update, write
 from ttxform.interp.rules.control import synchronize
 from ttxform.interp.rules.dots import scale_factors, unpack_fp4
 from ttxform.interp.rules.shared import View, box, check_contiguity
 from ttxform.interp.table import elementwise, plain, rule
+from ttxform.ir.concurrency import AsyncWork
 
 _WINDOW_BYTES = (1 << 31) - 2
 
@@ -63,7 +63,7 @@ def load(
 @rule("amdg.buffer_load_to_local")
 def load_to_local(machine: Machine, op: Any, view: View, base: Value, offsets: Value, *rest: Value) -> None:
     mask, other, _ = rest
-    with machine.watch.asynchronously(machine.watch.group.queue(COPIES)):
+    with machine.watch.asynchronously(machine.watch.group.queue(AsyncWork.COPY)):
         view.write(_buffer_load(machine, op, base, offsets, mask, other))
 
 
@@ -91,7 +91,7 @@ def atomic_swap(machine: Machine, op: Any, base: Value, offsets: Value, *operand
 
 @rule("amdg.async_copy_local_to_global")
 def copy_out(machine: Machine, op: Any, view: View, addresses: Value, mask: Value) -> None:
-    with machine.watch.asynchronously(machine.watch.group.queue(COPIES)):
+    with machine.watch.asynchronously(machine.watch.group.queue(AsyncWork.COPY)):
         write(machine.memory, addresses, view.read(), mask)
 
 

@@ -10,12 +10,13 @@ from xdsl.ir import Operation
 from ttxform.dialects.threads import threads_of
 from ttxform.interp.machine import Machine
 from ttxform.interp.numbers import Value
-from ttxform.interp.races.clocks import COPIES, NOTHING, Agent, Clock, joined
+from ttxform.interp.races.clocks import NOTHING, Agent, Clock, joined
 from ttxform.interp.races.race import located
 from ttxform.interp.rules.shared import View
 from ttxform.interp.rules.warps import Turns
 from ttxform.interp.stops import Fault, Stop, Unsupported
 from ttxform.interp.table import rule
+from ttxform.ir.concurrency import AsyncWork
 
 
 class Barrier(Agent):
@@ -53,7 +54,7 @@ def barrier_in(view: View) -> Barrier:
     return barriers.get(slot) or barriers.setdefault(slot, Barrier())
 
 
-def arrive_after(machine: Machine, op: Operation, view: View, kind: str, arrivals: int = 1) -> None:
+def arrive_after(machine: Machine, op: Operation, view: View, kind: AsyncWork, arrivals: int = 1) -> None:
     """Arrives once all that is in the group's queue of this kind is complete."""
     group = machine.watch.group
     queue = group.queue(kind)
@@ -81,7 +82,7 @@ def arrive(machine: Machine, op: Any, view: View, predicate: Value) -> None:
 @rule("ttng.async_copy_mbarrier_arrive")
 def arrive_after_copies(machine: Machine, op: Any, view: View) -> None:
     """Every thread arrives, and adds to the count first unless it is told not to."""
-    arrive_after(machine, op, view, COPIES, threads_of(op).per_cta * bool(op.noIncrement))
+    arrive_after(machine, op, view, AsyncWork.COPY, threads_of(op).per_cta * bool(op.noIncrement))
 
 
 @rule("ttng.wait_barrier")

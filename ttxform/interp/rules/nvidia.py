@@ -8,7 +8,6 @@ import numpy as np
 
 from ttxform.interp.machine import Machine
 from ttxform.interp.numbers import Value, dtype_of, is_float, unsigned
-from ttxform.interp.races.clocks import BULK_STORES, TENSOR_CORE, WARP_GROUP_DOTS
 from ttxform.interp.rules.control import synchronize
 from ttxform.interp.rules.descriptors import Descriptor, Window, block_at, rows_at
 from ttxform.interp.rules.dots import multiply_add, scaled
@@ -16,6 +15,7 @@ from ttxform.interp.rules.mbarriers import arrive_after, barrier_in
 from ttxform.interp.rules.shared import View, contents
 from ttxform.interp.stops import Unsupported
 from ttxform.interp.table import elementwise, rule
+from ttxform.ir.concurrency import AsyncWork
 
 _ORDERING_OPS = """fence_async_shared fence_mbarrier_init_release_cluster cluster_arrive inval_barrier
     tensormap_fenceproxy_acquire tmem_wait"""
@@ -52,7 +52,7 @@ def _fetch(machine: Machine, op: Any, window: Window, place: View, view: View) -
 
 
 @contextmanager
-def _committed(machine: Machine, kind: str) -> Iterator[None]:
+def _committed(machine: Machine, kind: AsyncWork) -> Iterator[None]:
     """For an asynchronous op that is a group of its own."""
     queue = machine.watch.group.queue(kind)
     with machine.watch.asynchronously(queue):
@@ -82,13 +82,13 @@ def gather(
 
 @rule("ttng.async_tma_copy_local_to_global")
 def copy_out(machine: Machine, op: Any, descriptor: Descriptor, corner: Value, view: View) -> None:
-    with _committed(machine, BULK_STORES):
+    with _committed(machine, AsyncWork.BULK_STORE):
         block_at(descriptor, op.desc.type, corner).write(machine.memory, view.read())
 
 
 @rule("ttng.async_tma_reduce")
 def reduce_out(machine: Machine, op: Any, descriptor: Descriptor, corner: Value, view: View) -> None:
-    with _committed(machine, BULK_STORES):
+    with _committed(machine, AsyncWork.BULK_STORE):
         block_at(descriptor, op.desc.type, corner).reduce(machine.memory, view.read(), op.kind, op.desc.type)
 
 
@@ -96,18 +96,18 @@ def reduce_out(machine: Machine, op: Any, descriptor: Descriptor, corner: Value,
 def scatter(
     machine: Machine, op: Any, descriptor: Descriptor, rows: Value, column: Value, view: View
 ) -> None:
-    with _committed(machine, BULK_STORES):
+    with _committed(machine, AsyncWork.BULK_STORE):
         rows_at(descriptor, op.desc.type, rows, column).write(machine.memory, view.read())
 
 
 @rule("ttng.async_tma_store_wait")
 def wait_for_stores(machine: Machine, op: Any) -> None:
-    machine.watch.group.wait(machine.watch.group.queue(BULK_STORES), op.pendings)
+    machine.watch.group.wait(machine.watch.group.queue(AsyncWork.BULK_STORE), op.pendings)
 
 
 @rule("ttng.warp_group_dot")
 def warp_group_dot(machine: Machine, op: Any, a: Value, b: View, c: Value, use_c: Value) -> Value:
-    with _committed(machine, WARP_GROUP_DOTS):
+    with _committed(machine, AsyncWork.WARP_GROUP_DOT):
         result = multiply_add(contents(a), b.read(), c if use_c is None or use_c else np.zeros_like(c))
     machine.watch.start_dot(result)
     if not op.isAsync:
@@ -154,7 +154,7 @@ def subslice(machine: Machine, op: Any, view: View) -> View:
 def copy(machine: Machine, op: Any, source: View, target: View) -> None:
     if source.slots.shape != target.slots.shape:
         raise Unsupported("rearranges packed scales, which the interpreter cannot run")
-    with _committed(machine, TENSOR_CORE):
+    with _committed(machine, AsyncWork.TENSOR_MEMORY_DOT):
         target.write(source.read())
 
 
@@ -166,13 +166,13 @@ def _accumulate(a: Value, b: Value, d: View, use_d: Value) -> None:
 @contextmanager
 def _issued(machine: Machine, op: Any, barriers: Value, arrivals: Value) -> Iterator[None]:
     group = machine.watch.group
-    with _committed(machine, TENSOR_CORE):
+    with _committed(machine, AsyncWork.TENSOR_MEMORY_DOT):
         yield
     if not op.is_async:
-        group.wait(group.queue(TENSOR_CORE), 0)
+        group.wait(group.queue(AsyncWork.TENSOR_MEMORY_DOT), 0)
     for place, arrives in zip(barriers, arrivals):
         if arrives:
-            arrive_after(machine, op, place, TENSOR_CORE)
+            arrive_after(machine, op, place, AsyncWork.TENSOR_MEMORY_DOT)
 
 
 @rule("ttng.tc_gen5_mma")
@@ -204,4 +204,4 @@ def scaled_mma(machine: Machine, op: Any, a: View, b: View, d: View, token: None
 @rule("ttng.tc_gen5_commit")
 def commit(machine: Machine, op: Any, barrier: View, predicate: Value, _: Value) -> None:
     if predicate is None or predicate:
-        arrive_after(machine, op, barrier, TENSOR_CORE)
+        arrive_after(machine, op, barrier, AsyncWork.TENSOR_MEMORY_DOT)

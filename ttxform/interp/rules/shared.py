@@ -16,11 +16,11 @@ from ttxform.interp.machine import Machine
 from ttxform.interp.memory import BufferSpec
 from ttxform.interp.numbers import BOOL, I8, Value, dtype_of, full
 from ttxform.interp.races.buffers import History
-from ttxform.interp.races.clocks import COPIES
 from ttxform.interp.races.watch import Watch
 from ttxform.interp.rules.access import UPDATES, read
 from ttxform.interp.stops import Fault, Unsupported
 from ttxform.interp.table import rule
+from ttxform.ir.concurrency import AsyncWork
 
 
 @dataclass
@@ -165,21 +165,21 @@ def copy_in(machine: Machine, op: Any, addresses: Value, view: View, mask: Value
     dtype = view.storage.elements.dtype
     check_claims(machine, op.src, op.mask, addresses, mask)
     check_contiguity(machine, op, op.src, addresses, mask, dtype.itemsize)
-    with machine.watch.asynchronously(machine.watch.group.queue(COPIES)):
+    with machine.watch.asynchronously(machine.watch.group.queue(AsyncWork.COPY)):
         view.write(read(machine.memory, addresses, dtype, mask, other))
 
 
 @rule("ttg.async_commit_group")
 def commit(machine: Machine, op: Any, _: Value) -> Value:
     """The token is the number of the group."""
-    return np.int64(machine.watch.group.queue(COPIES).commit())
+    return np.int64(machine.watch.group.queue(AsyncWork.COPY).commit())
 
 
 @rule("ttg.async_wait", "amdg.async_wait")
 def wait(machine: Machine, op: Any, tokens: Value) -> Value:
     """AMD's lowering counts from the tokens where there are any, and then in instructions, not groups."""
     group, target = machine.watch.group, target_of(op)
-    queue = group.queue(COPIES)
+    queue = group.queue(AsyncWork.COPY)
     named = [int(token) for token in tokens if token is not None]
     if named and target is not None and target.is_amd:
         group.learn({queue: max(named)})
