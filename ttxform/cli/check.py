@@ -26,15 +26,15 @@ def command(before: str, after: str, launch: str | None, function: str | None, n
     from ttxform.inputs.files import load_input
     from ttxform.interp import Baseline
     from ttxform.interp.launch_file import read_launch
+    from ttxform.interp.races.watch import has_layouts
     from ttxform.pipeline.reference import TritonBuild
     from ttxform.syntax.parse import parse_module
 
     try:
         old, new = (parse_module(load_input(path), allow_unregistered=True) for path in (before, after))
         baseline = Baseline(old, read_launch(launch) if launch else None, function)
-        finding = baseline.compare(
-            new, TritonBuild(TritonDelegate(save_reproducers=False), stages=num_stages)
-        )
+        triton = TritonBuild(TritonDelegate(save_reproducers=False), stages=num_stages)
+        finding = baseline.compare(new, None if has_layouts(old) else triton)
     except TtxformError as failure:
         report(failure)
         return BAD_INPUT

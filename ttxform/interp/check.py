@@ -1,10 +1,8 @@
 """Decides whether two modules compute the same."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import cast
 
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
@@ -13,15 +11,12 @@ from ttxform.interp.arrays import find_kernel
 from ttxform.interp.compare import compare, noise, working_precision
 from ttxform.interp.execute import Outcome, execute
 from ttxform.interp.groups import group_size
-from ttxform.interp.launch import BadLaunch, Launch, entry_points, module_of
-from ttxform.interp.races.race import Race
+from ttxform.interp.launch import BadLaunch, Launch, entry_points
+from ttxform.interp.precedents import Reference, laid_out, new_race
 from ttxform.interp.races.watch import Scope, has_layouts
 from ttxform.interp.stops import Fault, Stop
 from ttxform.interp.trials import Trial, grouped_trials, record_trials
 from ttxform.ir.clone import clone
-
-Reference = Callable[[ModuleOp, ModuleOp], ModuleOp | None]
-"""Lays the first module out as Triton would for the GPU of the second. None if that fails."""
 
 
 class Verdict(IntEnum):
@@ -81,9 +76,9 @@ class Baseline:
                 self.obstacles.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
 
     def compare(self, module: ModuleOp, reference: Reference | None = None) -> Finding:
-        """`reference` is asked only if `module` has a race and the original has no layouts.
+        """`reference` is asked only about a difference that Triton's own build may have too.
 
-        Without it, such an original cannot tell which races in global memory are new.
+        Without it, an original that has no layouts cannot tell which races in global memory are new.
         """
         functions, findings = tt.functions_of(module), list[Finding]()
         trials: list[Trial] = []
@@ -96,20 +91,10 @@ class Baseline:
             except Stop as stop:
                 findings.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
                 continue
-            for trial in own:
-                finding = self._repeat(trial, functions[name], reference)
-                if finding.verdict is Verdict.DIFFERENT and self._fails_with_triton(
-                    trial, functions[name], reference
-                ):
-                    continue
-                # A variant of the user's launch, or an edge case, may add a difference, but no doubt.
-                is_extra = trial.launch.is_edge_case or (self.launch and trial.launch.summary)
-                if finding.verdict is not Verdict.CANNOT_TELL or not is_extra:
-                    findings.append(finding)
-                if finding.verdict is Verdict.DIFFERENT:
-                    findings[-1] = replace(finding, notes=[*finding.notes, *trial.notes])
-                    if not finding.is_race:
-                        return findings[-1]
+            for finding in self._findings(own, functions[name], reference):
+                if finding.verdict is Verdict.DIFFERENT and not finding.is_race:
+                    return finding
+                findings.append(finding)
         if races := [finding for finding in findings if finding.is_race]:
             return races[0]
         if open_findings := [f for f in findings if f.verdict is Verdict.CANNOT_TELL] + self.obstacles:
@@ -124,6 +109,19 @@ class Baseline:
         if size > 1 and (name, size) not in self._grouped:
             self._grouped[name, size] = grouped_trials(self._original[name], self._trials[name], size)
         return self._grouped.get((name, size), self._trials[name])
+
+    def _findings(
+        self, trials: list[Trial], kernel: tt.FuncOp, reference: Reference | None
+    ) -> Iterator[Finding]:
+        for trial in trials:
+            finding = self._repeat(trial, kernel, reference)
+            # A variant of the user's launch, or an edge case, may add a difference, but no doubt.
+            is_extra = trial.launch.is_edge_case or (self.launch and trial.launch.summary)
+            if finding.verdict is Verdict.DIFFERENT:
+                if not self._fails_with_triton(trial, kernel, reference):
+                    yield replace(finding, notes=[*finding.notes, *trial.notes])
+            elif finding.verdict is Verdict.SAME or not is_extra:
+                yield finding
 
     def _repeat(self, trial: Trial, kernel: tt.FuncOp, reference: Reference | None) -> Finding:
         expected = trial.expected
@@ -145,7 +143,8 @@ class Baseline:
             return Finding(Verdict.DIFFERENT, stray)
         race = None
         if difference is None and outcome.races:
-            race = _new_race(outcome.races, trial, self._laid_out(kernel, reference), group_size(kernel) > 1)
+            originals = laid_out(self._module, kernel, reference)
+            race = new_race(outcome.races, trial, originals, merged=group_size(kernel) > 1)
         if race is not None:
             error = race.as_error()
             return Finding(
@@ -161,18 +160,11 @@ class Baseline:
             return Finding(Verdict.CANNOT_TELL, reason)
         return Finding(Verdict.DIFFERENT, difference)
 
-    def _laid_out(self, like: tt.FuncOp, reference: Reference | None) -> tt.FuncOp | None:
-        """The original of `like` with layouts: its own, or else Triton's."""
-        module = self._module
-        if not has_layouts(module):
-            module = reference and reference(module, cast(ModuleOp, module_of(like)))
-        return module and tt.functions_of(module).get(like.sym_name)
-
     def _fails_with_triton(self, trial: Trial, like: tt.FuncOp, reference: Reference | None) -> bool:
         """A kernel that Triton's pipeliner breaks when it is called in place was not written for that."""
         if self.launch or not trial.launch.is_in_place or has_layouts(self._module):
             return False
-        built = self._laid_out(like, reference)
+        built = next(laid_out(self._module, like, reference), None)
         return built is not None and self._repeat(trial, built, None).verdict is Verdict.DIFFERENT
 
     def _is_within_noise(self, trial: Trial, name: str, outcome: Outcome) -> bool:
@@ -184,22 +176,6 @@ class Baseline:
             return False
         noisy = noise(trial.expected, perturbed, self._precision)
         return compare(trial.expected, outcome, self._precision, noisy).difference is None
-
-
-def _new_race(races: list[Race], trial: Trial, original: tt.FuncOp | None, merged: bool) -> Race | None:
-    """A buffer on which the original races has no defined contents, so no race on it is new.
-
-    Programs that are now `merged` may have raced with each other before.
-    """
-    if original is not None:
-        options = replace(trial.options, races=Scope.PROGRAMS if merged else Scope.WARPS, check_claims=False)
-        with suppress(Stop, BadLaunch):
-            known = {
-                race.subject
-                for race in execute(original, trial.launch, options, trial.expected.programs).races
-            }
-            return next((race for race in races if race.subject not in known), None)
-    return next((race for race in races if not race.is_global), None)
 
 
 def check_modules(before: ModuleOp, after: ModuleOp, launch: Launch | None = None) -> Finding:

@@ -58,7 +58,8 @@ def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int) -> lis
     grouped: list[Trial] = []
     for launch, options, expected, notes in trials:
         wide = replace(launch, grid=(WIDE_GRID, *launch.grid[1:]), summary=f"a grid of {WIDE_GRID} along x")
-        for variant in [launch, wide] if prod(launch.grid) < WIDE_GRID else [launch]:
+        launches = [wide] if launch.is_edge_case else [launch, wide]
+        for variant in launches if prod(launch.grid) < WIDE_GRID else [launch]:
             programs = [p for group in whole_groups(expected.programs, size, variant.grid) for p in group]
             try:
                 outcome = execute(kernel, variant, options, programs)

@@ -5,8 +5,8 @@ import warnings
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError, TtxformWarning, format_diagnostic
 from ttxform.interp import Baseline, Finding, Verdict
-from ttxform.interp.check import Reference
 from ttxform.interp.launch import Launch
+from ttxform.interp.precedents import Reference
 from ttxform.pipeline.runner import Observer
 from ttxform.pipeline.steps import Step
 from ttxform.syntax.writer import write_module
