@@ -1,5 +1,6 @@
 """What orders two accesses to global memory, and how `run`, `check` and `--check-each` report a race."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from ttxform.interp.invent import invent_launches
 from ttxform.interp.machine import Options
 from ttxform.interp.races.race import Hazard
 from ttxform.interp.races.watch import Scope
+from ttxform.releases import Release
 from ttxform.syntax.parse import parse_module
 
 # With #one, warp w holds 32w to 32w + 31 and 128 more. With #two it holds 64w to 64w + 63.
@@ -57,9 +59,10 @@ def kernel(*lines):
     return KERNEL.replace("BODY", "\n".join(lines))
 
 
-def races(text, scope=Scope.WARPS):
-    function = find_kernel(parse_module(text))
-    return execute(function, next(invent_launches(function)), Options(races=scope)).races
+def races(text, release=Release.V3_9):
+    function = find_kernel(module := parse_module(text))
+    module.release = release
+    return execute(function, next(invent_launches(function)), Options(races=Scope.WARPS)).races
 
 
 def atomic(kind, layout, name):
@@ -119,6 +122,13 @@ def test_unordered_accesses_race(name):
 @pytest.mark.parametrize("name", ORDERED)
 def test_ordered_or_harmless_accesses_do_not(name):
     assert races(kernel(*ORDERED[name])) == []
+
+
+def test_atomics_hold_a_barrier_in_the_newest_release_only():
+    release = "%t = tt.atomic_rmw add, release, gpu, %xb, %j : (!pb, !b) -> !b"
+    assert races(kernel(STORE, release)) == []
+    assert races(kernel(STORE, release), Release.V3_8) != []
+    assert races(kernel(STORE, release.replace("release", "acquire"))) != []
 
 
 def test_a_barrier_does_not_reach_another_cta():
@@ -217,7 +227,9 @@ class DropBarriers(ModulePass):
 
 def test_an_input_without_layouts_is_laid_out_as_triton_would(ttxform):
     compile_ = "--pipeline ttgir --target cuda:90"
-    ttxform(f"opt racy {compile_} -o out", ordered=REVERSE, racy=REVERSE.replace("ttg.barrier local", ""))
+    ttxform(f"opt ordered {compile_} -o out", ordered=REVERSE, racy=REVERSE.replace("ttg.barrier local", ""))
+    assert ttxform("check ordered out")[0] == 0
+    Path("out").write_text(re.sub(".*barrier.*", "", Path("out").read_text()))
     assert ttxform("check ordered out")[0] == 1
     assert ttxform("check racy out")[0] == 0
     assert (

@@ -8,11 +8,13 @@ from xdsl.ir import Attribute, Operation
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import DistributedEncoding, layout_of
 from ttxform.dialects.encodings.inference import gather_is_warp_local
+from ttxform.dialects.history import release_of
 from ttxform.ir.concurrency import Barrier
 from ttxform.ir.types import TensorType, dims_of, encoding_of
 from ttxform.ir.values import is_unused
 from ttxform.linear import LinearLayout
 from ttxform.linear.movement import stays_in_thread, stays_in_warp
+from ttxform.releases import Lowering
 
 EXCHANGES = (tt.CombiningOp, tt.GatherOp, tt.HistogramOp, ttg.ConvertLayoutOp)
 """Ops that move data between threads. Their layouts decide whether that takes a barrier."""
@@ -33,6 +35,14 @@ def synchronizes(op: Operation) -> bool:
     if isinstance(op, tt.AtomicOp):
         return _shares_its_result(op)
     return isinstance(op, EXCHANGES) and not is_unused(op) and _crosses_warps(op)
+
+
+def barriers_around(op: Operation) -> tuple[bool, bool]:
+    """Whether the module's own release surely has a barrier before the accesses of `op`, and after them."""
+    semantics = getattr(op, "sem", None)
+    if semantics is None or not release_of(op).has(Lowering.BARRIERS_AT_ATOMICS):
+        return False, synchronizes(op)
+    return semantics in ("release", "acq_rel"), semantics in ("acquire", "acq_rel") or synchronizes(op)
 
 
 def _shares_its_result(op: tt.AtomicOp) -> bool:

@@ -14,9 +14,11 @@
 !by_column = tensor<64x64x!tt.ptr<f32>, #columns>
 module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"} {
 
-// The atomics gain nothing from their layout.
+// The atomics gain nothing from their layout. The conversion's barrier stays, as %out may be %in.
 // CHECK-LABEL: @scatter(
 // CHECK: tt.load
+// CHECK-NOT: {{ttg.convert_layout|tt.load}}
+// CHECK: ttg.barrier
 // CHECK-NOT: {{ttg.convert_layout|tt.load}}
 // CHECK: tt.atomic_rmw
 // CHECK-NOT: {{ttg.convert_layout|tt.atomic_rmw}}

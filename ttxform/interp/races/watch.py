@@ -7,7 +7,7 @@ from typing import Any
 
 from xdsl.ir import Operation
 
-from ttxform.analysis.barriers import synchronizes
+from ttxform.analysis.barriers import barriers_around
 from ttxform.dialects.builtin import inherited_int
 from ttxform.dialects.threads import NUM_CTAS, NUM_WARPS
 from ttxform.interp.memory import ATOMIC, LOAD, STORE, Memory
@@ -85,14 +85,16 @@ class Watch:
             return function
         if self._sees_warps:
             function = self._awaiting_dots(op, function)
-        has_barrier = self._sees_warps and synchronizes(op)
-        if not has_barrier and (op.name not in RULES or op.regions):
+        before, after = barriers_around(op) if self._sees_warps else (False, False)
+        if not after and (op.name not in RULES or op.regions):
             return function
 
         def watched(*operands: Value) -> Value:
             self._op = op
+            if before:
+                self.barrier()
             results = function(*operands)
-            if has_barrier:
+            if after:
                 self.barrier()
             return results
 

@@ -6,12 +6,15 @@ from functools import cache, partial
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis, pointee_bits
+from ttxform.analysis.memory import Earlier, Overlaps, accesses_global, conflicts_before, in_one_thread
 from ttxform.cost.transactions import Access, access_price, stays_coalesced, widest_access
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import layout_of
 from ttxform.ir.types import TensorType
+from ttxform.ir.walk import nested_ops
 from ttxform.linear import LinearLayout
+from ttxform.rewrite.barriers import separate
 from ttxform.transforms.base import Pass
 from ttxform.transforms.layouts.optimize import functions_with_conversions, optimize_layouts
 from ttxform.transforms.layouts.problem import Placement, Table
@@ -29,7 +32,25 @@ class AssignLayouts(Pass):
         if functions := functions_with_conversions(module):
             prices = partial(_access_prices, AxisAnalysis(module))
             for function in functions:
+                unordered = _unordered(function)
                 optimize_layouts(function, access_prices=prices)
+                for access, conflicts in _unordered(function).items():
+                    known = {earlier.access for earlier in unordered.get(access, ())}
+                    if lost := [earlier for earlier in conflicts if earlier.access not in known]:
+                        separate(access, lost)
+
+
+def _unordered(function: Operation) -> dict[Operation, list[Earlier]]:
+    """For each access, those before it that neither a barrier nor a single thread orders."""
+    overlaps = Overlaps()
+    return {
+        access: [
+            x
+            for x in conflicts_before(access)
+            if x.access and not in_one_thread(x.access, access, overlaps.between(x.access, access, x.loop))
+        ]
+        for access in filter(accesses_global, nested_ops(function))
+    }
 
 
 def _access_prices(axes: AxisAnalysis, op: Operation) -> Table | None:
