@@ -14,8 +14,8 @@ from ttxform.cost.banks import bank_conflicts
 from ttxform.cost.conversion import ConversionKind, layout_conversion
 from ttxform.dialects import encodings as enc
 from ttxform.dialects.encodings import inference, memory_inference
+from ttxform.dialects.reader import DialectReader
 from ttxform.errors import Source
-from ttxform.syntax.attribute_reader import AttributeReader
 from ttxform.targets import parse_target
 
 CASES = int(os.environ.get("TTXFORM_LAYOUT_CASES", "60"))
@@ -61,7 +61,7 @@ def bases_question(family):
 
 def reprint_question(rng):
     encoding, shape = rng.choice(FAMILIES)(rng)
-    assert AttributeReader(Source("encoding", str(encoding))).attribute() is encoding
+    assert DialectReader(Source("encoding", str(encoding))).attribute() is encoding
     text = type_text(encoding, shape, "i8")
     return ["reprint", text], text
 

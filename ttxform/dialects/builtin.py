@@ -21,8 +21,7 @@ from ttxform.ir.walk import ancestors, block_ops
 from ttxform.releases import NEWEST, OLDEST, Release
 
 if TYPE_CHECKING:
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Reader, Writer
 
 
 class ModuleOp(Op, builtin.ModuleOp):  # pyright: ignore[reportIncompatibleMethodOverride]

@@ -8,8 +8,8 @@ from ttxform.ir.attribute import Interned
 from ttxform.ir.properties import numbered
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 
 class Flags(Interned):

@@ -20,8 +20,8 @@ from ttxform.ir.traits import ConstantLike, Pure
 from ttxform.ir.types import i64
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 
 class PoisonAttr(Interned):

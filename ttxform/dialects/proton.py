@@ -13,9 +13,7 @@ from ttxform.ir.op import Op, require
 from ttxform.ir.properties import unit_prop
 
 if TYPE_CHECKING:
-    from ttxform.syntax.format_reader import Parts
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Parts, Reader, Writer
 
 
 class NamedMarkOp(Op):

@@ -19,11 +19,9 @@ from ttxform.ir.types import i16
 from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
-    from ttxform.syntax.format_reader import Parts
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Parts, Reader, Writer
 
 _GROUP_NAMES = """non_mem_non_sideeffect valu salu mfma_wmma all_vmem vmem_read vmem_write all_ds
     ds_read ds_write transcendental ldsdma"""

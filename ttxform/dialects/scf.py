@@ -27,8 +27,7 @@ from ttxform.ir.types import index
 from ttxform.ir.values import types_of
 
 if TYPE_CHECKING:
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Reader, Writer
 
 _BOUND = any_of(INT, INDEX)
 

@@ -11,8 +11,8 @@ from xdsl.utils.exceptions import VerifyException
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 ATTRIBUTE_CLASSES: dict[str, type[Interned]] = {}
 """Every dialect type and attribute defined so far, by its spelling: `!tt.ptr`, `#ttg.blocked`."""

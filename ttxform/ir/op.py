@@ -23,9 +23,8 @@ from ttxform.ir.values import Operands, Result, Results
 if TYPE_CHECKING:
     from xdsl.dialects.builtin import LocationAttr
 
+    from ttxform.ir.op_text import Reader, Writer
     from ttxform.releases import Release
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
 
 OP_CLASSES: dict[str, type[Op]] = {}
 """Every op defined so far, by name."""

@@ -17,9 +17,9 @@ from ttxform.ir.constants import UNIT, IntArray, bool_attr, int_attr, string_att
 from ttxform.ir.types import IntegerType, i1, i32
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
     from ttxform.ir.op import Op
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 REQUIRED: Any = object()
 

@@ -6,33 +6,20 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
 from ttxform.ir.constants import IntArray
 from ttxform.ir.fields import Arity, OperandField, RegionField, ResultField, ValueField
 from ttxform.ir.locations import UNKNOWN
 from ttxform.ir.op import OPERAND_SEGMENTS, Op
+from ttxform.ir.op_text import Parts
 from ttxform.ir.properties import REQUIRED, EnumProperty, Property
 from ttxform.ir.types import i32
 from ttxform.syntax.format import Element, parse_format
 
 if TYPE_CHECKING:
     from ttxform.syntax.reader import Reader
-
-
-class Parts:
-    """What has been read of one op. `operands` and `result_types` have a list for each field, by index."""
-
-    __slots__ = ("attributes", "operands", "regions", "result_types", "successors")
-
-    def __init__(self, kind: type[Op]) -> None:
-        self.operands: list[Sequence[SSAValue]] = [()] * len(kind.operand_fields)
-        self.result_types: list[Sequence[Attribute] | None] = [None] * len(kind.result_fields)
-        self.attributes: dict[str, Attribute] = {}
-        """Properties too."""
-        self.regions: tuple[Region, ...] = ()
-        self.successors: tuple[Block, ...] = ()
 
 
 Step = Callable[["Reader", Parts], object]

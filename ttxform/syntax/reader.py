@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ttxform.dialects.builtin import ModuleOp, UnregisteredOp, unregistered_op
+from ttxform.dialects.reader import DialectReader
 from ttxform.dialects.registry import explain_unknown_op, find_op, is_known_dialect
 from ttxform.errors import Source
+from ttxform.ir import op_text
 from ttxform.ir.locations import UNKNOWN, FileLoc
 from ttxform.ir.op import OP_CLASSES, Op
+from ttxform.ir.op_text import Argument, Name
 from ttxform.limits import MAX_REGION_DEPTH
 from ttxform.linear import LayoutError
-from ttxform.syntax.attribute_reader import AttributeReader
 from ttxform.syntax.format_reader import compile_reader
 from ttxform.syntax.spellings import has_history, note_release, restore_groups
 
@@ -30,19 +31,6 @@ _SIMPLE_HEAD = re.compile(r"(%[\w$.-]++) = ([a-z][\w.]*+)", re.ASCII)
 _ALIASED_LOCATION = re.compile(r"loc\(#\w++\)")
 _ANY_LOCATION = re.compile(r"^(?:[^/\n]|/(?!/))*?\bloc\(", re.MULTILINE)
 _METADATA = re.compile(r"\{-#.*?#-\}", re.DOTALL)
-
-
-class Name(NamedTuple):
-    text: str
-    offset: int
-
-
-class Argument(NamedTuple):
-    """A block argument that the op's syntax declares outside the region."""
-
-    name: Name
-    type: Attribute
-    location: Attribute | None
 
 
 class _ForwardValue(SSAValue[Any]):
@@ -63,7 +51,7 @@ class _Scope:
     undefined_blocks: dict[str, int] = field(default_factory=dict)
 
 
-class Reader(AttributeReader):
+class Reader(DialectReader, op_text.Reader):
     def __init__(self, source: Source, allow_unregistered: bool = False, locate_all: bool = False) -> None:
         super().__init__(source, allow_unregistered)
         self.has_locations = "loc(" in source.text and _ANY_LOCATION.search(source.text) is not None
@@ -74,8 +62,6 @@ class Reader(AttributeReader):
         self._forward: dict[str, _ForwardValue] = {}
         self._locations: dict[str, Attribute] = {}
         self._scopes = [_Scope()]
-        self.op_name = ""
-        """The name that the op being read is written with, up to its first region."""
 
     def module(self) -> ModuleOp:
         """The whole text. Ops outside any module are wrapped in one."""
@@ -136,20 +122,7 @@ class Reader(AttributeReader):
         name = use[1] if use[2] in (None, "0") else use[0]
         return self._values.get(name) or self._forward.setdefault(name, _ForwardValue(name, start))
 
-    def values(self) -> list[SSAValue]:
-        """Any number of values with commas between them. A comma before anything else is left."""
-        values: list[SSAValue] = []
-        end = self.pos
-        while self.at("%"):
-            values.append(self.value())
-            end = self.pos
-            if not self.accept(","):
-                break
-        self.pos = end
-        return values
-
     def check_types(self, values: Sequence[SSAValue], types: Sequence[Attribute], offset: int) -> None:
-        """Holds the types that the text states at `offset` against those that the values have."""
         if len(values) != len(types):
             self.fail(f"there are {len(values)} values, but {len(types)} types", offset)
         for value, stated in zip(values, types):
@@ -168,20 +141,6 @@ class Reader(AttributeReader):
     def new_name(self) -> Name:
         start = self.pos
         return Name((self.match(_VALUE_NAME) or self.fail_expecting("a name such as '%x'"))[0], start)
-
-    def argument(self) -> Argument:
-        """`%name: type`, perhaps with a location."""
-        name = self.new_name()
-        self.expect(":")
-        return Argument(name, self.type(), self.optional_location())
-
-    def arguments(
-        self,
-        names: Iterable[Name],
-        types: Iterable[Attribute],
-        locations: Iterable[Attribute | None] | None = None,
-    ) -> list[Argument]:
-        return list(map(Argument, names, types, repeat(None) if locations is None else locations))
 
     def optional_location(self) -> Attribute | None:
         if aliased := _ALIASED_LOCATION.match(self.text, self.pos):

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir import op_text
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.op import Op
 from ttxform.ir.strings import quote
@@ -24,7 +25,7 @@ from ttxform.syntax.spellings import (
 )
 
 
-class Writer(AliasingWriter):
+class Writer(AliasingWriter, op_text.Writer):
     def __init__(
         self, root: Operation, release: Release, generic: bool, locations: bool, aliases: bool = True
     ) -> None:
@@ -32,7 +33,6 @@ class Writer(AliasingWriter):
         self.generic, self.locations = generic, locations
         self._naming = Names(root, locations, generic, release)
         self.names = self._naming.values
-        self.indent = ""
         self.oldest = release
         """The oldest release that may have to read the text."""
 
@@ -52,7 +52,6 @@ class Writer(AliasingWriter):
         return f"{text} {self.inline_location(argument.location)}" if self.locations else text
 
     def attribute_dictionary(self, op: Operation, elide: Container[str] = (), keyword: bool = False) -> str:
-        """The op's attributes and the properties not in `elide`, after a space; "" if there are none."""
         entries = op.attributes
         properties = written_properties(op, self.release) if isinstance(op, Op) else op.properties
         for name in properties:

@@ -14,12 +14,12 @@ from ttxform.dialects.encodings import (
     Encoding,
     PaddedSharedEncoding,
 )
+from ttxform.dialects.reader import DialectReader
 from ttxform.dialects.threads import target_of
 from ttxform.errors import Source, TtxformError, suggest
 from ttxform.inputs.files import load_input
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.limits import MAX_TENSOR_ELEMENTS
-from ttxform.syntax.attribute_reader import AttributeReader
 from ttxform.syntax.reader import Reader
 from ttxform.syntax.verify import verify
 from ttxform.targets import Target, parse_target
@@ -52,9 +52,9 @@ class NamedValues(Reader):
 
 
 def _read(
-    label: str, text: str, file: NamedValues | None, part: Callable[[AttributeReader], Attribute]
+    label: str, text: str, file: NamedValues | None, part: Callable[[DialectReader], Attribute]
 ) -> Attribute:
-    reader = AttributeReader(Source(f"<{label}>", text))
+    reader = DialectReader(Source(f"<{label}>", text))
     if file:
         reader.adopt_aliases(file)
     read = part(reader)
@@ -66,7 +66,7 @@ def _read(
 def read_encoding(text: str, file: NamedValues | None) -> Encoding:
     """The `#alias = ` of a pasted line may stay."""
     head, equals, tail = text.partition("=")
-    read = _read("encoding", tail if equals and "<" not in head else text, file, AttributeReader.attribute)
+    read = _read("encoding", tail if equals and "<" not in head else text, file, DialectReader.attribute)
     if not isinstance(read, Encoding):
         raise TtxformError(f"{read} is not an encoding")
     return read
@@ -74,7 +74,7 @@ def read_encoding(text: str, file: NamedValues | None) -> Encoding:
 
 def read_type(text: str, file: NamedValues | None) -> Attribute:
     """`64x32xf16` is short for `tensor<64x32xf16>`."""
-    return _read("type", f"tensor<{text}>" if text[:1].isdigit() else text, file, AttributeReader.type)
+    return _read("type", f"tensor<{text}>" if text[:1].isdigit() else text, file, DialectReader.type)
 
 
 def _likely_target(encoding: Attribute) -> Target:

@@ -23,9 +23,7 @@ from ttxform.ir.types import TensorType, i1
 from ttxform.releases import Spelling
 
 if TYPE_CHECKING:
-    from ttxform.syntax.format_reader import Parts
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Parts, Reader, Writer
 
 _OFFSETS, _MASK = tensor_of(I32), tensor_of(I1)
 _STRIDE = "(`stride` `=` $stride^)?"

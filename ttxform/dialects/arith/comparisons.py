@@ -30,8 +30,7 @@ from ttxform.ir.types import (
 )
 
 if TYPE_CHECKING:
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Reader, Writer
 
 
 _OPPOSITES = {"eq": "ne", "slt": "sge", "sle": "sgt", "ult": "uge", "ule": "ugt"}

@@ -26,8 +26,7 @@ from ttxform.ir.types import (
 )
 
 if TYPE_CHECKING:
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Reader, Writer
 
 
 class ConstantOp(Op):

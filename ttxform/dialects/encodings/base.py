@@ -20,8 +20,8 @@ from ttxform.linear.padding import Padding
 from ttxform.releases import Release
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 T = TypeVar("T")
 

@@ -11,8 +11,8 @@ from ttxform.linear import Basis
 from ttxform.releases import Span
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 T = TypeVar("T")
 

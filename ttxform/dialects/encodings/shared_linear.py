@@ -19,8 +19,8 @@ from ttxform.linear import SHARED_INPUTS, LayoutError, LinearLayout, Shape, Tile
 from ttxform.linear.padding import Padding, padded_size
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 
 class ExplicitSharedEncoding(SharedEncoding):

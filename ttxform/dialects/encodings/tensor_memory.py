@@ -12,8 +12,8 @@ from ttxform.linear import TENSOR_MEMORY_INPUTS, LayoutError, LinearLayout, Shap
 from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 
 class TensorMemoryLayout(MemoryEncoding):

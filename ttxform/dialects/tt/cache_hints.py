@@ -13,9 +13,7 @@ from ttxform.ir.types import i32
 from ttxform.releases import Inexpressible, Release, Spelling
 
 if TYPE_CHECKING:
-    from ttxform.syntax.format_reader import Parts
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Parts, Reader, Writer
 
 # By the name of the older property: its keyword, and its values in the order of `CachePolicy`'s fields.
 _OLDER_HINTS = {

@@ -35,8 +35,7 @@ from ttxform.ir.values import types_of
 from ttxform.ir.walk import block_ops
 
 if TYPE_CHECKING:
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Reader, Writer
 
 _WRITTEN_IN_SIGNATURE = ("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs")
 Attributes = dict[str, Attribute]

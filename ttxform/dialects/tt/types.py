@@ -32,8 +32,8 @@ from ttxform.ir.types import (
 from ttxform.releases import Spelling
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 HINTS = ("tt.contiguity", "tt.divisibility", "tt.constancy")
 """The attributes that promise something about the values of an op, in the order of the fields of `Axis`."""

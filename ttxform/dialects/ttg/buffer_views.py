@@ -27,9 +27,7 @@ from ttxform.ir.traits import Pure
 from ttxform.linear import LayoutError, bits_of
 
 if TYPE_CHECKING:
-    from ttxform.syntax.format_reader import Parts
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Parts, Reader, Writer
 
 _TYPES = "attr-dict `:` qualified(type($src)) `->` qualified(type($result))"
 

@@ -18,8 +18,7 @@ from ttxform.ir.traits import IsTerminator, Pure, SingleBlock, Within
 from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Reader, Writer
 
 BARRIER_SPACES = {"local": 1, "global_read": 2, "global_write": 4, "tensor_read": 8, "tensor_write": 16}
 BARRIER_SPACE_SETS = {"none": 0, "all": 31}

@@ -20,8 +20,8 @@ from ttxform.ir.types import i64
 from ttxform.releases import Lowering
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 
 class AsyncTokenType(Interned, TypeAttribute):

@@ -27,8 +27,7 @@ from ttxform.ir.walk import enclosing
 from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Reader, Writer
 
 
 class WarpIdOp(Op):

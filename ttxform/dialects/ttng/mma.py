@@ -59,9 +59,7 @@ from ttxform.ir.types import (
 from ttxform.ir.values import types_of
 
 if TYPE_CHECKING:
-    from ttxform.syntax.format_reader import Parts
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Parts, Reader, Writer
 
 
 _DESCRIBABLE = (NVMMASharedEncoding, SharedLinearEncoding)

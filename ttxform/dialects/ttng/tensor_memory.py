@@ -49,9 +49,7 @@ from ttxform.ir.types import (
 from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:
-    from ttxform.syntax.format_reader import Parts
-    from ttxform.syntax.reader import Reader
-    from ttxform.syntax.writer import Writer
+    from ttxform.ir.op_text import Parts, Reader, Writer
 
 
 def compute_capability(op: Operation) -> int | None:

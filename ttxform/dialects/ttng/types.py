@@ -15,8 +15,8 @@ from ttxform.ir.types import (
 )
 
 if TYPE_CHECKING:
+    from ttxform.ir.attribute_reader import AttributeReader
     from ttxform.ir.attribute_writer import AttributeWriter
-    from ttxform.syntax.attribute_reader import AttributeReader
 
 EVICTION_PRIORITIES = ("none", "evict_normal", "evict_unchanged", "evict_first", "evict_last", "no_allocate")
 

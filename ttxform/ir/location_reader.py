@@ -9,7 +9,7 @@ from xdsl.ir import Attribute
 from ttxform.ir.locations import UNKNOWN, CallSiteLoc, FileLoc, NameLoc, fuse
 
 if TYPE_CHECKING:
-    from ttxform.syntax.attribute_reader import AttributeReader
+    from ttxform.ir.attribute_reader import AttributeReader
 
 
 def read_location(reader: AttributeReader) -> Attribute:

@@ -12,7 +12,7 @@ from ttxform.ir.floats import float_format
 from ttxform.ir.types import TensorType, bit_width, f64, i1, i64, index, is_float, is_int
 
 if TYPE_CHECKING:
-    from ttxform.syntax.attribute_reader import AttributeReader
+    from ttxform.ir.attribute_reader import AttributeReader
 
 _NUMBER = re.compile(
     r"true|false|-?(?:0x[0-9A-Fa-f]{1,400}+|[0-9]{1,400}+(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,21 +11,17 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, Signedness, SymbolR
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
-from ttxform.dialects.history import NAME_SPANS
-from ttxform.dialects.intrinsics import LLVMAttr
-from ttxform.dialects.registry import explain_unknown_attribute, find_attribute, is_known_dialect
 from ttxform.errors import Source, suggest
 from ttxform.ir.attribute import Interned
 from ttxform.ir.constants import UNIT, string_attr
+from ttxform.ir.location_reader import read_location
 from ttxform.ir.locations import UNKNOWN, Location
-from ttxform.ir.opaque import OpaqueAttr, OpaqueType
+from ttxform.ir.number_reader import read_array, read_dense, read_number
+from ttxform.ir.scanner import Scanner
 from ttxform.ir.types import FLOAT_TYPES, FunctionType, TensorType, index, int_type
 from ttxform.limits import MAX_ATTRIBUTE_DEPTH, MAX_ATTRIBUTE_PARTS, MAX_INTEGER_BITS
 from ttxform.linear import LayoutError
 from ttxform.releases import NEWEST, OLDEST, Release, Span
-from ttxform.syntax.location_reader import read_location
-from ttxform.syntax.number_reader import read_array, read_dense, read_number
-from ttxform.syntax.scanner import Scanner
 
 InternedT = TypeVar("InternedT", bound=Interned)
 
@@ -32,7 +29,6 @@ _NAME = re.compile(r"[#!][A-Za-z_][A-Za-z0-9_$.-]*+")
 _INTEGER_TYPE = re.compile(r"([su]?)i([0-9]{1,9})")
 _SIGNEDNESS = {"": Signedness.SIGNLESS, "s": Signedness.SIGNED, "u": Signedness.UNSIGNED}
 _LOCATION_DEFINITION = re.compile(r"^[ \t]*+(#[\w$.-]++) *+= *+(?=loc\()", re.MULTILINE)
-_OPAQUE_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|->|[#!][\w$.-]++|[^<>"#!\0-]++|[^\0]')
 # The extent of a one-line type or dictionary, which serves as a key without being understood.
 _TYPE_SPAN = re.compile(r"[!\w.]++(?:<(?:[^<>\n]++|<(?:[^<>\n]++|<(?:[^<>\n]++|<[^<>\n]*+>)*+>)*+>)*+>)?")
 _DICTIONARY_SPAN = re.compile(r"\{[^{}\n]*+\}")
@@ -67,7 +63,9 @@ class _Nesting:
         self.depth -= 1
 
 
-class AttributeReader(Scanner):
+class AttributeReader(Scanner, ABC):
+    """`dialects/reader.py` adds the dialects' names."""
+
     def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
         super().__init__(source)
         self.allow_unregistered = allow_unregistered
@@ -122,7 +120,7 @@ class AttributeReader(Scanner):
     def stripped(self, kind: type[InternedT]) -> InternedT:
         """An attribute of class `kind`, whose name the text may leave out."""
         start = self.pos
-        read = self._read_body(kind, start) if self.at("<") else self.attribute()
+        read = self.read_body(kind, start) if self.at("<") else self.attribute()
         if not isinstance(read, kind):
             self.fail(f"expected {kind.spelling()}, but found {read}", start)
         return read
@@ -286,7 +284,7 @@ class AttributeReader(Scanner):
         start = self.pos
         name = (self.match(_NAME) or self.fail_expecting("a name after '#' or '!'"))[0]
         if "." not in name and self.text[start + len(name)] == "<":
-            return self._read_enclosed(name, start)
+            return self._read_dialect_attribute(name, start)
         if name in self._aliases:
             return self._use_alias(name)
         if "." not in name:
@@ -297,32 +295,13 @@ class AttributeReader(Scanner):
                 f"the alias '{name}' is not defined: copy its '{name} = ...' line from above the module",
                 start,
             )
-        if kind := find_attribute(name):
-            return self._read_body(kind, start)
-        if name.startswith("#llvm."):
-            return LLVMAttr(self._read_opaque(name).pieces)
-        if self.allow_unregistered and not is_known_dialect(name[1:]):
-            return self._read_opaque(name)
-        self.fail(explain_unknown_attribute(name), start)
+        return self._read_dialect_attribute(name, start)
 
-    def _read_enclosed(self, dialect: str, start: int) -> Attribute:
-        """`#dialect<name ...>`, which is how MLIR writes a body that is not in angle brackets."""
-        opening = self.pos
-        self.expect("<")
-        name = f"{dialect}.{self.peek_identifier()}"
-        if kind := find_attribute(name):
-            self.identifier()
-            read = self._read_body(kind, start)
-            self.expect(">")
-            return read
-        if not self.allow_unregistered or is_known_dialect(name[1:]):
-            self.fail(explain_unknown_attribute(name), start)
-        self.pos = opening
-        return self._read_opaque(dialect)
+    @abstractmethod
+    def _read_dialect_attribute(self, name: str, start: int) -> Attribute:
+        """What follows a name such as `#ttg.blocked`, or a dialect's alone as in `#gpu<...>`."""
 
-    def _read_body(self, kind: type[Interned], start: int) -> Attribute:
-        if span := NAME_SPANS.get(kind.spelling()):
-            self.saw_spelling(span)
+    def read_body(self, kind: type[Interned], start: int) -> Attribute:
         try:
             with self._nesting:
                 return kind.read(self)
@@ -330,15 +309,3 @@ class AttributeReader(Scanner):
             self.fail(f"invalid {kind.spelling()}: {failure}", start)
         except LayoutError as failure:
             self.fail(f"invalid {kind.spelling()}: {failure.message}", start)
-
-    def _read_opaque(self, name: str) -> OpaqueAttr:
-        pieces: list[str | Attribute] = [name]
-        depth = 0
-        with self._nesting:
-            while depth or (len(pieces) == 1 and self.at("<")):
-                token = (_OPAQUE_TOKEN.match(self.text, self.pos) or self.fail_expecting("'>'"))[0]
-                self.pos += len(token)
-                depth += (token == "<") - (token == ">")
-                pieces.append(self._use_alias(token) if token in self._aliases else token)
-        self.move_to(self.pos)
-        return (OpaqueType if name[0] == "!" else OpaqueAttr)(tuple(pieces))
