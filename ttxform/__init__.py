@@ -11,12 +11,14 @@ from ttxform.version import VERSION as __version__
 if TYPE_CHECKING:
     from ttxform.analysis.axis import AxisAnalysis
     from ttxform.analysis.ranges import RangeAnalysis
-    from ttxform.api import install, parse, run_passes, run_pipeline, to_text
-    from ttxform.dialects import arith, cf, math, scf, tt, ttg
+    from ttxform.api import check, compile, explain, install, parse, run_passes, run_pipeline, to_text
+    from ttxform.dialects import amdg, arith, cf, encodings, math, scf, tt, ttg, ttng
     from ttxform.dialects.builtin import ModuleOp
     from ttxform.dialects.encodings import layout_of
+    from ttxform.ecosystem.contexts import context, register_dialect
     from ttxform.errors import TtxformError, TtxformWarning
-    from ttxform.interp import run_kernel
+    from ttxform.interp import Verdict, run_kernel
+    from ttxform.interp.user_rules import interpreter_rule
     from ttxform.ir.types import TensorType
     from ttxform.rewrite.driver import apply_patterns
     from ttxform.rewrite.rewriter import Rewriter
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from ttxform.tma import TmaPlan, plan_tma
     from ttxform.transforms.base import Pass
 
-_DIALECTS = ("arith", "cf", "math", "scf", "tt", "ttg")
+_DIALECTS = ("amdg", "arith", "cf", "encodings", "math", "scf", "tt", "ttg", "ttng")
 _HOMES = {
     "AxisAnalysis": "analysis.axis",
     "ModuleOp": "dialects.builtin",
@@ -35,11 +37,18 @@ _HOMES = {
     "TmaPlan": "tma",
     "TtxformError": "errors",
     "TtxformWarning": "errors",
+    "Verdict": "interp",
     "apply_patterns": "rewrite.driver",
+    "check": "api",
+    "compile": "api",
+    "context": "ecosystem.contexts",
+    "explain": "api",
     "install": "api",
+    "interpreter_rule": "interp.user_rules",
     "layout_of": "dialects.encodings",
     "parse": "api",
     "plan_tma": "tma",
+    "register_dialect": "ecosystem.contexts",
     "rule": "rewrite.rules",
     "run_kernel": "interp",
     "run_passes": "api",
@@ -57,15 +66,24 @@ __all__ = [
     "TmaPlan",
     "TtxformError",
     "TtxformWarning",
+    "Verdict",
     "__version__",
+    "amdg",
     "apply_patterns",
     "arith",
     "cf",
+    "check",
+    "compile",
+    "context",
+    "encodings",
+    "explain",
     "install",
+    "interpreter_rule",
     "layout_of",
     "math",
     "parse",
     "plan_tma",
+    "register_dialect",
     "rule",
     "run_kernel",
     "run_passes",
@@ -74,6 +92,7 @@ __all__ = [
     "to_text",
     "tt",
     "ttg",
+    "ttng",
 ]
 
 

@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any
 from xdsl.passes import ModulePass
 
 from ttxform.bridge.delegate import TritonDelegate
-from ttxform.bridge.wheel import installed_release, prefer_installed_release
+from ttxform.bridge.wheel import installed_release, prefer_installed_release, require_triton
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.errors import Source
+from ttxform.dialects.threads import NUM_WARPS, target_of
+from ttxform.ecosystem.twins import guard_twins
+from ttxform.errors import Source, TtxformError
 from ttxform.pipeline.build import Build
 from ttxform.pipeline.catalog import runs_in_triton
 from ttxform.pipeline.config import Config
@@ -26,14 +28,17 @@ from ttxform.syntax.writer import write_module
 from ttxform.targets import parse_target
 
 if TYPE_CHECKING:
+    from ttxform.interp import Finding
     from ttxform.jit.installation import Installation
 
+IR = ModuleOp | str | os.PathLike[str]
 PassLike = str | ModulePass | type[ModulePass]
 
 
 def parse(ir: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
     """Reads and verifies IR: a string is the text itself, and a `Path` names a file."""
     source = Source("<string>", ir.removeprefix("\ufeff")) if isinstance(ir, str) else load_source(Path(ir))
+    guard_twins()
     return parse_module(source, allow_unregistered=allow_unregistered)
 
 
@@ -57,6 +62,15 @@ def _steps(passes: PassLike | Iterable[PassLike]) -> list[Step]:
             options = {field.name: getattr(given, field.name) for field in fields(given)}
             steps.append(step(register(type(given)), **options)._replace(built=given))
     return steps
+
+
+def _config(module: ModuleOp, target: str | None, **options: Any) -> Config:
+    own = target_of(module) if NUM_WARPS in module.attributes else None
+    if (chosen := parse_target(target) if target else own) is None:
+        raise TtxformError("this needs a target, such as 'cuda:90' or 'hip:gfx942'")
+    if own not in (None, chosen):
+        raise TtxformError(f"the module has layouts for {own}, not for {chosen}")
+    return Config(chosen, release=installed_release() or module.release, **options)
 
 
 def _run(module: ModuleOp, plan: Plan, target: str = "cuda:90", strict: bool = False, **options: Any) -> None:
@@ -104,6 +118,55 @@ def run_pipeline(
         optimize=optimize,
         launch_cooperative_grid=launch_cooperative_grid,
     )
+
+
+def _copy(ir: IR) -> ModuleOp:
+    return ir.clone() if isinstance(ir, ModuleOp) else parse(ir, allow_unregistered=True)
+
+
+def explain(ir: IR, target: str | None = None, **options: Any) -> dict[str, Any]:
+    """What is slow or unsafe, as `ttxform explain --json` gives it. `options` are the pipeline's."""
+    from ttxform.explainer.document import Listing, document_of
+    from ttxform.explainer.report import explain_through_pipeline, explain_ttgir
+    from ttxform.explainer.sources import Sources
+
+    module = _copy(ir)
+    if NUM_WARPS in module.attributes:
+        report = explain_ttgir(module, _config(module, target).target if target else None)
+    else:
+        config = _config(module, target, **options)
+        report = explain_through_pipeline(
+            module, config, lambda c: Plan(["ttgir"]).steps(lambda: c, []), True
+        )
+    name = report.input.name if report.input else "<module>"
+    return document_of(report, name, Sources(report.input), Listing(report))
+
+
+def check(
+    before: IR, after: IR, *, launch: str | os.PathLike[str] | None = None, function: str | None = None
+) -> Finding:
+    """Interprets both, as `ttxform check` does. The result has a `verdict` and a `reason`."""
+    from ttxform.interp import Baseline
+    from ttxform.interp.launch_file import read_launch
+    from ttxform.pipeline.reference import TritonBuild
+
+    old = _copy(before)
+    triton = None if NUM_WARPS in old.attributes else TritonBuild(TritonDelegate(save_reproducers=False))
+    return Baseline(old, read_launch(Path(launch)) if launch else None, function).compare(
+        _copy(after), triton
+    )
+
+
+def compile(ir: IR, target: str | None = None, **options: Any) -> dict[str, bytes]:
+    """The files that `ttxform compile` writes, by name. `options` are the pipeline's."""
+    from ttxform.bridge.lowering import lower
+
+    module = _copy(ir)
+    module.release = require_triton("compiling")
+    config = _config(module, target, **options)
+    if NUM_WARPS not in module.attributes:
+        Build(Plan(["ttgir"]).steps(lambda: config, []), TritonDelegate()).run(module)
+    return lower(module, config.target, {"num_stages": config.stages})
 
 
 def _listed(given: Any) -> list[Any]:

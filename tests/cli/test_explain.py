@@ -90,7 +90,7 @@ def test_the_schema_page_names_every_key_and_code(report):
             *finding["place"],
             *(key for cause in finding["causes"] for key in cause),
         }
-    for path in (ROOT / "ttxform/explain").glob("*.py"):
+    for path in (ROOT / "ttxform/explainer").glob("*.py"):
         names |= set(re.findall(r'(?:Cause\(|_found\(\s*\w+,)\s*"([a-z-]+)"', path.read_text()))
     assert [name for name in sorted(names) if f"`{name}`" not in page] == []
 

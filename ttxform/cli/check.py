@@ -1,5 +1,7 @@
 """`ttxform check`"""
 
+from pathlib import Path
+
 import click
 
 from ttxform.cli.main import report
@@ -16,7 +18,15 @@ BAD_INPUT = 2
 @click.option(
     "--num-stages", type=click.IntRange(0, 64), help="What AFTER was compiled with, if BEFORE has no layouts."
 )
-def command(before: str, after: str, launch: str | None, function: str | None, num_stages: int | None) -> int:
+@click.option("--load", multiple=True, type=Path, metavar="FILE.py", help="Load your own dialect.")
+def command(
+    before: str,
+    after: str,
+    launch: str | None,
+    function: str | None,
+    num_stages: int | None,
+    load: tuple[Path, ...],
+) -> int:
     """Interpret BEFORE and AFTER on the CPU, and compare what they store and return.
 
     A race in AFTER is a difference, unless BEFORE has it too when Triton lays it out.
@@ -28,9 +38,12 @@ def command(before: str, after: str, launch: str | None, function: str | None, n
     from ttxform.interp.launch_file import read_launch
     from ttxform.interp.races.watch import has_layouts
     from ttxform.pipeline.reference import TritonBuild
+    from ttxform.pipeline.user_passes import load_file
     from ttxform.syntax.parse import parse_module
 
     try:
+        for path in load:
+            load_file(path)
         old, new = (parse_module(load_input(path), allow_unregistered=True) for path in (before, after))
         baseline = Baseline(old, read_launch(launch) if launch else None, function)
         triton = TritonBuild(TritonDelegate(save_reproducers=False), stages=num_stages)

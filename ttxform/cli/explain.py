@@ -44,11 +44,11 @@ def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None,
     """
     from rich.console import Console
 
-    from ttxform.explain.document import Listing, document_of
-    from ttxform.explain.page import page_of
-    from ttxform.explain.report import Report, explain_through_pipeline, explain_ttgir, has_layouts
-    from ttxform.explain.sources import Sources
-    from ttxform.explain.terminal import print_report
+    from ttxform.explainer.document import Listing, document_of
+    from ttxform.explainer.page import page_of
+    from ttxform.explainer.report import Report, explain_through_pipeline, explain_ttgir, has_layouts
+    from ttxform.explainer.sources import Sources
+    from ttxform.explainer.terminal import print_report
     from ttxform.inputs.files import Input, find_inputs
     from ttxform.ir.diagnostics import error_at
     from ttxform.ir.walk import nested_ops

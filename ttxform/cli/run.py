@@ -35,6 +35,7 @@ def _grid(_: click.Context, __: click.Parameter, text: str | None) -> list[int] 
 @click.option("--function", metavar="NAME", help="The kernel, if FILE has several.")
 @click.option("--all-programs", is_flag=True, help="Run the whole grid of --launch, not a sample.")
 @click.option("-o", "--output", type=Path, metavar="DIR", help="Save each output here as NAME.npy.")
+@click.option("--load", multiple=True, type=Path, metavar="FILE.py", help="Load your own dialect.")
 def command(
     file: str,
     arguments: tuple[str, ...],
@@ -43,6 +44,7 @@ def command(
     function: str | None,
     all_programs: bool,
     output: Path | None,
+    load: tuple[Path, ...],
 ) -> int:
     """Interpret the kernel in FILE on the CPU.
 
@@ -59,10 +61,13 @@ def command(
     from ttxform.interp.launch_file import read_launch
     from ttxform.interp.machine import Options
     from ttxform.interp.races.watch import Scope
+    from ttxform.pipeline.user_passes import load_file
     from ttxform.syntax.parse import parse_module
 
     if launch_file and (arguments or grid):
         raise click.UsageError("--launch already gives the arguments and the grid")
+    for path in load:
+        load_file(path)
     kernel = find_kernel(parse_module(load_input(file), allow_unregistered=True), function)
     given, steps = read_arguments(kernel, arguments), MAX_INTERPRETER_STEPS
     if launch_file:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute, Block, Operation, Region
 from xdsl.irdl import traits_def
+from xdsl.traits import SymbolTable
 
+from ttxform.dialects.declaration import OwnDialect
+from ttxform.dialects.history import restore_groups
 from ttxform.errors import Source
+from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.fields import region_def, var_operand_def, var_region_def, var_result_def
@@ -17,10 +21,12 @@ from ttxform.ir.op import Op, require
 from ttxform.ir.properties import opt_str_prop
 from ttxform.ir.strings import bare_or_quoted
 from ttxform.ir.traits import IsolatedFromAbove, NoTerminator, Pure, SingleBlock
-from ttxform.ir.walk import ancestors, block_ops
+from ttxform.ir.walk import ancestors, block_ops, nested_ops
 from ttxform.releases import NEWEST, OLDEST, Release
 
 if TYPE_CHECKING:
+    from xdsl.parser import Parser
+
     from ttxform.ir.op_text import Reader, Writer
 
 
@@ -29,7 +35,7 @@ class ModuleOp(Op, builtin.ModuleOp):  # pyright: ignore[reportIncompatibleMetho
     sym_name: Any = opt_str_prop()
     sym_visibility = opt_str_prop()
     body = region_def()
-    traits = traits_def(IsolatedFromAbove(), NoTerminator(), SingleBlock())
+    traits = traits_def(IsolatedFromAbove(), NoTerminator(), SingleBlock(), SymbolTable())
 
     # What the reader knows about the text, for errors and for the writer's defaults.
     source: Source | None = None
@@ -38,12 +44,36 @@ class ModuleOp(Op, builtin.ModuleOp):  # pyright: ignore[reportIncompatibleMetho
     """Every release from this one to `release` could have written the text."""
     has_locations: bool = False
 
+    def __post_init__(self) -> None:
+        """xDSL's parser ends here, and knows nothing of releases."""
+        for op in nested_ops(self):
+            if isinstance(op, Op):
+                for name in (op.properties.keys() & op.older_properties) - op.property_fields.keys():
+                    raise error_at(op, f"'{op.name}' has '{name}' of an older release: write it for {NEWEST}")
+                restore_groups(op)
+        super().__post_init__()
+
     def take_contents(self, other: ModuleOp) -> None:
         """Becomes `other`, which is left empty."""
         self.detach_region(0)
         self.add_region(other.detach_region(0))
         self.attributes, self.properties, self.location = other.attributes, other.properties, other.location
         self.source = other.source
+
+    def clone(self, value_mapper: ValueMap | None = None, *_: Any, **__: Any) -> Self:
+        """A copy that is written as the original would be."""
+        copy = clone(self, value_mapper)
+        copy.source, copy.has_locations = self.source, self.has_locations
+        copy.release, copy.oldest_release = self.release, self.oldest_release
+        return copy
+
+    @classmethod
+    def parse(cls, parser: Parser) -> ModuleOp:
+        """For xDSL's parser, which its printer gives `builtin.module` in custom form."""
+        read = super().parse(parser)
+        return cls.create(
+            regions=[read.detach_region(0)], properties=read.properties, attributes=read.attributes
+        )
 
     @classmethod
     def read(cls, reader: Reader) -> Op:
@@ -103,3 +133,6 @@ def inherited_attribute(op: Operation, name: str) -> Attribute | None:
 
 def inherited_int(op: Operation, name: str) -> int | None:
     return splat_raw(inherited_attribute(op, name))
+
+
+Builtin = OwnDialect("builtin")

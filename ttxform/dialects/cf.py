@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from xdsl.ir import Block, SSAValue
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.declaration import OwnDialect
 from ttxform.ir.attribute_writer import AttributeWriter
 from ttxform.ir.constraints import I1
 from ttxform.ir.fields import operand_def, successor_def, var_operand_def
@@ -60,3 +61,6 @@ class AssertOp(Op):
     arg = operand_def(I1)
     msg = str_prop()
     syntax = "$arg `,` $msg attr-dict"
+
+
+Cf = OwnDialect("cf")

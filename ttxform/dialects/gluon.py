@@ -2,6 +2,7 @@
 
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.declaration import OwnDialect
 from ttxform.dialects.encodings import AutoEncoding
 from ttxform.dialects.tt.types import TRITON_TENSOR
 from ttxform.ir.fields import tensor_operand, tensor_result
@@ -22,3 +23,6 @@ class SetAutoLayoutOp(Op):
         require(isinstance(self.src.type.encoding, AutoEncoding), "needs a source with #gluon.auto_encoding")
         concrete = not isinstance(self.result.type.encoding, AutoEncoding | None)
         require(concrete, "needs a result with an encoding other than #gluon.auto_encoding")
+
+
+Gluon = OwnDialect("gluon")

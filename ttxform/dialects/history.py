@@ -4,8 +4,13 @@ Ops are held as the newest release has them, plus the fields that it dropped. An
 changed converts with its own `modernize`, `name_in` and `properties_in`.
 """
 
-from xdsl.ir import Operation
+from collections.abc import Sequence
 
+from xdsl.ir import Operation, SSAValue
+
+from ttxform.ir.constants import IntArray
+from ttxform.ir.fields import OPERAND_SEGMENTS, RESULT_SEGMENTS, Arity, ValueField
+from ttxform.ir.op import Op
 from ttxform.releases import (
     ALWAYS,
     NEWEST,
@@ -128,3 +133,30 @@ def is_available(name: str, at: Operation) -> bool:
 
 DISPENSABLE_PROPERTIES = ("contiguity", "read_only")
 """Of the properties above, those that older releases infer or imply, and so are written without."""
+
+
+def _groups_by_type(fields: Sequence[ValueField], values: Sequence[SSAValue]) -> IntArray:
+    sizes, start = [], 0
+    for field in fields:
+        end = start + (field.arity is Arity.ONE)
+        last = min(len(values), len(values) if field.arity is Arity.MANY else start + 1)
+        while end < last and field.constraint.allows(values[end].type):
+            end += 1
+        sizes.append(end - start)
+        start = end
+    return IntArray(tuple(sizes))
+
+
+def restore_groups(op: Op) -> None:
+    """For the generic form of a release with other groups: the types tell which value is which."""
+    spans = FIELD_SPANS.get(op.name, {})
+    if "token" in spans and not op.results:
+        op.set_result_types(op.infer_types() or ())
+    for key, sized, fields, values in (
+        (OPERAND_SEGMENTS, op.sized_operands, op.operand_fields, op.operands),
+        (RESULT_SEGMENTS, op.sized_results, op.result_fields, op.results),
+    ):
+        stated = op.properties.get(key)
+        complete = isinstance(stated, IntArray) and len(stated.values) == len(fields)
+        if sized and not complete and any(field.name in spans for field in fields):
+            op.properties[key] = _groups_by_type(fields, values)

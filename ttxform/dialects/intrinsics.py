@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import ArrayAttr
 from xdsl.ir import Attribute, Operation, TypeAttribute
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.declaration import OwnDialect
 from ttxform.ir.attribute import Interned, KeywordAttr
 from ttxform.ir.concurrency import Barrier
 from ttxform.ir.constraints import I1
@@ -103,3 +104,8 @@ class LLVMAttr(OpaqueAttr):
 def disables_licm(loop: Operation) -> bool:
     """Whether the loop was written with `disable_licm=True`."""
     return bool(_DISABLES_LICM.search(str(loop.attributes.get("llvm.loop_annotation"))))
+
+
+UB = OwnDialect("ub")
+GPU = OwnDialect("gpu")
+LLVM = OwnDialect("llvm")

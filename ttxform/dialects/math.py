@@ -6,6 +6,7 @@ from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.arith import FloatBinaryOp, FloatOp, FloatUnaryOp, SameTypeOp
+from ttxform.dialects.declaration import OwnDialect
 from ttxform.dialects.flags import FAST_MATH, NO_FAST_MATH, FastMathFlags
 from ttxform.ir.constraints import BOOL_LIKE, FLOAT_LIKE, INT_OR_INDEX_LIKE
 from ttxform.ir.fields import operand_def, result_def
@@ -199,3 +200,6 @@ class IsInfOp(ClassifyOp):
 
 class IsFiniteOp(ClassifyOp):
     name = "math.isfinite"
+
+
+Math = OwnDialect("math")

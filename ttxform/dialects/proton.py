@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import StringAttr
 
+from ttxform.dialects.declaration import OwnDialect
 from ttxform.ir.constants import string_attr
 from ttxform.ir.constraints import I32
 from ttxform.ir.fields import operand_def, result_def
@@ -56,3 +57,6 @@ class EventOp(Op):
     isStart = unit_prop()
     event = operand_def(I32)
     syntax = "(`start` $isStart^):(`end`)? $event attr-dict `:` type($event)"
+
+
+Proton = OwnDialect("proton")

@@ -4,6 +4,9 @@ Classes register themselves as they are defined, so a dialect needs only its row
 """
 
 from importlib import import_module
+from typing import Any
+
+from xdsl.ir import Dialect
 
 from ttxform.dialects.history import RENAMED_OPS
 from ttxform.errors import suggest
@@ -30,6 +33,11 @@ DIALECT_MODULES: dict[str, tuple[str, ...]] = {
     "ttig": ("ttig",),
     "triton_intel_gpu": ("ttig",),
 }
+XDSL_HAS_TOO = ("builtin", "arith", "math", "scf", "cf", "ub", "gpu", "llvm")
+DIALECTS: dict[str, Dialect] = {}
+"""Those whose module has been imported."""
+USER_CLASSES: dict[str, Any] = {}
+"""Users' IRDL ops by name, and their types and attributes by spelling."""
 # Only a few ops of these are defined; the others pass through like those of an unknown dialect.
 _PARTIAL_DIALECTS = ("builtin", "gpu", "llvm", "rocdl")
 _RENAMED = {"triton_gpu": "ttg", "triton_nvidia_gpu": "ttng", "amdgpu": "amdg"}
@@ -53,9 +61,14 @@ def find_attribute(spelling: str) -> type[Interned] | None:
     return ATTRIBUTE_CLASSES.get(spelling)
 
 
+def load_dialect(name: str) -> Dialect:
+    _load_until("", name, OP_CLASSES)
+    return DIALECTS[name]
+
+
 def load_all_dialects() -> None:
-    for dialect in DIALECT_MODULES:
-        _load_until("", dialect, OP_CLASSES)
+    for name in DIALECT_MODULES:
+        load_dialect(name)
 
 
 def is_known_dialect(name: str) -> bool:
@@ -72,12 +85,12 @@ def _old_prefix_hint(name: str) -> str:
 
 
 def explain_unknown_op(name: str) -> str:
-    hint = _old_prefix_hint(name) or suggest(name, OP_CLASSES)
+    hint = _old_prefix_hint(name) or suggest(name, OP_CLASSES | USER_CLASSES)
     if not hint and not is_known_dialect(name):
         hint = "; ops of other dialects pass through in generic form with --allow-unregistered-dialect"
     return f"unknown op '{name}'{hint}"
 
 
 def explain_unknown_attribute(spelling: str) -> str:
-    hint = _old_prefix_hint(spelling[1:]) or suggest(spelling, ATTRIBUTE_CLASSES)
+    hint = _old_prefix_hint(spelling[1:]) or suggest(spelling, ATTRIBUTE_CLASSES | USER_CLASSES)
     return f"unknown {'type' if spelling[0] == '!' else 'attribute'} '{spelling}'{hint}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
+from ttxform.dialects.declaration import OwnDialect
 from ttxform.ir.attribute import Interned
 from ttxform.ir.concurrency import Barrier
 from ttxform.ir.constants import int_attr, splat_raw
@@ -112,3 +113,6 @@ class SchedGroupBarrierOp(SchedulingBarrierOp):
     size = int_prop()
     groupId = int_prop()
     syntax = "custom<mask>($mask) `,` $size `,` $groupId attr-dict"
+
+
+ROCDL = OwnDialect("rocdl")

@@ -9,6 +9,7 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.arith import constant_int
+from ttxform.dialects.declaration import OwnDialect
 from ttxform.ir.attribute_writer import AttributeWriter
 from ttxform.ir.constraints import I1, INDEX, INT, any_of
 from ttxform.ir.effects import MaybeSpeculatable, MayPoll, is_hoistable
@@ -272,3 +273,6 @@ class ExecuteRegionOp(Op):
         for block in self.region.blocks:
             if isinstance(block.last_op, YieldOp):
                 require_same_types(block.last_op.operands, "yielded values", self.results, "results")
+
+
+Scf = OwnDialect("scf")

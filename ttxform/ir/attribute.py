@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABCMeta
+from inspect import Parameter, Signature, get_annotations
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 from xdsl.ir import BuiltinAttribute, TypeAttribute
@@ -26,13 +27,31 @@ class PlainChecks(ABCMeta):
 
 
 class _Interning(PlainChecks):
+    # Hides the mark that our tensor type would inherit, with which IRDL tests for the exact class.
+    __final__ = property()
+
     if not TYPE_CHECKING:
 
         def __call__(cls, *values: Any, **named: Any) -> Any:
             if named or len(values) != len(cls.field_names):
                 values = cls._bind(values, named)
-            found = cls._instances.get(values)
+            try:
+                found = cls._instances.get(values)
+            except TypeError:
+                if not any(isinstance(value, list) for value in values):
+                    raise
+                return cls(*[tuple(value) if isinstance(value, list) else value for value in values])
             return cls._make(values) if found is None else found
+
+        @property
+        def __signature__(cls) -> Signature:
+            types = {name: of for base in reversed(cls.__mro__) for name, of in get_annotations(base).items()}
+            how, defaults = Parameter.POSITIONAL_OR_KEYWORD, cls._defaults
+            fields = [
+                Parameter(name, how, default=defaults.get(name, Parameter.empty), annotation=types[name])
+                for name in cls.field_names
+            ]
+            return Signature(fields)
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)

@@ -86,6 +86,9 @@ class AttributeReader(Scanner, ABC):
         """Lets this text use the aliases that another defined."""
         self._aliases |= other._aliases
 
+    def add_alias(self, name: str, value: Attribute) -> None:
+        self._aliases[name] = _Alias(value, 1, 1)
+
     @property
     def release(self) -> Release:
         """The newest release that fits the text. Where spellings are mixed, the newer ones win."""

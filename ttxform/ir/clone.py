@@ -1,10 +1,11 @@
 """Copies of ops and regions. xDSL's are quadratic in the nesting depth and corrupt non-empty regions."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from ttxform.ir.op import Op
 from ttxform.ir.walk import block_ops, nested_ops
 
 OpT = TypeVar("OpT", bound=Operation)
@@ -14,11 +15,13 @@ ValueMap = dict[SSAValue, SSAValue]
 def clone(op: OpT, values: ValueMap | None = None, successors: Iterable[Block] | None = None) -> OpT:
     """A detached copy. Operands are looked up in `values`, which gains all that the copy defines."""
     values = {} if values is None else values
-    copy = op.create(
+    copy = object.__new__(type(op))
+    (Op._set_up if isinstance(op, Op) else Operation.__init__)(
+        cast(Any, copy),
         operands=[values.get(operand, operand) for operand in op._operands],
         result_types=[result._type for result in op.results],
-        properties=op.properties,
-        attributes=op.attributes,
+        properties=op.properties.copy(),
+        attributes=op.attributes.copy(),
         location=op.location,
         successors=op._successors if successors is None else tuple(successors),
         regions=[clone_region(region, values) for region in op.regions],

@@ -15,11 +15,15 @@ from xdsl.ir import Attribute, Block, OpResult, Region, SSAValue
 from ttxform.ir.attribute import Interned
 from ttxform.ir.constraints import ANY, TENSOR, Constraint, instance_of
 from ttxform.ir.types import TensorType
+from ttxform.ir.values import Results
 
 if TYPE_CHECKING:
     from ttxform.ir.op import Op
 
 TypeT = TypeVar("TypeT", bound=Interned)
+
+OPERAND_SEGMENTS = "operandSegmentSizes"
+RESULT_SEGMENTS = "resultSegmentSizes"
 
 
 class Arity(Enum):
@@ -42,7 +46,7 @@ class ValueField:
 
     def unpack(self, group: Sequence[Any]) -> Any:
         if self.arity is Arity.MANY:
-            return tuple(group)
+            return Results(group)
         return group[0] if group else None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping, Sequence
+from inspect import Signature
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -14,11 +15,22 @@ from xdsl.utils.exceptions import VerifyException
 
 from ttxform.ir.attribute import PlainChecks
 from ttxform.ir.constants import IntArray
-from ttxform.ir.fields import Arity, OperandField, RegionField, ResultField, SuccessorField, ValueField
+from ttxform.ir.fields import (
+    OPERAND_SEGMENTS,
+    RESULT_SEGMENTS,
+    Arity,
+    OperandField,
+    RegionField,
+    ResultField,
+    SuccessorField,
+    ValueField,
+)
+from ttxform.ir.foreign import adopt_parts, own_attribute
 from ttxform.ir.locations import UNKNOWN
 from ttxform.ir.properties import Property
-from ttxform.ir.types import i32, own_type
+from ttxform.ir.types import i32
 from ttxform.ir.values import Operands, Result, Results
+from ttxform.ir.walk import block_ops
 
 if TYPE_CHECKING:
     from xdsl.dialects.builtin import LocationAttr
@@ -29,12 +41,19 @@ if TYPE_CHECKING:
 OP_CLASSES: dict[str, type[Op]] = {}
 """Every op defined so far, by name."""
 
-OPERAND_SEGMENTS = "operandSegmentSizes"
-RESULT_SEGMENTS = "resultSegmentSizes"
 _NO_RESULTS = Results()
 
 
-class Op(IRDLOperation, metaclass=PlainChecks):
+class _OpClass(PlainChecks):
+    @property
+    def __signature__(cls: Any) -> Signature:
+        from ttxform.ir.irdl import signature
+
+        fixed = all(field.constraint.only for field in cls.result_fields)
+        return signature(cls, infers_types=fixed or cls.infer_types is not Op.infer_types)
+
+
+class Op(IRDLOperation, metaclass=_OpClass):
     """Declare `name`, fields, `traits` and `syntax`; override `infer_types` and `verify_` as needed.
 
     Fields and traits are inherited, so a family of like ops is a base class. Build an op from its
@@ -129,6 +148,28 @@ class Op(IRDLOperation, metaclass=PlainChecks):
         if type is None and (type := self.infer_types()) is None:
             raise TypeError(f"the result type of {self.name} cannot be inferred: pass type=")
         self.set_result_types([type] if isinstance(type, Attribute) else type)
+        if regions or attributes:
+            self.adopt()
+        Operation.__post_init__(self)
+
+    def __post_init__(self) -> None:
+        """Ends `create` and `build`. xDSL's `ImplicitBuilder` learns of new ops through `Operation`'s."""
+        self.adopt()
+        Operation.__post_init__(self)
+
+    def adopt(self) -> None:
+        """Converts the parts that were made with xDSL's classes, and drops properties at their default."""
+        adopt_parts(self)
+        for name, given in self.attributes.items():
+            self.attributes[name] = own_attribute(given)
+        for name, given in list(self.properties.items()):
+            if (field := self.property_fields.get(name)) is None:
+                self.properties[name] = own_attribute(given)
+            else:
+                field.store(self.properties, own_attribute(given))
+        for region in self.regions:
+            for inner in (op for block in region.blocks for op in block_ops(block) if not isinstance(op, Op)):
+                adopt_parts(inner)
 
     def _set_up(
         self,
@@ -166,21 +207,11 @@ class Op(IRDLOperation, metaclass=PlainChecks):
         successors: Sequence[Block] = (),
         regions: Sequence[Region] = (),
     ) -> Self:
-        """Builds the op from flat parts, as stored. Nothing is inferred or checked."""
+        """Builds the op from flat parts. Nothing is inferred or checked."""
         op = object.__new__(cls)
         location = UNKNOWN if location is None else location
         op._set_up(operands, result_types, dict(properties), dict(attributes), location, successors, regions)
-        return op
-
-    @classmethod
-    def build(cls, **parts: Any) -> Self:  # pyright: ignore[reportIncompatibleMethodOverride]
-        """xDSL's builder, with the properties then stored our way."""
-        op = super().build(**parts)
-        built, op.properties = op.properties, {}
-        for key in built.keys() & {OPERAND_SEGMENTS, RESULT_SEGMENTS}:
-            sizes: Any = built[key]
-            built[key] = IntArray(tuple(sizes.get_values()), i32)
-        op.add_attributes(built)
+        op.__post_init__()
         return op
 
     def _link_operands(self, values: Sequence[SSAValue]) -> None:
@@ -199,6 +230,7 @@ class Op(IRDLOperation, metaclass=PlainChecks):
 
     if not TYPE_CHECKING:
         operands = property(attrgetter("_operands"), _set_operands)
+        next_op = property(attrgetter("_next_op"))
 
     def operand_groups(self) -> list[Sequence[SSAValue]]:
         """The values of each operand field."""
@@ -233,7 +265,7 @@ class Op(IRDLOperation, metaclass=PlainChecks):
             groups = [[] if of is None else [of] if isinstance(of, Attribute) else of for of in types]
             self.properties[RESULT_SEGMENTS] = IntArray(tuple(map(len, groups)), i32)
             types = [of for group in groups for of in group]
-        self.results = Results([Result(own_type(of), self, index) for index, of in enumerate(types)])
+        self.results = Results([Result(own_attribute(of), self, index) for index, of in enumerate(types)])
 
     def add_attributes(self, entries: Mapping[str, Attribute]) -> None:
         """Files each entry under the op's properties if it is one of them, else under its attributes."""
@@ -305,6 +337,23 @@ class Op(IRDLOperation, metaclass=PlainChecks):
         except KeyError:
             return cls.get_trait(trait) is not None
 
+    def verify(self, verify_nested_ops: bool = True) -> None:
+        """xDSL's checks, which know nothing of our fields. `syntax/verify.py` checks more, and is quicker."""
+        from ttxform.ir.conformity import check_fields, checked_traits
+
+        try:
+            check_fields(self)
+            for trait in checked_traits(type(self)):
+                trait.verify(self)
+        except VerifyException as failure:
+            self.emit_error(f"'{self.name}' {failure}", failure)
+        super().verify(verify_nested_ops)
+
+    def is_structurally_equivalent(self, other: Any, context: Any = None) -> bool:
+        """xDSL's ignores result types, so that its CSE would merge branches that differ only in those."""
+        alike = isinstance(other, Operation) and self.result_types == other.result_types
+        return alike and super().is_structurally_equivalent(other, context)
+
     @classmethod
     def get_irdl_definition(cls) -> OpDef:
         from ttxform.ir.irdl import irdl_definition
@@ -317,6 +366,8 @@ def _as_group(given: Any) -> list[SSAValue]:
         return []
     if isinstance(given, (list, tuple)):
         return [value for part in given for value in _as_group(part)]
+    if not isinstance(given, (SSAValue, Operation)):
+        raise TypeError(f"an operand is a value or an op, not {given!r}: see `Rewriter.constant`")
     return [SSAValue.get(given) if isinstance(given, Operation) else given]
 
 

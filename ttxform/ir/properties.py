@@ -5,8 +5,8 @@ A property at its default is not stored, so equal ops have equal `properties`.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from xdsl.dialects.builtin import IntegerAttr, StringAttr, SymbolRefAttr, UnitAttr
 from xdsl.ir import Attribute
@@ -14,6 +14,7 @@ from xdsl.ir import Attribute
 from ttxform.ir.attribute import Interned
 from ttxform.ir.attribute_writer import int_list
 from ttxform.ir.constants import UNIT, IntArray, bool_attr, int_attr, string_attr
+from ttxform.ir.foreign import own_attribute
 from ttxform.ir.types import IntegerType, i1, i32
 
 if TYPE_CHECKING:
@@ -29,13 +30,14 @@ class Property:
 
     name: str
     description = "an attribute"
+    python_type: Any = Attribute
 
     def __init__(self, default: Any = REQUIRED) -> None:
         self.default = default
         self.default_attribute = None if default is REQUIRED or default is None else self.wrap(default)
 
     def wrap(self, value: Any) -> Attribute | None:
-        return value
+        return own_attribute(value)
 
     def unwrap(self, attribute: Any) -> Any:
         return attribute
@@ -68,7 +70,7 @@ class Property:
 
 class TypedProperty(Property):
     def __init__(self, kind: type[Attribute], default: Any = REQUIRED) -> None:
-        self.kind, self.description = kind, f"of the kind '{kind.name}'"
+        self.kind, self.python_type, self.description = kind, kind, f"of the kind '{kind.name}'"
         super().__init__(default)
 
     def allows(self, attribute: Attribute) -> bool:
@@ -82,6 +84,8 @@ class TypedProperty(Property):
 
 
 class IntProperty(Property):
+    python_type = int
+
     def __init__(self, scalar: IntegerType, default: Any = REQUIRED) -> None:
         self.scalar, self.description = scalar, f"an i{scalar.bitwidth}"
         super().__init__(default)
@@ -107,6 +111,8 @@ class IntProperty(Property):
 
 
 class BoolProperty(IntProperty):
+    python_type = bool
+
     def wrap(self, value: Any) -> Attribute:
         return bool_attr(value)
 
@@ -126,7 +132,7 @@ class EnumProperty(IntProperty):
     def __init__(self, cases: Mapping[str, int], scalar: IntegerType, default: Any = REQUIRED) -> None:
         self.cases, self.names = cases, {number: name for name, number in cases.items()}
         super().__init__(scalar, default)
-        self.description = f"one of {', '.join(cases)}"
+        self.description, self.python_type = f"one of {', '.join(cases)}", cast(Any, Literal)[*cases]
 
     def wrap(self, value: Any) -> Attribute:
         if value not in self.cases:
@@ -148,6 +154,7 @@ class EnumProperty(IntProperty):
 
 class UnitProperty(Property):
     description = "given without a value"
+    python_type = bool
 
     def wrap(self, value: Any) -> Attribute | None:
         return UNIT if value else None
@@ -167,6 +174,7 @@ class UnitProperty(Property):
 
 class StringProperty(Property):
     description = "a string"
+    python_type = str
 
     def wrap(self, value: Any) -> Attribute:
         return string_attr(value)
@@ -180,6 +188,7 @@ class StringProperty(Property):
 
 class SymbolProperty(Property):
     description = "a symbol"
+    python_type = str
 
     def wrap(self, value: Any) -> Attribute:
         return SymbolRefAttr(value)
@@ -192,6 +201,8 @@ class SymbolProperty(Property):
 
 
 class IntsProperty(Property):
+    python_type = Sequence[int]
+
     def __init__(self, scalar: IntegerType, default: Any = REQUIRED) -> None:
         self.scalar, self.description = scalar, f"an array<i{scalar.bitwidth}>"
         super().__init__(default)

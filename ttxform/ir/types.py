@@ -5,10 +5,10 @@ Scalar types are xDSL's own objects: compare them with `==`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cache, cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, Any, ClassVar, TypeGuard
 
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import (
@@ -48,10 +48,16 @@ def int_type(width: int, signedness: Signedness = Signedness.SIGNLESS) -> Intege
     return _INTEGER_TYPES.get(key) or _INTEGER_TYPES.setdefault(key, IntegerType(width, signedness))
 
 
-class TensorType(Interned, TypeAttribute):
+if TYPE_CHECKING:
+    _XdslTensor = TypeAttribute
+else:
+    _XdslTensor = builtin.TensorType
+
+
+class TensorType(Interned, _XdslTensor):
     """`tensor<64x32xf16, #blocked>`. `dims` is a tuple; `encoding` is None in TTIR.
 
-    It passes for xDSL's tensor type, which is not interned and boxes every extent.
+    It is an instance of xDSL's tensor type, which is not interned, and equals the one with its parameters.
     """
 
     name = "tensor"
@@ -82,6 +88,37 @@ class TensorType(Interned, TypeAttribute):
             return f"tensor<{body}>"
         return f"tensor<{body}, {writer.attribute(self.encoding)}>"
 
+    # The rest is the interface of xDSL's class. A union of IRDL constraints picks its case by `__class__`.
+    __class__: ClassVar[Any] = builtin.TensorType
+
+    @cached_property
+    def parameters(self) -> tuple[Any, ...]:
+        encoding = builtin.NoneAttr() if self.encoding is None else self.encoding
+        return builtin.TensorType(self.element_type, self.dims, encoding).parameters
+
+    @classmethod
+    def new(cls, params: Sequence[Any]) -> TensorType:
+        shape, element, encoding = params
+        dims = tuple(extent.data for extent in shape)
+        return cls(element, dims, None if isinstance(encoding, builtin.NoneAttr) else encoding)
+
+    @property
+    def shape(self) -> builtin.ArrayAttr[builtin.IntAttr]:
+        return self.parameters[0]
+
+    def __eq__(self, other: Any) -> bool:
+        return self is other or (type(other) is builtin.TensorType and self.parameters == other.parameters)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """That of `parameters`, without building them: xDSL's attributes hash as tuples of their fields."""
+        return hash(
+            ((tuple(zip(self.dims)),), self.element_type, () if self.encoding is None else self.encoding)
+        )
+
     def get_shape(self) -> tuple[int, ...]:
         return self.dims
 
@@ -93,9 +130,6 @@ class TensorType(Interned, TypeAttribute):
 
     def element_count(self) -> int:
         return self.size
-
-
-builtin.TensorType.register(TensorType)
 
 
 class FunctionType(Interned, TypeAttribute):
@@ -137,14 +171,3 @@ def is_float(scalar: Attribute) -> bool:
 def bit_width(of: Attribute) -> int:
     """Bits in a scalar, or in one element of a tensor. Pointers and `index` have 64."""
     return getattr(element_type(of), "bitwidth", 64)
-
-
-@cache
-def _interned_tensor(foreign: Any) -> TensorType:
-    encoding = None if isinstance(foreign.encoding, builtin.NoneAttr) else foreign.encoding
-    return TensorType(foreign.element_type, foreign.get_shape(), encoding)
-
-
-def own_type(given: Attribute) -> Attribute:
-    """Our form of a type that may have been built with xDSL's tensor class."""
-    return _interned_tensor(given) if type(given) is builtin.TensorType else given

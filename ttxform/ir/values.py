@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import Any, TypeVar
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue, SSAValues, Use
 
@@ -19,6 +20,9 @@ class Result(OpResult[Any], metaclass=PlainChecks):
     def __init__(self, of: Attribute, op: Operation, index: int) -> None:
         self.first_use = self._name = None
         self._type, self.op, self.index = of, op, index
+
+    if not TYPE_CHECKING:
+        type = property(attrgetter("_type"))
 
 
 class Results(SSAValues[Any]):
@@ -36,6 +40,9 @@ class Operands(list[SSAValue]):
         self[index].remove_use(use)
         value.add_use(use)
         list.__setitem__(self, index, value)
+
+    def __hash__(self) -> int:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return hash(tuple(self))
 
 
 def set_type(value: SSAValue, new: Attribute) -> None:

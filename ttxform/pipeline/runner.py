@@ -15,6 +15,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import IllegalKernel, TtxformError
 from ttxform.pipeline.catalog import USER_PASSES, build_pass, runs_in_triton
 from ttxform.pipeline.steps import Step
+from ttxform.pipeline.user_passes import apply_user_pass
 from ttxform.releases import Release
 from ttxform.syntax.verify import verify
 
@@ -113,7 +114,10 @@ class Runner:
 
     def _apply(self, step: Step, native_pass: ModulePass, module: ModuleOp) -> None:
         try:
-            native_pass.apply(Context(), module)
+            if step.name in USER_PASSES:
+                apply_user_pass(native_pass, module)
+            else:
+                native_pass.apply(Context(), module)
         except TtxformError as failure:
             if isinstance(failure, IllegalKernel) or not step.optional:
                 raise

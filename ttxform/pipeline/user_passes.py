@@ -34,6 +34,16 @@ def register(kind: type[ModulePass]) -> str:
     return name
 
 
+def apply_user_pass(user_pass: ModulePass, module: ModuleOp) -> None:
+    """Runs a pass that may use xDSL's classes where we have our own."""
+    from ttxform.ecosystem.contexts import lazy_context
+    from ttxform.ecosystem.twins import adopt_module, guard_twins
+
+    guard_twins()
+    user_pass.apply(lazy_context(), module)
+    adopt_module(module)
+
+
 def placement(step: Step) -> Placed | None:
     """Where the pass's class asks to stand in the pipelines, with `before` or `after`."""
     kind = pass_class(step.name) if step.name in NATIVE_PASSES else USER_PASSES.get(step.name)
@@ -59,7 +69,10 @@ def _pattern_pass(patterns: list[RewritePattern], module: ModuleType, default_na
 
 
 def _register_module(module: ModuleType, default_name: str) -> list[str]:
-    """The passes that the module defines, or else one pass of all its patterns."""
+    """Its dialects, and the passes that it defines, or else one pass of all its patterns."""
+    from ttxform.ecosystem.contexts import register_dialects_of
+
+    has_dialects = register_dialects_of(module)
 
     def own_classes(base: type) -> list[Any]:
         classes = [
@@ -73,13 +86,13 @@ def _register_module(module: ModuleType, default_name: str) -> list[str]:
         return [register(kind) for kind in passes]
     patterns = [item for item in vars(module).values() if isinstance(item, RewritePattern)]
     patterns += [kind() for kind in own_classes(RewritePattern) if not any(type(p) is kind for p in patterns)]
-    if not patterns:
-        raise TtxformError(f"{module.__file__} defines no ModulePass and no RewritePattern")
-    return [register(_pattern_pass(patterns, module, default_name))]
+    if not (patterns or has_dialects):
+        raise TtxformError(f"{module.__file__} defines no ModulePass and no RewritePattern, nor a Dialect")
+    return [register(_pattern_pass(patterns, module, default_name))] if patterns else []
 
 
 def load_file(path: Path) -> list[str]:
-    """Runs a Python file and registers its passes."""
+    """Runs a Python file and registers its dialects and passes."""
     try:
         code = path.read_bytes()
     except OSError as failure:

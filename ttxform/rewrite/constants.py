@@ -5,6 +5,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute, Block, Operation, Region
+from xdsl.pattern_rewriter import PatternRewriterListener
 
 from ttxform.dialects.arith import ConstantOp
 from ttxform.dialects.builtin import UnregisteredOp
@@ -32,8 +33,8 @@ class ConstantGatherer:
     As it sees every op, it also lists them, and the regions that have several blocks.
     """
 
-    def __init__(self, root: Operation, parents_first: bool) -> None:
-        self.parents_first = parents_first
+    def __init__(self, root: Operation, parents_first: bool, listener: PatternRewriterListener) -> None:
+        self.parents_first, self.listener = parents_first, listener
         self.constants: list[Operation] = []
         self.other_ops: list[Operation] = []
         self.branching_regions: list[Region] = []
@@ -68,7 +69,9 @@ class ConstantGatherer:
         first = known.setdefault(constant_key(op.properties.get("value"), op.results[0]._type), op)
         if first is not op:
             first.location = first.location if first.location is op.location else UNKNOWN
+            self.listener.handle_operation_replacement(op, first.results)
             move_uses(op.results[0], first.results[0])
+            self.listener.handle_operation_removal(op)
             return unlink(op)
         self.constants.append(op)
         if not at_top:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from xdsl.ir import Attribute, Operation, Region, SSAValue
-from xdsl.pattern_rewriter import RewritePattern
+from xdsl.pattern_rewriter import PatternRewriterListener, RewritePattern
 
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.effects import is_dead
@@ -25,21 +25,26 @@ _MAX_REWRITES_PER_OP = 200
 
 
 class _Driver(Rewriter):
-    def __init__(self, root: Operation, rules: RuleSet, top_down: bool) -> None:
+    def __init__(
+        self, root: Operation, rules: RuleSet, top_down: bool, listener: PatternRewriterListener
+    ) -> None:
         super().__init__(root)
+        self.listener = listener
+        self.extend_from_listener(listener)
         self.root, self.rules, self.top_down = root, rules, top_down
         self.worklist: dict[Operation, None] = {}
         # Regions that changed. Their ops are looked at again once the body is done, not after every
         # change, which would take quadratic time.
         self.changed_regions: dict[Region | None, None] = {}
+        self.operation_insertion_handler.append(self.enqueue)
+        self.operation_modification_handler.append(self.enqueue)
+        self.operation_removal_handler.append(self.revisit_surroundings)
 
     def enqueue(self, op: Operation) -> None:
         if (block := op.parent) is not None:
             self.worklist[op] = self.changed_regions[block.parent] = None
 
-    handle_operation_insertion = handle_operation_modification = enqueue
-
-    def handle_operation_removal(self, op: Operation) -> None:
+    def revisit_surroundings(self, op: Operation) -> None:
         if op.parent is not None:
             self.changed_regions[op.parent.parent] = None
         self.revisit_producers(op)
@@ -57,7 +62,7 @@ class _Driver(Rewriter):
             self.enqueue(region.parent)
 
     def sweep(self, regions: RegionSimplification) -> bool:
-        gathered = ConstantGatherer(self.root, parents_first=self.top_down)
+        gathered = ConstantGatherer(self.root, self.top_down, self.listener)
         branching, ops = gathered.branching_regions, gathered.other_ops
         changed = any([erase_unreachable_blocks(region) for region in branching])
         # The last in the list comes first. Constants wait to the end, by when they may be unused.
@@ -112,10 +117,10 @@ class _Driver(Rewriter):
                 self.apply_fold(op, folded)
                 return True
         if normalize is not None and normalize(op):
-            self.enqueue(op)
+            self.notify_op_modified(op)
             return True
         if rules := self.rules[kind]:
-            self.has_done_action, self._current_operation = False, op
+            self.has_done_action, self.current_operation = False, op
             for rewrite in rules:
                 self._block, self._next, self.location = op.parent, op, op.location
                 rewrite(op, self)
@@ -139,9 +144,11 @@ def apply_patterns(
     top_down: bool = False,
     regions: RegionSimplification = "aggressive",
     max_sweeps: int = MAX_SWEEPS,
+    listener: PatternRewriterListener | None = None,
 ) -> bool:
     """Rewrites all that `root` holds, and tells whether anything changed."""
-    driver = _Driver(root, patterns if isinstance(patterns, RuleSet) else RuleSet(patterns), top_down)
+    rules = patterns if isinstance(patterns, RuleSet) else RuleSet(patterns)
+    driver = _Driver(root, rules, top_down, listener or PatternRewriterListener())
     sweeps = 0
     while sweeps < max_sweeps and driver.sweep(regions):
         sweeps += 1

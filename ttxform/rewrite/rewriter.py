@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, cast
 
 from xdsl.dialects.builtin import LocationAttr
@@ -10,13 +10,20 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
 
+from ttxform.dialects import scf
 from ttxform.dialects.arith import ConstantOp
+from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.foreign import adopt_parts
 from ttxform.ir.links import link, move_uses, unlink
 from ttxform.ir.locations import UNKNOWN
+from ttxform.ir.op import Op
 from ttxform.ir.traits import ConstantLike
 from ttxform.ir.types import dims_of
 from ttxform.ir.values import set_type
 from ttxform.ir.walk import block_ops, nested_ops
+from ttxform.rewrite.loops import new_for, new_if
+
+Body = Callable[..., Sequence[SSAValue] | SSAValue | None]
 
 
 class Rewriter(PatternRewriter):
@@ -30,7 +37,7 @@ class Rewriter(PatternRewriter):
         self.operation_insertion_handler, self.block_creation_handler = [], []
         self.operation_removal_handler, self.operation_modification_handler = [], []
         self.operation_replacement_handler = []
-        self._current_operation, self._name_hint, self.has_done_action = anchor, None, False
+        self.current_operation, self.has_done_action = anchor, False
         self.before(anchor)
 
     def before(self, op: Operation) -> Self:
@@ -80,6 +87,8 @@ class Rewriter(PatternRewriter):
             for unplaced in (op, *nested_ops(op)) if op.regions else (op,):
                 if unplaced.location is UNKNOWN:
                     unplaced.location = location
+        if not isinstance(op, Op):
+            adopt_parts(op)
         link(op, cast(Block, block if following is None else following.parent), following)
         self.has_done_action = True
         self.handle_operation_insertion(op)
@@ -92,6 +101,36 @@ class Rewriter(PatternRewriter):
     def constant(self, of: Attribute, number: float) -> OpResult[Any]:
         """Inserts a scalar or splat constant."""
         return self.add(ConstantOp.number(of, number))
+
+    def copy_body(self, block: Block, arguments: Sequence[SSAValue] = ()) -> list[SSAValue]:
+        """Inserts copies of the ops of `block`, run on `arguments`, and returns what its terminator gives."""
+        values: ValueMap = dict(zip(block.args, arguments, strict=True))
+        *ops, terminator = block_ops(block)
+        self.insert([clone(op, values) for op in ops])
+        return [values.get(value, value) for value in terminator.operands]
+
+    def build_for(
+        self, lower: SSAValue, upper: SSAValue, step: SSAValue, initial: Sequence[SSAValue], body: Body
+    ) -> scf.ForOp:
+        """Inserts a loop. `body(counter, *carried)` inserts its ops, and returns the next carried values."""
+        loop = self.insert(new_for(lower, upper, step, initial))
+        self._fill(loop.yield_op, body, loop.body.args)
+        return loop
+
+    def build_if(self, condition: SSAValue, then: Body, otherwise: Body | None = None) -> scf.IfOp:
+        """Inserts a branch. Each function inserts the ops of an arm, and returns that arm's results."""
+        branch = self.insert(new_if(condition, with_else=otherwise is not None))
+        for end, arm in zip(branch.yields, filter(None, (then, otherwise))):
+            self._fill(end, arm)
+        branch.set_result_types(branch.yields[0].operand_types)
+        return branch
+
+    def _fill(self, end: Operation, body: Body, arguments: Sequence[SSAValue] = ()) -> None:
+        outside = self._block, self._next, self.location
+        self.before(end)
+        given = body(*arguments)
+        end.operands = [given] if isinstance(given, SSAValue) else given or ()
+        self._block, self._next, self.location = outside
 
     def replace(
         self,
@@ -116,6 +155,7 @@ class Rewriter(PatternRewriter):
             raise ValueError(
                 f"{op.name} has {len(op.results)} results, but is replaced by {len(values)} values"
             )
+        self.handle_operation_replacement(op, values)
         for old, new in zip(op.results, values):
             if new is not None:
                 self.replace_all_uses_with(old, new)

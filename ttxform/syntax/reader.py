@@ -11,17 +11,25 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ttxform.dialects.builtin import ModuleOp, UnregisteredOp, unregistered_op
+from ttxform.dialects.history import restore_groups
 from ttxform.dialects.reader import DialectReader
-from ttxform.dialects.registry import explain_unknown_op, find_op, is_known_dialect
+from ttxform.dialects.registry import (
+    USER_CLASSES,
+    explain_unknown_op,
+    find_attribute,
+    find_op,
+    is_known_dialect,
+)
 from ttxform.errors import Source
 from ttxform.ir import op_text
+from ttxform.ir.foreign import settle
 from ttxform.ir.locations import UNKNOWN, FileLoc
 from ttxform.ir.op import OP_CLASSES, Op
 from ttxform.ir.op_text import Argument, Name
 from ttxform.limits import MAX_REGION_DEPTH
 from ttxform.linear import LayoutError
 from ttxform.syntax.format_reader import compile_reader
-from ttxform.syntax.spellings import has_history, note_release, restore_groups
+from ttxform.syntax.spellings import has_history, note_release
 
 _USE = re.compile(r"(%[\w$.-]++)(?:#([0-9]{1,9}))?", re.ASCII)
 _DEFINITION = re.compile(r"(%[\w$.-]++)(?: *+: *+([0-9]{1,9}))?", re.ASCII)
@@ -96,7 +104,10 @@ class Reader(DialectReader, op_text.Reader):
             kind = self._op_class(name_offset)
         written_name = self.op_name
         try:
-            op = self._generic_op(kind, name_offset) if self.text[name_offset] == '"' else kind.read(self)
+            if not issubclass(kind, Op):
+                op = self._user_op(kind, name_offset)
+            else:
+                op = self._generic_op(kind, name_offset) if self.text[name_offset] == '"' else kind.read(self)
             if has_history(kind):
                 op.modernize(self)
                 note_release(self, op, written_name, bool(names))
@@ -109,6 +120,25 @@ class Reader(DialectReader, op_text.Reader):
         if names:
             self._name_results(op, names, start)
         return op
+
+    def _user_op(self, kind: Any, start: int) -> Any:
+        from ttxform.ecosystem.user_syntax import read_op
+
+        op = self._generic_op(kind, start) if self.text[start] == '"' else read_op(kind, self)
+        settle(op)
+        return op
+
+    def _read_dialect_attribute(self, name: str, start: int) -> Attribute:
+        if name not in USER_CLASSES or find_attribute(name):
+            return super()._read_dialect_attribute(name, start)
+        from ttxform.ecosystem.user_syntax import read_attribute
+
+        self.pos = start
+        try:
+            with self.nesting():
+                return read_attribute(self)
+        except VerifyException as failure:
+            self.fail(f"invalid {name}: {failure}", start)
 
     def by_format(self, kind: type[Op]) -> Op:
         if kind.syntax is None:
@@ -255,7 +285,7 @@ class Reader(DialectReader, op_text.Reader):
 
     def _op_class(self, start: int) -> type[Op]:
         name, quoted = self.op_name, self.text[start] == '"'
-        if kind := find_op(name if quoted or "." in name else f"builtin.{name}"):
+        if kind := find_op(name if quoted or "." in name else f"builtin.{name}") or USER_CLASSES.get(name):
             return kind
         if not (quoted and self.allow_unregistered) or is_known_dialect(name):
             self.fail(explain_unknown_op(name), start)
@@ -275,8 +305,8 @@ class Reader(DialectReader, op_text.Reader):
         inputs, outputs = self.function_type()
         self.check_types(operands, inputs, types_start)
         op = kind.create(operands=operands, result_types=outputs, successors=successors, regions=regions)
-        if isinstance(op, UnregisteredOp):
-            op.properties, op.attributes = properties, attributes
+        if isinstance(op, UnregisteredOp) or not isinstance(op, Op):
+            op.properties, op.attributes = op.properties | properties, op.attributes | attributes
             return op
         op.properties = {name: properties.pop(name) for name in kind.older_properties if name in properties}
         op.add_attributes(properties)

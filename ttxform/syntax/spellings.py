@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation
 
 from ttxform.dialects.history import (
     DISPENSABLE_PROPERTIES,
@@ -62,33 +61,6 @@ def check_expressible(op: Op, release: Release) -> None:
             raise Inexpressible(f"its '{field}'")
         if not given and release.has(span) and field in ONCE_REQUIRED_OPERANDS:
             raise Inexpressible(f"it without '{field}'")
-
-
-def _groups_by_type(fields: Sequence[ValueField], values: Sequence[SSAValue]) -> IntArray:
-    sizes, start = [], 0
-    for field in fields:
-        end = start + (field.arity is Arity.ONE)
-        last = min(len(values), len(values) if field.arity is Arity.MANY else start + 1)
-        while end < last and field.constraint.allows(values[end].type):
-            end += 1
-        sizes.append(end - start)
-        start = end
-    return IntArray(tuple(sizes))
-
-
-def restore_groups(op: Op) -> None:
-    """For the generic form of a release with other groups: the types tell which value is which."""
-    spans = FIELD_SPANS.get(op.name, {})
-    if "token" in spans and not op.results:
-        op.set_result_types(op.infer_types() or ())
-    for key, sized, fields, values in (
-        (OPERAND_SEGMENTS, op.sized_operands, op.operand_fields, op.operands),
-        (RESULT_SEGMENTS, op.sized_results, op.result_fields, op.results),
-    ):
-        stated = op.properties.get(key)
-        complete = isinstance(stated, IntArray) and len(stated.values) == len(fields)
-        if sized and not complete and any(field.name in spans for field in fields):
-            op.properties[key] = _groups_by_type(fields, values)
 
 
 def written_properties(op: Op, release: Release) -> dict[str, Attribute]:

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.registry import USER_CLASSES
 from ttxform.ir import op_text
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.op import Op
@@ -70,6 +71,10 @@ class Writer(AliasingWriter, op_text.Writer):
                 check_expressible(op, self.release)
                 name, results = op.name_in(self.release), results if has_results_in(op, self.release) else ()
             custom = op.write(self) if isinstance(op, Op) and not self.generic else None
+            if custom is None and name in USER_CLASSES and not (self.generic or isinstance(op, Op)):
+                from ttxform.ecosystem.user_syntax import write_op
+
+                custom = write_op(op, self)
             if custom is None:
                 text = self._generic_op(op, name, results)
             else:

@@ -5,3 +5,6 @@ from ttxform.dialects.amdg.memory import *
 from ttxform.dialects.amdg.registers import *
 from ttxform.dialects.amdg.synchronization import *
 from ttxform.dialects.amdg.tdm import *
+from ttxform.dialects.declaration import OwnDialect
+
+AMDG = OwnDialect("amdg")

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
+from xdsl.traits import HasFolder
 
 from ttxform.ir.constants import constant_type, number_attr, splat_raw
 from ttxform.ir.constraints import (
@@ -14,6 +15,7 @@ from ttxform.ir.constraints import (
 )
 from ttxform.ir.fields import result_def
 from ttxform.ir.floats import float_format
+from ttxform.ir.foreign import xdsl_attribute
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop
 from ttxform.ir.traits import ConstantLike, Pure
@@ -29,11 +31,19 @@ if TYPE_CHECKING:
     from ttxform.ir.op_text import Reader, Writer
 
 
+class _FoldsToValue(HasFolder):
+    """Through which xDSL's `ConstantLike.get_constant_value` finds the value."""
+
+    @classmethod
+    def fold(cls, op: Operation) -> Sequence[Attribute]:
+        return [xdsl_attribute(op.properties["value"])]
+
+
 class ConstantOp(Op):
     name = "arith.constant"
     value: Attribute = attr_prop()
     result = result_def()
-    traits = traits_def(Pure(), ConstantLike())
+    traits = traits_def(Pure(), ConstantLike(), _FoldsToValue())
 
     @staticmethod
     def of(value: Attribute) -> ConstantOp:

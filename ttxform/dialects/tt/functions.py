@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr
 from xdsl.ir import Attribute, BlockArgument, Operation, Region
 from xdsl.irdl import traits_def
+from xdsl.traits import SymbolOpInterface
 
 from ttxform.ir.fields import (
     region_def,
@@ -57,7 +58,7 @@ class FuncOp(Op):
     arg_attrs: ArrayAttr[DictionaryAttr] | None = attr_prop(ArrayAttr, None)
     res_attrs: ArrayAttr[DictionaryAttr] | None = attr_prop(ArrayAttr, None)
     body = region_def()
-    traits = traits_def(IsolatedFromAbove(), Within("builtin.module"))
+    traits = traits_def(IsolatedFromAbove(), Within("builtin.module"), SymbolOpInterface())
 
     @property
     def is_public(self) -> bool:

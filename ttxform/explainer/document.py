@@ -5,9 +5,9 @@ from typing import Any
 
 from xdsl.ir import Attribute, Operation
 
-from ttxform.explain.findings import Finding, Kind, Severity
-from ttxform.explain.report import Report
-from ttxform.explain.sources import Sources
+from ttxform.explainer.findings import Finding, Kind, Severity
+from ttxform.explainer.report import Report
+from ttxform.explainer.sources import Sources
 from ttxform.ir.walk import nested_ops
 from ttxform.syntax.parse import parse_module
 from ttxform.syntax.writer import write_module

@@ -6,8 +6,8 @@ from ttxform.analysis.versions import is_fallback
 from ttxform.cost.conversion import ConversionKind, conversion
 from ttxform.dialects import ttg
 from ttxform.dialects.encodings import DistributedEncoding, layout_of
-from ttxform.explain.findings import Cause, Finding, Kind, Severity
-from ttxform.explain.wording import op_word, size, tile
+from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.wording import op_word, size, tile
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import find_all
 from ttxform.transforms.layouts.reasons import Reason, conversion_reasons

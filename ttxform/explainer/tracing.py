@@ -17,8 +17,8 @@ from ttxform.analysis.axis.info import extents, step_of
 from ttxform.analysis.flow import backward_slice
 from ttxform.analysis.origins import handed_over
 from ttxform.dialects import arith, scf, tt
-from ttxform.explain import blame
-from ttxform.explain.findings import Cause
+from ttxform.explainer import blame
+from ttxform.explainer.findings import Cause
 from ttxform.ir.traits import Elementwise
 
 _MOST_CAUSES = 3

@@ -9,8 +9,8 @@ from ttxform.cost.banks import BankReport, bank_conflicts
 from ttxform.cost.shared_memory import buffer_bytes
 from ttxform.dialects import ttg
 from ttxform.dialects.encodings import DistributedEncoding, SharedEncoding, layout_of
-from ttxform.explain.findings import Cause, Finding, Kind, Severity
-from ttxform.explain.wording import size, tile
+from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.wording import size, tile
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import LayoutError

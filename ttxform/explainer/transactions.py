@@ -12,7 +12,7 @@ from ttxform.analysis.addresses import Grid
 from ttxform.analysis.axis import AxisInfo
 from ttxform.cost.transactions import SECTOR_BYTES
 from ttxform.dialects.encodings import layout_of
-from ttxform.explain.access_forms import Access
+from ttxform.explainer.access_forms import Access
 from ttxform.linear.gf2 import all_combinations
 from ttxform.targets import Target
 

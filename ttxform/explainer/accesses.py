@@ -6,11 +6,11 @@ from ttxform.analysis.addresses import AddressAnalysis
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.analysis import thread_run
 from ttxform.analysis.versions import is_fallback
-from ttxform.explain.access_forms import Access, access_of, best_width, buffer_run, memory_dim, width_of
-from ttxform.explain.findings import Cause, Finding, Kind, Severity
-from ttxform.explain.tracing import Fact, Goal, Tracer
-from ttxform.explain.transactions import Traffic, segment_bytes, traffic_of
-from ttxform.explain.wording import op_word, tile
+from ttxform.explainer.access_forms import Access, access_of, best_width, buffer_run, memory_dim, width_of
+from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.tracing import Fact, Goal, Tracer
+from ttxform.explainer.transactions import Traffic, segment_bytes, traffic_of
+from ttxform.explainer.wording import op_word, tile
 from ttxform.ir.walk import nested_ops
 from ttxform.targets import Target
 

@@ -6,9 +6,9 @@ from hashlib import sha256
 from html import escape
 from importlib.resources import files
 
-from ttxform.explain.document import Document, Listing, context, cures, heading, needs_attention, tally
-from ttxform.explain.findings import Severity
-from ttxform.explain.sources import Sources
+from ttxform.explainer.document import Document, Listing, context, cures, heading, needs_attention, tally
+from ttxform.explainer.findings import Severity
+from ttxform.explainer.sources import Sources
 
 _LINES_AROUND = 6
 _IR_TOKENS = re.compile(
@@ -129,7 +129,7 @@ class _Page:
 
 def _asset(name: str) -> tuple[str, str]:
     """The text, and the hash by which the page's policy allows it and nothing else."""
-    text = files("ttxform.explain").joinpath(name).read_text()
+    text = files("ttxform.explainer").joinpath(name).read_text()
     return text, f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 

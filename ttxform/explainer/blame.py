@@ -4,8 +4,8 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.origins import is_kernel_argument as is_argument
 from ttxform.dialects import arith, tt
-from ttxform.explain.findings import Cause
-from ttxform.explain.wording import location_of, op_word, value_name
+from ttxform.explainer.findings import Cause
+from ttxform.explainer.wording import location_of, op_word, value_name
 
 _CLAMPS = ("arith.minsi", "arith.maxsi", "arith.minui", "arith.maxui")
 

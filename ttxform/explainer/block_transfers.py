@@ -9,8 +9,8 @@ from ttxform.analysis.addresses import AddressAnalysis
 from ttxform.analysis.axis.info import step_of
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.explain.findings import Cause, Finding, Kind, Severity
-from ttxform.explain.wording import op_word, tile
+from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.wording import op_word, tile
 from ttxform.ir.clone import clone
 from ttxform.ir.types import TensorType, dims_of
 from ttxform.ir.walk import find_all

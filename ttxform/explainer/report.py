@@ -11,13 +11,13 @@ from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.threads import NUM_WARPS, Threads, target_of
 from ttxform.errors import Source
-from ttxform.explain.accesses import access_findings
-from ttxform.explain.block_transfers import block_io_findings, tma_findings
-from ttxform.explain.buffers import buffer_findings
-from ttxform.explain.conversions import conversion_findings
-from ttxform.explain.dots import Obstacles, dot_findings, dot_obstacles
-from ttxform.explain.findings import Finding, Kind, Severity, ranked
-from ttxform.explain.miscompiles import miscompile_findings, overclaimed_indices
+from ttxform.explainer.accesses import access_findings
+from ttxform.explainer.block_transfers import block_io_findings, tma_findings
+from ttxform.explainer.buffers import buffer_findings
+from ttxform.explainer.conversions import conversion_findings
+from ttxform.explainer.dots import Obstacles, dot_findings, dot_obstacles
+from ttxform.explainer.findings import Finding, Kind, Severity, ranked
+from ttxform.explainer.miscompiles import miscompile_findings, overclaimed_indices
 from ttxform.ir.clone import clone
 from ttxform.ir.walk import nested_ops
 from ttxform.pipeline.catalog import build_pass

@@ -11,8 +11,8 @@ from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.carried_invariants import carried_invariants
 from ttxform.analysis.ranges import Sign
 from ttxform.dialects import arith, scf, tt
-from ttxform.explain.findings import Cause, Finding, Kind, Severity
-from ttxform.explain.wording import value_name
+from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.wording import value_name
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import f16, is_float

@@ -6,8 +6,8 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ttxform.explain.document import Document, context, cures, heading, needs_attention, tally
-from ttxform.explain.findings import Severity
+from ttxform.explainer.document import Document, context, cures, heading, needs_attention, tally
+from ttxform.explainer.findings import Severity
 
 _MARGIN = 6
 _LONGEST_LINE = 300
