@@ -2,11 +2,11 @@
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from ttxform.ir.walk import block_ops
+from ttxform.ir.walk import block_ops, successors_of
 
 
 def _successors(block: Block) -> tuple[Block, ...]:
-    return block.last_op._successors if block.last_op else ()
+    return successors_of(block.last_op) if block.last_op else ()
 
 
 def reverse_post_order(region: Region) -> list[Block]:

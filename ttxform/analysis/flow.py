@@ -119,7 +119,7 @@ class ForwardAnalysis(Generic[Fact]):
             self._run_graph(region, entry)
 
     def _run_block(self, block: Block) -> None:
-        op = block._first_op
+        op = block.first_op
         while op is not None:
             if not op.regions:
                 self.transfer(op)
@@ -135,7 +135,7 @@ class ForwardAnalysis(Generic[Fact]):
                         self._forward(op, captures(op), region.first_block.args)
                     self.run(region)
                 self.transfer(op)
-            op = op._next_op
+            op = op.next_op
 
     def _merge(self, value: SSAValue, fact: Fact) -> bool:
         old = self.facts.get(value)

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.ir import Attribute, Operation, OpResult, SSAValue, SSAValues, Use
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues, Use
+from xdsl.utils.exceptions import VerifyException
 
 from ttxform.ir.attribute import PlainChecks
 
@@ -45,9 +46,32 @@ class Operands(list[SSAValue]):
         return hash(tuple(self))
 
 
+class ForwardValue(SSAValue[Any]):
+    """Stands in for a value whose definition comes later in the text."""
+
+    def __init__(self, label: str, offset: int) -> None:
+        self._type, self.label, self.offset = None, label, offset
+
+    @property
+    def owner(self) -> Operation:
+        raise VerifyException("uses a value that is not defined yet")
+
+
 def set_type(value: SSAValue, new: Attribute) -> None:
     """Retypes a value in place; unlike xDSL's way this keeps its identity and location."""
     value._type = new
+
+
+def set_name(value: SSAValue, name: str) -> None:
+    """Keeps the name as it is; `name_hint` refuses some and cuts a suffix off others."""
+    value._name = name
+
+
+def set_arguments(block: Block, types: Iterable[Attribute]) -> None:
+    """Gives a block that has none its arguments."""
+    block._args = Block(arg_types=types).args
+    for argument in block._args:
+        argument.block = block
 
 
 def append_result(op: Operation, of: Attribute) -> OpResult:

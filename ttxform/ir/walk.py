@@ -1,11 +1,15 @@
 """Finding ops. Walks return lists: faster than xDSL's generators, and safe to edit under."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import TypeVar
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 OpT = TypeVar("OpT", bound=Operation)
+
+successors_of: Callable[[Operation], tuple[Block, ...]] = attrgetter("_successors")
+"""As a tuple, where `op.successors` builds a view."""
 
 
 def block_ops(block: Block) -> list[Operation]:

@@ -43,18 +43,18 @@ class ConstantGatherer:
     def _gather_regions(self, op: Operation, entry: Block | None, known: dict[Hashable, Operation]) -> None:
         isolated = entry is None or keeps_its_constants(op)
         for region in op.regions:
-            block = region._first_block
-            if block is not region._last_block:
+            block = region.first_block
+            if block is not region.last_block:
                 self.branching_regions.append(region)
             top, seen = (block, {}) if isolated else (entry, known)
             while block is not None and top is not None:
                 self._gather(block, top, seen)
-                block = block._next_block
+                block = block.next_block
 
     def _gather(self, block: Block, entry: Block, known: dict[Hashable, Operation]) -> None:
-        at_top, following, others = block is entry, block._first_op, self.other_ops
+        at_top, following, others = block is entry, block.first_op, self.other_ops
         while (op := following) is not None:
-            following, kind = op._next_op, type(op)
+            following, kind = op.next_op, type(op)
             if kind is ConstantOp or kind is PoisonOp:
                 self._place(op, entry, known, at_top)
                 continue
@@ -66,7 +66,7 @@ class ConstantGatherer:
                 self._gather_regions(op, entry, known)
 
     def _place(self, op: Operation, entry: Block, known: dict[Hashable, Operation], at_top: bool) -> None:
-        first = known.setdefault(constant_key(op.properties.get("value"), op.results[0]._type), op)
+        first = known.setdefault(constant_key(op.properties.get("value"), op.results[0].type), op)
         if first is not op:
             first.location = first.location if first.location is op.location else UNKNOWN
             self.listener.handle_operation_replacement(op, first.results)
@@ -77,4 +77,4 @@ class ConstantGatherer:
         if not at_top:
             op.location = op.location if op.parent is entry else UNKNOWN
             unlink(op)
-            link(op, entry, entry._first_op)
+            link(op, entry, entry.first_op)

@@ -80,7 +80,7 @@ def _visit_block(block: Block, known: _Known) -> list[list[Operation]]:
 
 
 def _key(op: Operation) -> Hashable:
-    operands = op._operands
+    operands = op.operands
     if not operands:
         return type(op), frozenset(op.properties.values())
     if op.has_trait(Commutative):

@@ -52,7 +52,7 @@ class _Driver(Rewriter):
             self.revisit_producers(nested)
 
     def revisit_producers(self, op: Operation) -> None:
-        for operand in op._operands:
+        for operand in op.operands:
             if (definition := getattr(operand, "op", None)) is not None:
                 self.worklist[definition] = None
 
@@ -87,7 +87,7 @@ class _Driver(Rewriter):
             op = worklist.popitem()[0]
             if (block := op.parent) is None or (confined and not self.root.is_ancestor(block)):
                 continue
-            if op._next_op is None and block.parent in changed_regions:
+            if op.next_op is None and block.parent in changed_regions:
                 self.revisit_holder(block.parent)
             if simplify(op):
                 rewrites += 1
@@ -107,7 +107,7 @@ class _Driver(Rewriter):
         fold, normalize = folds_of(kind)
         if fold is not None:
             # Calls with a fixed number of arguments are much the quicker.
-            if len(operands := op._operands) == 2:
+            if len(operands := op.operands) == 2:
                 folded = fold(op, constant_of(operands[0]), constant_of(operands[1]))
             elif len(operands) == 1:
                 folded = fold(op, constant_of(operands[0]))

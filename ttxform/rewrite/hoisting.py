@@ -24,7 +24,7 @@ def invariant_ops(loop: scf.LoopOp) -> Iterator[Operation]:
         body = region.block
         for op in block_ops(body):
             for user in (op, *nested_ops(op)) if op.regions else (op,):
-                if any(_block_of(operand) is body for operand in user._operands):
+                if any(_block_of(operand) is body for operand in user.operands):
                     break
             else:
                 if not op.has_trait(IsTerminator):

@@ -10,7 +10,8 @@ from ttxform.dialects import cf, scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.traits import ConstantLike
-from ttxform.ir.walk import block_ops, nested_ops
+from ttxform.ir.values import users
+from ttxform.ir.walk import block_ops, nested_ops, successors_of
 from ttxform.rewrite.folding import Constant, constant_of, fold
 from ttxform.rewrite.loops import known_trips
 
@@ -49,10 +50,8 @@ class ConstantPropagation:
                 return
             constant = None
         self.known[value] = constant
-        use = value.first_use
-        while use is not None:
-            self._pending[use._operation] = None
-            use = use._next_use
+        for user in users(value):
+            self._pending[user] = None
         if value in self._watchers:
             self._pending.update(self._watchers[value])
 
@@ -91,7 +90,7 @@ class ConstantPropagation:
             self._visit_holder(op)
         elif type(op) is tt.CallOp:
             self._visit_call(op)
-        elif op._next_op is None:
+        elif op.next_op is None:
             self._visit_terminator(op, cast(Operation, op.parent_op()))
         elif op.results:
             self._visit_computation(op)
@@ -100,7 +99,7 @@ class ConstantPropagation:
         if op.has_trait(ConstantLike):
             return self._merge(op.results[0], constant_of(op.results[0]))
         try:
-            constants = [self.known[operand] for operand in op._operands]
+            constants = [self.known[operand] for operand in op.operands]
         except KeyError:
             return  # The op is visited again when that operand is computed.
         if (folded := fold(op, constants)) is None:
@@ -146,9 +145,9 @@ class ConstantPropagation:
         if isinstance(op, cf.BranchingOp):
             for edge in self._outcomes(op.condition) if isinstance(op, cf.CondBranchOp) else (0,):
                 self._reach(*op.edges()[edge])
-        elif op._successors or op.results:
+        elif successors_of(op) or op.results:
             self._vary(op.results)
-            for block in op._successors:
+            for block in successors_of(op):
                 self._reach(block, None)
         elif isinstance(op, tt.ReturnOp):
             for call in self._callers.get(holder, ()):

@@ -46,7 +46,7 @@ class Rewriter(PatternRewriter):
         return self
 
     def after(self, op: Operation) -> Self:
-        self._block, self._next, self.location = op.parent, op._next_op, op.location
+        self._block, self._next, self.location = op.parent, op.next_op, op.location
         return self
 
     def at_start(self, block: Block, location: LocationAttr | None = None) -> Self:
@@ -201,7 +201,7 @@ class Rewriter(PatternRewriter):
 
     def _detach(self, op: Operation) -> None:
         if op is self._next:
-            self._block, self._next = op.parent, op._next_op
+            self._block, self._next = op.parent, op.next_op
         unlink(op)
 
     def move_before(self, op: Operation, following: Operation) -> None:
@@ -213,7 +213,7 @@ class Rewriter(PatternRewriter):
     def move_after(self, op: Operation, preceding: Operation) -> None:
         if op is not preceding:
             self._detach(op)
-            link(op, cast(Block, preceding.parent), preceding._next_op)
+            link(op, cast(Block, preceding.parent), preceding.next_op)
             self.notify_op_modified(op)
 
     def inline_body(

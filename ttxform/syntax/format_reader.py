@@ -196,11 +196,11 @@ def _infer_results(op: Op, reader: Reader, start: int) -> Sequence[Any]:
     """Inference runs before the verifier, so what it relies on is checked first."""
     for field, group in zip(op.operand_fields, op.operand_groups()):
         for value in group:
-            if value._type is None:
+            if value.type is None:
                 reader.fail(f"'{op.name}' uses a value that is not defined yet", start)
-            if not field.constraint.allows(value._type):
+            if not field.constraint.allows(value.type):
                 reader.fail(
-                    f"'{op.name}' needs {field.constraint.description} as '{field.name}', not {value._type}",
+                    f"'{op.name}' needs {field.constraint.description} as '{field.name}', not {value.type}",
                     start,
                 )
     for name, field in op.property_fields.items():
@@ -247,7 +247,7 @@ def compile_reader(kind: type[Op]) -> Callable[[Reader], Op]:
             if len(sizes) > 1:
                 reader.fail(f"'{kind.name}' needs lists of one length", start)
         if None in groups:
-            key = (*[value._type for value in operands], *op.properties.items())
+            key = (*[value.type for value in operands], *op.properties.items())
             op.set_result_types(
                 inferred.get(key) or inferred.setdefault(key, _infer_results(op, reader, start))
             )

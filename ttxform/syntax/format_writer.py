@@ -92,7 +92,7 @@ class _Compiler:
             return self._spaced(lambda op, writer: writer.block_name(getattr(op, name)))
         if field and field.fixed:
             index = field.index
-            return self._spaced(lambda op, writer: writer.names[op._operands[index]])
+            return self._spaced(lambda op, writer: writer.names[op.operands[index]])
         values = self._values(name)
         return self._spaced(lambda op, writer: writer.values(values(op)))
 
@@ -103,14 +103,14 @@ class _Compiler:
         if field and field.constraint.kind and field.arity is not Arity.MANY and element.text != "qualified":
             return self._spaced(lambda op, writer: "".join(writer.stripped(v.type) for v in values(op)))
         if field and field.arity is Arity.ONE:
-            return self._spaced(lambda op, writer: writer.attribute(getattr(op, name)._type))
-        return self._spaced(lambda op, writer: writer.types([value._type for value in values(op)]))
+            return self._spaced(lambda op, writer: writer.attribute(getattr(op, name).type))
+        return self._spaced(lambda op, writer: writer.types([value.type for value in values(op)]))
 
     def functional_type(self, element: Element) -> list[Piece]:
         inputs, outputs = map(self._values, element.fields)
         return self._spaced(
             lambda op, writer: writer.function_type(
-                [v._type for v in inputs(op)], [v._type for v in outputs(op)]
+                [v.type for v in inputs(op)], [v.type for v in outputs(op)]
             )
         )
 

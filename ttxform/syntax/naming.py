@@ -69,7 +69,7 @@ class Names:
 
     def _kept_name(self, argument: SSAValue) -> str | None:
         """A name that the reader kept, less its suffix if that came from a conflict here."""
-        name = argument._name
+        name = argument.name_hint
         if name is None or _DEFAULT_ARGUMENT.fullmatch(name):
             return None
         stem, _, suffix = name.rpartition("_")

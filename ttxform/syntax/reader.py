@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ttxform.dialects.builtin import ModuleOp, UnregisteredOp, unregistered_op
@@ -23,9 +23,11 @@ from ttxform.dialects.registry import (
 from ttxform.errors import Source
 from ttxform.ir import op_text
 from ttxform.ir.foreign import settle
+from ttxform.ir.links import link
 from ttxform.ir.locations import UNKNOWN, FileLoc
 from ttxform.ir.op import OP_CLASSES, Op
 from ttxform.ir.op_text import Argument, Name
+from ttxform.ir.values import ForwardValue, set_arguments, set_name, set_type
 from ttxform.limits import MAX_REGION_DEPTH
 from ttxform.linear import LayoutError
 from ttxform.syntax.format_reader import compile_reader
@@ -39,17 +41,6 @@ _SIMPLE_HEAD = re.compile(r"(%[\w$.-]++) = ([a-z][\w.]*+)", re.ASCII)
 _ALIASED_LOCATION = re.compile(r"loc\(#\w++\)")
 _ANY_LOCATION = re.compile(r"^(?:[^/\n]|/(?!/))*?\bloc\(", re.MULTILINE)
 _METADATA = re.compile(r"\{-#.*?#-\}", re.DOTALL)
-
-
-class _ForwardValue(SSAValue[Any]):
-    """Stands in for a value whose definition comes later in the text."""
-
-    def __init__(self, label: str, offset: int) -> None:
-        self._type, self.label, self.offset = None, label, offset
-
-    @property
-    def owner(self) -> Operation:
-        raise VerifyException("uses a value that is not defined yet")
 
 
 @dataclass
@@ -67,7 +58,7 @@ class Reader(DialectReader, op_text.Reader):
         self._locate_in_text = locate_all or not self.has_locations
         self._counted_offset, self._counted_line = 0, source.first_line
         self._values: dict[str, SSAValue] = {}
-        self._forward: dict[str, _ForwardValue] = {}
+        self._forward: dict[str, ForwardValue] = {}
         self._locations: dict[str, Attribute] = {}
         self._scopes = [_Scope()]
 
@@ -150,21 +141,21 @@ class Reader(DialectReader, op_text.Reader):
         use = _USE.match(self.text, start) or self.fail_expecting("a value such as '%x'")
         self.move_to(use.end())
         name = use[1] if use[2] in (None, "0") else use[0]
-        return self._values.get(name) or self._forward.setdefault(name, _ForwardValue(name, start))
+        return self._values.get(name) or self._forward.setdefault(name, ForwardValue(name, start))
 
     def check_types(self, values: Sequence[SSAValue], types: Sequence[Attribute], offset: int) -> None:
         if len(values) != len(types):
             self.fail(f"there are {len(values)} values, but {len(types)} types", offset)
         for value, stated in zip(values, types):
-            if value._type is None:
-                value._type = stated
-            elif value._type is not stated and value._type != stated:
+            if (known := value.type) is None:
+                set_type(value, stated)
+            elif known is not stated and known != stated:
                 self.fail(
-                    f"'{self._name_of(value)}' is used as {stated}, but its type is {value._type}", offset
+                    f"'{self._name_of(value)}' is used as {stated}, but its type is {value.type}", offset
                 )
 
     def _name_of(self, value: SSAValue) -> str:
-        if isinstance(value, _ForwardValue):
+        if isinstance(value, ForwardValue):
             return value.label
         return next(name for name, known in self._values.items() if known is value)
 
@@ -221,23 +212,15 @@ class Reader(DialectReader, op_text.Reader):
         return block
 
     def _fill_block(self, block: Block, arguments: Sequence[Argument]) -> None:
-        block._args = Block(arg_types=[argument.type for argument in arguments]).args
+        set_arguments(block, [argument.type for argument in arguments])
         for value, (name, _, location) in zip(block.args, arguments):
-            value.block = block
             value.location = location or self._default_location(name.offset)  # pyright: ignore
             if location is None and self.has_locations:
                 # Loops write no locations for their arguments, so only the text holds those names.
-                value._name = name.text[1:]
+                set_name(value, name.text[1:])
             self._define_value(name.text, value, name.offset)
-        last, text = None, self.text
-        while text[self.pos] not in "^}":
-            op = self.op()
-            op.parent, op._prev_op = block, last
-            if last is None:
-                block._first_op = op
-            else:
-                last._next_op = op
-            block._last_op = last = op
+        while self.text[self.pos] not in "^}":
+            link(self.op(), block, None)
 
     def _default_location(self, offset: int) -> Attribute:
         if not self._locate_in_text:
@@ -274,12 +257,10 @@ class Reader(DialectReader, op_text.Reader):
         self._values[name] = value
         self._scopes[-1].values.append(name)
         if self._forward and (forward := self._forward.get(name)):
-            if forward._type not in (None, value._type):
-                self.fail(
-                    f"'{name}' is used as {forward._type}, but its type is {value._type}", forward.offset
-                )
+            if forward.type not in (None, value.type):
+                self.fail(f"'{name}' is used as {forward.type}, but its type is {value.type}", forward.offset)
             # An op that is still being read may hold the stand-in unlinked: the verifier reports that.
-            forward._type = value._type
+            set_type(forward, value.type)
             forward.replace_all_uses_with(value)
             del self._forward[name]
 

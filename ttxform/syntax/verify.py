@@ -16,7 +16,7 @@ from ttxform.ir.diagnostics import error_at
 from ttxform.ir.op import Op
 from ttxform.ir.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from ttxform.ir.types import TensorType
-from ttxform.ir.walk import block_ops
+from ttxform.ir.walk import block_ops, successors_of
 from ttxform.limits import MAX_TENSOR_ELEMENTS
 from ttxform.linear import LayoutError
 
@@ -58,7 +58,7 @@ def _check_op(op: Operation, threads: Threads) -> None:
         return op.verify_()
     check_fields(op)
     for value in (*op.operands, *op.results):
-        _check_type(op, value._type, threads)
+        _check_type(op, value.type, threads)
     for trait in checked_traits(type(op)):
         trait.verify(op)
     op.verify_()
@@ -84,7 +84,7 @@ class _Verifier:
 
     def op(self, op: Operation) -> None:
         try:
-            for operand in op._operands:
+            for operand in op.operands:
                 if operand not in self.visible:
                     raise VerifyException(
                         "uses a value whose definition does not dominate it, or is outside its function"
@@ -93,12 +93,12 @@ class _Verifier:
                 verify_launch_attributes(op)
             kind = type(op)
             if _is_context_free(kind):
-                types = [id(value._type) for value in (*op._operands, *op.results)]
+                types = [id(value.type) for value in (*op.operands, *op.results)]
                 signature = (
                     kind,
                     self.threads,
                     len(op.results),
-                    op._successors,
+                    successors_of(op),
                     op.regions,
                     *types,
                     *op.properties.items(),
@@ -107,7 +107,7 @@ class _Verifier:
                     _check_op(op, self.threads)
                     self.valid_signatures.add(signature)
                 return
-            if op._next_op is not None and (op.has_trait(IsTerminator) or op._successors):
+            if op.next_op is not None and (op.has_trait(IsTerminator) or successors_of(op)):
                 raise VerifyException("must be the last op of its block")
             _check_op(op, self.threads)
         except VerifyException as failure:

@@ -71,7 +71,7 @@ def may_be_overclaimed(op: Operation, release: Release) -> bool:
     """A quick test for the ops that can end up in `AxisAnalysis.corrected`."""
     if op.attributes and has_hints(op.attributes):
         return True
-    if not op.results or not isinstance(op.results[0]._type, TensorType):
+    if not op.results or not isinstance(op.results[0].type, TensorType):
         return False
     if op.name not in _DOUBTFUL or op.name in rules_of(release).overclaiming:
         return op.name in rules_of(release).overclaiming
@@ -151,11 +151,11 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
                 function.set_argument_attributes(attributes)
 
     def unknown(self, value: SSAValue) -> AxisInfo:
-        return unknown_info(len(extents(value._type)))
+        return unknown_info(len(extents(value.type)))
 
     def join(self, first: AxisInfo, second: AxisInfo, value: SSAValue) -> AxisInfo:
         if self.mode is Mode.SHARP:
-            return sharp_join(first, second, step_of(value._type))
+            return sharp_join(first, second, step_of(value.type))
         return self._rules.settled(join(first, second))
 
     def truth(self, condition: SSAValue, user: Operation) -> bool | None:
@@ -172,7 +172,7 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
             self._note_call(op)
         if not op.results or not (name in RULES or sharp or op.attributes or self._given):
             return
-        operands = [self[operand] for operand in op._operands]
+        operands = [self[operand] for operand in op.operands]
         info = claimed = self._rules.apply(op, operands)
         if self.mode is not Mode.TRITON:
             if name in self._rules.overclaiming:
@@ -184,10 +184,10 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         hinted = bool(op.attributes) and has_hints(op.attributes)
         for result in op.results:
             found, believed = info, claimed
-            if len(info.axes) != len(extents(result._type)):
+            if len(info.axes) != len(extents(result.type)):
                 found = believed = self.unknown(result)
             if hinted:
-                step = None if self.mode is Mode.TRITON else step_of(result._type)
+                step = None if self.mode is Mode.TRITON else step_of(result.type)
                 stated = self._rules.settled(with_hints(found, op.attributes, step))
                 found = best(found, stated) if sharp else stated
                 believed = self._rules.settled(with_hints(believed, op.attributes))
@@ -215,7 +215,7 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         """Holds the claim of an older release against the newest rules and the sharper ones."""
         if isinstance(op, tt.LoadOp) and op.other is not None and is_uniform(op.other):
             return claimed
-        proven, step = rules_of(NEWEST).apply(op, operands), step_of(op.results[0]._type)
+        proven, step = rules_of(NEWEST).apply(op, operands), step_of(op.results[0].type)
         if implies(proven, claimed, step):
             return claimed
         if op.name not in _SIGNED_DIVISIONS and (more := sharper_rule(op, operands)) is not None:

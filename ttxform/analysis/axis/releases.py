@@ -118,7 +118,7 @@ class ReleaseRules(NamedTuple):
         """The facts of the op's first result, before hints."""
         found = self.by_name.get(op.name)
         info = found and found(op, *operands)
-        return self.settled(info) if info else unknown_info(len(extents(op.results[0]._type)))
+        return self.settled(info) if info else unknown_info(len(extents(op.results[0].type)))
 
 
 @cache

@@ -39,7 +39,7 @@ def rule(*names: str, table: dict[str, Rule] = RULES) -> Callable[[Rule], Rule]:
 
 
 def result_dims(op: Any) -> tuple[int, ...]:
-    return extents(op.results[0]._type)
+    return extents(op.results[0].type)
 
 
 @rule("arith.constant")
@@ -207,7 +207,7 @@ def _sum_divisibility(a: Axis, b: Axis, run: int, step: int) -> int:
 @binary("arith.addi", "tt.addptr")
 def _add(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: int) -> Axis:
     run = max(gcd(a.contiguity, b.constancy), gcd(b.contiguity, a.constancy))
-    return axis_of(a, b, run, _sum_divisibility(a, b, run, step_of(op.results[0]._type)))
+    return axis_of(a, b, run, _sum_divisibility(a, b, run, step_of(op.results[0].type)))
 
 
 @binary("arith.subi")

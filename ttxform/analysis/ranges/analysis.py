@@ -52,7 +52,7 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
         return Magnitudes(self.root)
 
     def width(self, value: SSAValue) -> int:
-        return bit_width(value._type)
+        return bit_width(value.type)
 
     def unknown(self, value: SSAValue) -> Interval:
         return full(self.width(value))
@@ -158,7 +158,7 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
 
     def evaluate(self, op: Operation) -> Interval | None:
         """The results of `op` before they are cut to their type's width."""
-        operands, name = op._operands, op.name
+        operands, name = op.operands, op.name
         if (rule := BINARY_RULES.get(name)) is not None:
             return rule(self.at(operands[0], op), self.at(operands[1], op), self.width(operands[0]))
         match op:

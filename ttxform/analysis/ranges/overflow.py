@@ -29,7 +29,7 @@ _COPIES = {VERSIONS, RARE, MERGED}
 
 
 def is_integer(value: SSAValue) -> bool:
-    return type(element_type(value._type)) in (IntegerType, IndexType)
+    return type(element_type(value.type)) in (IntegerType, IndexType)
 
 
 def moved_elements(op: Operation) -> Sequence[SSAValue]:
@@ -82,7 +82,7 @@ class Magnitudes(ForwardAnalysis[float]):
             bits = self._evaluate(op)
             fills = isinstance(op, (*_LINEAR, arith.ShLIOp, arith.TruncIOp))
             for result in op.results:
-                self.facts[result] = inf if fills and bits >= bit_width(result._type) - 2 else bits
+                self.facts[result] = inf if fills and bits >= bit_width(result.type) - 2 else bits
 
     def _evaluate(self, op: Operation) -> float:
         match op:

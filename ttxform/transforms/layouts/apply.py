@@ -91,10 +91,10 @@ def _copy(node: Node) -> tuple[list[Site], list[SSAValue]]:
 
 def _retype(outputs: Sequence[Any], made: Placement) -> None:
     for output, layout in zip(outputs, made.gives):
-        set_type(output, output._type.with_encoding(layout))
+        set_type(output, output.type.with_encoding(layout))
         if isinstance(constant := getattr(output, "op", None), arith.ConstantOp):
             value: Any = constant.value
-            constant.value = type(value)(output._type, value.raw)
+            constant.value = type(value)(output.type, value.raw)
 
 
 def _erase(conversions: list[Operation], dead: list[Node]) -> None:

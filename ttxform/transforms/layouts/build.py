@@ -38,7 +38,7 @@ def build_problem(
 
 
 def _is_laid_out(value: Any) -> bool:
-    of = value._type
+    of = value.type
     return type(of) is TensorType and isinstance(of.encoding, DistributedEncoding)
 
 
@@ -76,7 +76,7 @@ class _Builder:
             self.add_carried_values(op, weight, inner)
             self.add_regions(op, inner, threads)
             return
-        sites = [(op, index) for index, operand in enumerate(op._operands) if _is_laid_out(operand)]
+        sites = [(op, index) for index, operand in enumerate(op.operands) if _is_laid_out(operand)]
         results = [result for result in op.results if _is_laid_out(result)]
         if sites and results and isinstance(op, ttg.ConvertLayoutOp):
             self.conversions.append(op)
@@ -96,8 +96,8 @@ class _Builder:
         if priced is not None:
             node.work = priced
         elif rule is not None:
-            first: Any = results[0] if results else op._operands[sites[0][1]]
-            node.work = pricing.work_prices(op, first._type.dims)
+            first: Any = results[0] if results else op.operands[sites[0][1]]
+            node.work = pricing.work_prices(op, first.type.dims)
             all_tensors = len(results) == len(op.results) > 0
             node.copyable = all_tensors and (self.copies or not sites) and legality.may_exist_twice(op)
 
@@ -133,8 +133,8 @@ class _Builder:
         weight: int,
         rule: rules.Rule | None = None,
     ) -> Node:
-        sources: list[Any] = [encoding_of(user._operands[index]._type) for user, index in sites]
-        results = tuple([output._type.encoding for output in outputs])
+        sources: list[Any] = [encoding_of(user.operands[index].type) for user, index in sites]
+        results = tuple([output.type.encoding for output in outputs])
         if rule is None:
             fit = legality.pinned_fit(op)
             given = placement(tuple([need(source, fit) for source in sources]), results)
@@ -142,8 +142,8 @@ class _Builder:
             given = rule.as_given(sources, results)
         node = Node(op, sites, weight, given, rule)
         for index, output in enumerate(outputs):
-            prices = pricing.conversion_prices(output._type)
-            value = Value(output, output._type, node, index, weight, prices)
+            prices = pricing.conversion_prices(output.type)
+            value = Value(output, output.type, node, index, weight, prices)
             node.outputs.append(value)
             self.values[output] = value
         self.nodes.append(node)
@@ -157,7 +157,7 @@ class _Builder:
                 source = source.op.src
             values[conversion.result] = values[source]
         for node in self.nodes:
-            node.inputs = [values[user._operands[index]] for user, index in node.sites]
+            node.inputs = [values[user.operands[index]] for user, index in node.sites]
         live = _live_nodes(self.nodes)
         nodes = [node for node in self.nodes if node in live]
         for node in nodes:

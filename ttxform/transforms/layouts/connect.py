@@ -34,10 +34,10 @@ class Connector:
         for (user, index), wanted in uses:
             source = copies[0]
             if len(copies) > 1:
-                source = min(copies, key=lambda copy: _distance(value, copy._type.encoding, wanted))
-            if value.prices[source._type.encoding, wanted]:
+                source = min(copies, key=lambda copy: _distance(value, copy.type.encoding, wanted))
+            if value.prices[source.type.encoding, wanted]:
                 unmet.setdefault(wanted.layout, (source, []))[1].append((user, index))
-            elif user._operands[index] is not source:
+            elif user.operands[index] is not source:
                 user.operands[index] = source
         for layout, (source, sites) in unmet.items():
             converted = self._convert(value, source, layout, [user for user, _ in sites])

@@ -23,7 +23,7 @@ class DescriptorToPointer(Pass):
 
     def run(self, module: ModuleOp) -> None:
         ops = nested_ops(module)
-        lower_descriptors([value for value in defined_values(ops) if type(value._type) is tt.TensorDescType])
+        lower_descriptors([value for value in defined_values(ops) if type(value.type) is tt.TensorDescType])
         for op in ops:
             if isinstance(op, tt.FuncOp) and op.body.first_block is None:
                 inputs, op.arg_attrs = _split_types(op.function_type.inputs, op.arg_attrs, module.release)

@@ -24,7 +24,7 @@ class RewriteTensorPointer(Pass):
     name = "triton-rewrite-tensor-pointer"
 
     def run(self, module: ModuleOp) -> None:
-        found = [value for value in defined_values(nested_ops(module)) if tt.block_type(value._type)]
+        found = [value for value in defined_values(nested_ops(module)) if tt.block_type(value.type)]
         if not found:
             return
         pointers = [select_as_branch(value) for value in found]
