@@ -91,6 +91,8 @@ class Lowering:
     """An mbarrier has an element for each CTA of the cluster. Before, it had one and no CGA layout."""
     TF32_DESCRIPTOR_FLAG = SINCE_3_7
     """Where descriptors become pointers, the launcher also passes whether f32 is rounded to tf32."""
+    N_OF_8 = SINCE_3_8
+    """`wgmma` and `tcgen05.mma` on a tile of 8 columns. Earlier releases start at 16."""
     INTEGER_TCGEN05 = SINCE_3_8
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""

@@ -152,7 +152,8 @@ def _tile_obstacle(dot: tt.DotOp, mma: Mma, warps: int) -> Obstacle | None:
         return Obstacle("it has no batched form", "move the batch dimension to the grid")
     (m, n), k = shape_per_cta(dot.d.type), dot.a.type.dims[1]
     least_k = INSTRUCTION_K_BITS // bit_width(dot.a.type)
-    return _too_small(M=(m, 64), N=(n, 8), K=(k, least_k)) or _warps_obstacle(mma, warps)
+    least_n = 8 if release_of(dot).has(Lowering.N_OF_8) else 16
+    return _too_small(M=(m, 64), N=(n, least_n), K=(k, least_k)) or _warps_obstacle(mma, warps)
 
 
 def choose_scaled_mma(dot: tt.DotScaledOp, target: Target, warps: int) -> MmaChoice:
