@@ -93,6 +93,8 @@ class Lowering:
     """Where descriptors become pointers, the launcher also passes whether f32 is rounded to tf32."""
     N_OF_8 = SINCE_3_8
     """`wgmma` and `tcgen05.mma` on a tile of 8 columns. Earlier releases start at 16."""
+    F64_MMA_ON_BLACKWELL = SINCE_3_8
+    TCGEN05_ON_SM_110 = SINCE_3_7
     INTEGER_TCGEN05 = SINCE_3_8
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""

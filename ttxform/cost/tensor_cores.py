@@ -85,15 +85,22 @@ def shape_per_cta(tensor: TensorType) -> Shape:
 def choose_mma(dot: tt.DotOp, target: Target, warps: int) -> MmaChoice:
     obstacles: list[tuple[Mma, Obstacle]] = []
     for mma in instructions_of(target):
-        obstacle = _switched_off(mma) or _type_obstacle(dot, mma, target) or _tile_obstacle(dot, mma, warps)
+        obstacle = (
+            _unavailable(dot, mma, target)
+            or _type_obstacle(dot, mma, target)
+            or _tile_obstacle(dot, mma, warps)
+        )
         if obstacle is None:
             return MmaChoice(mma, tuple(obstacles))
         obstacles.append((mma, obstacle))
     return MmaChoice(None, tuple(obstacles))
 
 
-def _switched_off(mma: Mma) -> Obstacle | None:
-    """Triton's own switches, which it also makes part of its cache key."""
+def _unavailable(dot: tt.AnyDotOp, mma: Mma, target: Target) -> Obstacle | None:
+    release = release_of(dot)
+    if mma is Mma.TCGEN05 and target.capability >= 110 and not release.has(Lowering.TCGEN05_ON_SM_110):
+        return Obstacle(f"Triton {release} does not use it on sm_{target.capability}")
+    # Triton's own switches, which it also makes part of its cache key.
     variable = f"DISABLE_MMA_V{mma.value}"
     if mma is not Mma.SYNC and os.environ.get(variable, "").lower() in ("1", "true", "on"):
         return Obstacle(f"{variable} is set", "unset it")
@@ -108,7 +115,8 @@ def _type_obstacle(dot: tt.DotOp, mma: Mma, target: Target) -> Obstacle | None:
             'pass input_precision="tf32", or "tf32x3" or "bf16x3" to keep most of the accuracy',
         )
     if a == f64:
-        if mma is Mma.SYNC and (target.capability in (80, 90) or 100 <= target.capability < 120):
+        on_blackwell = 100 <= target.capability < 120 and release_of(dot).has(Lowering.F64_MMA_ON_BLACKWELL)
+        if mma is Mma.SYNC and (target.capability in (80, 90) or on_blackwell):
             return None
         return Obstacle(f"it takes no f64 on sm_{target.capability}")
     floats = NATIVE_FP8 if mma is Mma.WARP_GROUP else _ALL_FP8
@@ -161,7 +169,7 @@ def choose_scaled_mma(dot: tt.DotScaledOp, target: Target, warps: int) -> MmaCho
     if not 100 <= target.capability < 130:
         return MmaChoice(None)
     mma = instructions_of(target)[0]
-    obstacle = _scaled_obstacle(dot, mma, warps)
+    obstacle = _unavailable(dot, mma, target) or _scaled_obstacle(dot, mma, warps)
     return MmaChoice(None, ((mma, obstacle),)) if obstacle else MmaChoice(mma)
 
 
