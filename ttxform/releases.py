@@ -95,6 +95,12 @@ class Lowering:
     """`wgmma` and `tcgen05.mma` on a tile of 8 columns. Earlier releases start at 16."""
     F64_MMA_ON_BLACKWELL = SINCE_3_8
     TCGEN05_ON_SM_110 = SINCE_3_7
+    WMMA_BEYOND_K = SINCE_3_7
+    """An instruction may be deeper than the operands."""
+    WMMA_BEYOND_M_AND_N = SINCE_3_8
+    """An instruction may be larger than the result."""
+    GFX1250_8_BIT_WMMA = SINCE_3_7
+    GFX1250_F32_WMMA = SINCE_3_8
     INTEGER_TCGEN05 = SINCE_3_8
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from xdsl.ir import Attribute
 
+from ttxform.dialects import tt
+from ttxform.dialects.history import release_of
 from ttxform.ir.types import FLOAT_TYPES, bf16, bit_width, f16, f32, f64, i8, i32, is_int
+from ttxform.releases import Lowering
 from ttxform.targets import Target
 
 FP8 = {FLOAT_TYPES["f8E4M3FN"]: "e4m3", FLOAT_TYPES["f8E5M2"]: "e5m2"}
@@ -50,6 +53,9 @@ def choose_mfma(kind: str, target: Target, sizes: Sequence[int], forced_size: in
     if tile is None:
         return None
     square = tile[0] == tile[1]
+    if not square and kind == "bf16" and target.mfma_version == 1:
+        # The narrow tiles need the instruction with four elements to a lane.
+        return None
     for k_base in _K_BASES[kind][target.mfma_version - 1 if square else -1]:
         if sizes[2] % (k := k_base * (64 // tile[0] if square else 16)) == 0:
             return Instruction((*tile, k), k_base)
@@ -73,7 +79,25 @@ def choose_dot_mfma(
     return choose_mfma(kind, target, sizes, forced_size) if kind else None
 
 
-def choose_wmma(a: Attribute, b: Attribute, c: Attribute, target: Target, depth: int) -> Instruction | None:
+def choose_wmma(dot: tt.DotOp, target: Target, sizes: Sequence[int]) -> Instruction | None:
+    """`sizes` is M, N and K."""
+    a, b, c = (value.type.element_type for value in (dot.a, dot.b, dot.c))
+    found, release = _wmma_for_types(a, b, c, target, sizes[2]), release_of(dot)
+    if found is None:
+        return None
+    on_gfx1250, bits = target.wmma_version == 3, bit_width(found.operand or a)
+    needs = (
+        (min(sizes[:2]) < 16, Lowering.WMMA_BEYOND_M_AND_N),
+        (sizes[2] < found.shape[2], Lowering.WMMA_BEYOND_K),
+        (on_gfx1250 and bits == 8, Lowering.GFX1250_8_BIT_WMMA),
+        (on_gfx1250 and bits == 32, Lowering.GFX1250_F32_WMMA),
+    )
+    return found if all(release.has(feature) for needed, feature in needs if needed) else None
+
+
+def _wmma_for_types(
+    a: Attribute, b: Attribute, c: Attribute, target: Target, depth: int
+) -> Instruction | None:
     """Operands are widened to the nearest native type, and never narrowed."""
     version = target.wmma_version
     if depth == 1 or bit_width(c) > 32 or is_int(a) != is_int(b):

@@ -49,7 +49,7 @@ def _amd_causes(dot: tt.DotOp, target: Target) -> list[Cause]:
     def instruction(*sizes: int) -> Instruction | None:
         if target.mfma_version:
             return choose_dot_mfma(a, b, dot.inputPrecision == "tf32", target, sizes)
-        return choose_wmma(a, b, c, target, sizes[2])
+        return choose_wmma(dot, target, sizes)
 
     sizes = (*shape_per_cta(dot.d.type)[-2:], dot.a.type.dims[-1])
     if found := instruction(*sizes):

@@ -39,13 +39,13 @@ class AccelerateMatmul(Pass):
         apply_patterns(module)
 
     def _accelerate(self, dot: tt.DotOp, target: Target) -> None:
-        a, b, c = (value.type.element_type for value in (dot.a, dot.b, dot.c))
+        a, b = dot.a.type.element_type, dot.b.type.element_type
         sizes, tf32 = sizes_of(dot), dot.inputPrecision == "tf32"
         if target.mfma_version and (
             found := choose_dot_mfma(a, b, tf32, target, sizes, self.matrix_instruction_size)
         ):
             rewrite_to_mfma(dot, Rewriter(dot), role_of(dot), target, found, self.kPack)
-        elif target.wmma_version and (found := choose_wmma(a, b, c, target, sizes[2])):
+        elif target.wmma_version and (found := choose_wmma(dot, target, sizes)):
             rewrite_to_wmma(dot, Rewriter(dot), role_of(dot), target, found)
         else:
             rewrite_to_scalar(dot, Rewriter(dot), target)
