@@ -37,15 +37,16 @@ def optimizing_steps(config: Config) -> list[Step]:
     """What `-O` runs on TTIR. Its passes on TTGIR stand in the vendors' tables."""
     sizes = {"num_warps": config.num_warps, "threads_per_warp": config.target.warp_size}
     merges = config.target.is_nvidia and config.num_ctas == 1 and not config.clc
+    # `plan-cta` stops on an assertion at a second dot, so nothing may be copied before it.
+    copies = config.num_ctas == 1 or config.release.has(Pipeline.CGA_ASSIGNMENT)
     return [
         optional("ttx-shrink-tiles"),
         optional("ttx-simplify-indices"),
         optional("ttx-split-tiles", **sizes),
         *when(merges, optional("ttx-merge-programs", **sizes)),
-        optional("ttx-version-divisions", **sizes),
-        optional("ttx-version-arguments", **sizes),
+        *when(copies, optional("ttx-version-divisions", **sizes), optional("ttx-version-arguments", **sizes)),
         step("canonicalize"),
-        optional("ttx-version-full-tiles", **sizes),
+        *when(copies, optional("ttx-version-full-tiles", **sizes)),
         optional("ttx-invariant-divisions", **sizes),
         step("canonicalize"),
         step("cse"),
