@@ -1,6 +1,7 @@
 """The judge of GPU runs, with the interpreter in the place of the GPU."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import pytest
 
@@ -50,7 +51,7 @@ class Interpreted:
     target = parse_target("cuda:90")
 
     def __init__(self, *defects):
-        self.defects = iter(defects)
+        self.defects = cycle(defects)
 
     def run(self, binary, arena, repeats):
         assert binary["cubin"].startswith(b"\x7fELF")
@@ -99,7 +100,7 @@ def faults(arena, result):
 
 
 def ruling(theirs, ours, source="x"):
-    kernel = Kernel(COPY.replace("SOURCE", source), [LAUNCH], {"y": lambda _, at: (at // 128, 0, 0)})
+    kernel = Kernel(COPY.replace("SOURCE", source), [LAUNCH] * 2, {"y": lambda _, at: (at // 128, 0, 0)})
     config = Config(Interpreted.target, optimize=True, release=installed_release())
     return judge_on_gpu(Case(0, "dense", kernel, config), Interpreted(theirs, ours))
 
@@ -113,8 +114,8 @@ def ruling(theirs, ours, source="x"):
         (right, varies, Verdict.FAILED),
         (right, strays, Verdict.FAILED),
         (right, faults, Verdict.FAILED),
-        (wrong, right, Verdict.TRITON_WRONG),
-        (faults, right, Verdict.TRITON_WRONG),
+        (wrong, right, Verdict.UNEXPLAINED),
+        (faults, right, Verdict.UNEXPLAINED),
         (faults, wrong_everywhere, Verdict.FAILED),
         (wrong, wrong_everywhere, Verdict.FAILED),
         (varies, right, Verdict.RACY),

@@ -1,5 +1,6 @@
 """`python -m ttxform.fuzz`"""
 
+import gc
 import sys
 import time
 import warnings
@@ -54,6 +55,7 @@ def main(
 ) -> None:
     """Run generated kernels through the pipelines, and report each that fails."""
     warnings.simplefilter("ignore", TtxformWarning)
+    gc.set_threshold(200_000, 50, 100)
     counts, started = Counter[Verdict](), time.monotonic()
     try:
         campaign = Campaign(_release(triton_release, gpu), gpu, compile_every)

@@ -10,7 +10,7 @@ from ttxform.fuzz.device import Arena, Binary, Device, LaunchFailed
 from ttxform.fuzz.parameters import Program
 from ttxform.fuzz.trial import judge
 from ttxform.fuzz.verdicts import AGREEMENT, Ruling, Verdict
-from ttxform.interp import Stop
+from ttxform.interp import Fault, Stop
 from ttxform.interp.arrays import find_kernel
 from ttxform.interp.execute import execute
 from ttxform.interp.launch_file import parse_launch
@@ -110,14 +110,19 @@ class _Comparison:
 
         return list(map(mistake, sides))
 
-    def _race(self, binary: Binary) -> str | None:
-        options, programs = Options(check_claims=False, races=Scope.WARPS), dict.fromkeys(self.programs)
+    def _defect(self, binary: Binary) -> Ruling | None:
+        """What the interpreter finds in Triton's build: a race, or an access that is too wide."""
+        module, programs = parse_module(binary["ttgir"]), dict.fromkeys(self.programs)
+        module.release = self.case.config.release
         try:
-            kernel = find_kernel(parse_module(binary["ttgir"]))
-            races = execute(kernel, self.arena.launch, options, programs).races
-        except (Stop, TtxformError):
+            races = execute(
+                find_kernel(module), self.arena.launch, Options(races=Scope.WARPS), programs
+            ).races
+        except Fault as fault:
+            return Ruling(Verdict.TRITON_WRONG, fault.message)
+        except Stop:
             return None
-        return races[0].as_error().message if races else None
+        return Ruling(Verdict.RACY, races[0].as_error().message) if races else None
 
     def ruling(self, their_binary: Binary, our_binary: Binary) -> Ruling:
         theirs, ours = self._run(their_binary), self._run(our_binary)
@@ -131,17 +136,18 @@ class _Comparison:
         if isinstance(theirs, LaunchFailed):
             if mistake := self._mistakes(ours)[0]:
                 return Ruling(Verdict.FAILED, f"{mistake}; Triton's build: {theirs}")
-            return Ruling(Verdict.TRITON_WRONG, str(theirs))
+            return self._defect(their_binary) or Ruling(Verdict.UNEXPLAINED, str(theirs))
         their_mistake, our_mistake = self._mistakes(theirs, ours)
         if not difference and not our_mistake:
             return AGREEMENT
+        varies = len(theirs) > 1 and self._difference(*theirs)
+        defect = Ruling(Verdict.RACY, varies) if varies else self._defect(their_binary)
         if their_mistake and not our_mistake:
-            varies = len(theirs) > 1 and self._difference(*theirs)
-            return Ruling(Verdict.RACY if varies else Verdict.TRITON_WRONG, their_mistake)
-        if race := (len(theirs) > 1 and self._difference(*theirs)) or self._race(their_binary):
+            return defect or Ruling(Verdict.UNEXPLAINED, their_mistake)
+        if defect and defect.verdict is Verdict.RACY:
             # That excuses us only if the interpreter has nothing against our build.
             interpreted = judge(self.case)
-            return interpreted if interpreted.verdict is Verdict.FAILED else Ruling(Verdict.RACY, race)
+            return interpreted if interpreted.verdict is Verdict.FAILED else defect
         if not difference:
             return Ruling(Verdict.BOTH_WRONG, f"{our_mistake}")
         return Ruling(Verdict.FAILED, f"{our_mistake or difference}; Triton's {their_mistake or 'is right'}")

@@ -16,7 +16,11 @@ from ttxform.pipeline.reference import TritonBuild
 
 def judge(case: Case, compiles: bool = False) -> Ruling:
     module, launches = source_of(case), [parse_launch(launch) for launch in case.kernel.launches]
-    baselines = [Baseline(module, launch, vary=False) for launch in launches]
+    # Dividends are negative in the first program, and tiles are ragged in the last.
+    programs = launches[0].sampled_programs(2), launches[1].sampled_programs(2)[-1:]
+    baselines = [
+        Baseline(module, launch, vary=False, programs=ids) for launch, ids in zip(launches, programs)
+    ]
     findings, reference = [], TritonBuild(TritonDelegate(save_reproducers=False), case.config)
     try:
         transform(module, case)

@@ -10,6 +10,7 @@ class Verdict(StrEnum):
     AGREES = "agree"
     FAILED = "FAILED"
     TRITON_WRONG = "wrong only under Triton"
+    UNEXPLAINED = "wrong only under Triton for an unknown reason"
     TRITON_REFUSES = "not built or launched by Triton"
     RACY = "racy under Triton"
     BOTH_WRONG = "alike under both but not in the interpreter"

@@ -51,11 +51,16 @@ class Baseline:
     """What a module computes. It is run at once, so the module may then be changed in place.
 
     Without a launch, each public function is run on several that are made up. With one, `vary` adds
-    variants of it.
+    variants of it. With `programs` too, only those of that grid are run, in place of a sample.
     """
 
     def __init__(
-        self, module: ModuleOp, launch: Launch | None = None, function: str | None = None, vary: bool = True
+        self,
+        module: ModuleOp,
+        launch: Launch | None = None,
+        function: str | None = None,
+        vary: bool = True,
+        programs: Sequence[tuple[int, ...]] | None = None,
     ) -> None:
         self._precision = working_precision(module)
         self._module = clone(module)
@@ -65,13 +70,13 @@ class Baseline:
         self._grouped: dict[tuple[str, int], list[Trial]] = {}
         self.obstacles: list[Finding] = []
         """Why there is nothing to compare with, for each function of which that is so."""
-        self.launch = launch
+        self.launch, self._widens = launch, programs is None
         kernels = [find_kernel(module, function)] if launch or function else entry_points(module)
         if not kernels:
             self.obstacles.append(Finding(Verdict.CANNOT_TELL, "there is no function to run"))
         for kernel in kernels:
             try:
-                self._trials[kernel.sym_name] = record_trials(kernel, launch, vary)
+                self._trials[kernel.sym_name] = record_trials(kernel, launch, vary, programs)
             except Stop as stop:
                 self.obstacles.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
 
@@ -107,7 +112,9 @@ class Baseline:
 
     def _trials_in_groups(self, name: str, size: int) -> list[Trial]:
         if size > 1 and (name, size) not in self._grouped:
-            self._grouped[name, size] = grouped_trials(self._original[name], self._trials[name], size)
+            self._grouped[name, size] = grouped_trials(
+                self._original[name], self._trials[name], size, self._widens
+            )
         return self._grouped.get((name, size), self._trials[name])
 
     def _findings(

@@ -39,11 +39,16 @@ class Trial(NamedTuple):
         return not self.options.reorder
 
 
-def record_trials(kernel: tt.FuncOp, launch: Launch | None, vary: bool = True) -> list[Trial]:
+def record_trials(
+    kernel: tt.FuncOp,
+    launch: Launch | None,
+    vary: bool = True,
+    chosen: Sequence[tuple[int, ...]] | None = None,
+) -> list[Trial]:
     """Raises `Stop` if no run gives anything to compare."""
     if launch is None:
         return _made_up_trials(kernel)
-    trials = [given := _lenient_trial(kernel, launch, Options())]
+    trials = [given := _lenient_trial(kernel, launch, Options(), chosen)]
     options = Options(check_hints=True, max_steps=2 * given.expected.steps + _TRIAL_STEPS)
     for alternatives in variants(kernel, launch) if vary else ():
         for variant, programs in alternatives:
@@ -53,13 +58,13 @@ def record_trials(kernel: tt.FuncOp, launch: Launch | None, vary: bool = True) -
     return trials
 
 
-def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int) -> list[Trial]:
+def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int, widen: bool = True) -> list[Trial]:
     """The trials in whole groups of `size` programs, and in a grid large enough for merging to start."""
     grouped: list[Trial] = []
     for launch, options, expected, notes in trials:
         wide = replace(launch, grid=(WIDE_GRID, *launch.grid[1:]), summary=f"a grid of {WIDE_GRID} along x")
         launches = [wide] if launch.is_edge_case else [launch, wide]
-        for variant in launches if prod(launch.grid) < WIDE_GRID else [launch]:
+        for variant in launches if widen and prod(launch.grid) < WIDE_GRID else [launch]:
             programs = [p for group in whole_groups(expected.programs, size, variant.grid) for p in group]
             try:
                 outcome = execute(kernel, variant, options, programs)
@@ -114,11 +119,13 @@ def _launch_notes(kernel: tt.FuncOp, launch: Launch) -> list[str]:
     return [f"@{kernel.sym_name} ran on {launch.summary}"] if launch.summary else []
 
 
-def _lenient_trial(kernel: tt.FuncOp, launch: Launch, options: Options) -> Trial:
+def _lenient_trial(
+    kernel: tt.FuncOp, launch: Launch, options: Options, programs: Sequence[tuple[int, ...]] | None = None
+) -> Trial:
     try:
-        return _trial(kernel, launch, options)
+        return _trial(kernel, launch, options, programs)
     except FalseClaim as claim:
-        trial = _trial(kernel, launch, replace(options, check_claims=False))
+        trial = _trial(kernel, launch, replace(options, check_claims=False), programs)
         note = f"claims about addresses are not checked, since before the change {claim.message}"
         return trial._replace(notes=[*trial.notes, note])
 
