@@ -102,7 +102,7 @@ def faults(arena, result):
 def ruling(theirs, ours, source="x"):
     kernel = Kernel(COPY.replace("SOURCE", source), [LAUNCH] * 2, {"y": lambda _, at: (at // 128, 0, 0)})
     config = Config(Interpreted.target, optimize=True, release=installed_release())
-    return judge_on_gpu(Case(0, "dense", kernel, config), Interpreted(theirs, ours))
+    return judge_on_gpu(Case(0, "dense", kernel, config, config.release), Interpreted(theirs, ours))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from ttxform.syntax.writer import write_module
 
 def source_of(case: Case) -> ModuleOp:
     module = parse_module(case.kernel.text)
-    module.release = case.config.release
+    module.release = case.release
     return module
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
+from ttxform.bridge.wheel import installed_release
 from ttxform.fuzz import dense, kernels, matmuls
 from ttxform.fuzz.parameters import Kernel
 from ttxform.pipeline.config import Config
@@ -20,6 +21,8 @@ class Case(NamedTuple):
     kind: str
     kernel: Kernel
     config: Config
+    release: Release
+    """That the output is for. The passes that are not native run in the installed one."""
 
     @property
     def flags(self) -> str:
@@ -27,7 +30,7 @@ class Case(NamedTuple):
         config = self.config
         sizes = f"--num-warps={config.num_warps} --num-stages={config.stages} --num-ctas={config.num_ctas}"
         return (
-            f"--pipeline ttgir --target {config.target} {sizes} --triton-release {config.release}"
+            f"--pipeline ttgir --target {config.target} {sizes} --triton-release {self.release}"
             + " -O" * config.optimize
         )
 
@@ -40,11 +43,13 @@ def case_for(seed: int, release: Release, gpu: Target | None = None) -> Case:
     targets = _MATMUL_TARGETS if kind == "matmul" else _TARGETS
     target = parse_target(*random.choices(list(targets), list(targets.values())))
     optimize, warps = random.random() < 0.88, random.choice([1, 2, 4, 4, 4, 4, 8])
-    config = Config(gpu or target, warps, optimize=optimize or gpu is not None, release=release)
+    config = Config(
+        gpu or target, warps, optimize=optimize or gpu is not None, release=installed_release() or release
+    )
     if kind == "dense":
-        return Case(seed, kind, dense.generate(seed, warps, config.target.warp_size), config)
+        return Case(seed, kind, dense.generate(seed, warps, config.target.warp_size), config, release)
     if kind == "long":
-        return Case(seed, kind, kernels.generate(seed), config)
+        return Case(seed, kind, kernels.generate(seed), config, release)
     stages, paired = random.choice([1, 2, 3, 3, 4, 4, 5]), random.random() < 0.12
     if kind == "large matmul":
         config = replace(config, num_warps=8, num_stages=max(stages, 3), optimize=True)
@@ -53,4 +58,4 @@ def case_for(seed: int, release: Release, gpu: Target | None = None) -> Case:
         config = replace(
             config, num_warps=max(warps, 4) if stages > 2 else warps, num_stages=stages, num_ctas=ctas
         )
-    return Case(seed, kind, matmuls.generate(seed, config, kind == "large matmul"), config)
+    return Case(seed, kind, matmuls.generate(seed, config, kind == "large matmul"), config, release)

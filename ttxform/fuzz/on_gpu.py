@@ -113,7 +113,7 @@ class _Comparison:
     def _defect(self, binary: Binary) -> Ruling | None:
         """What the interpreter finds in Triton's build: a race, or an access that is too wide."""
         module, programs = parse_module(binary["ttgir"]), dict.fromkeys(self.programs)
-        module.release = self.case.config.release
+        module.release = self.case.release
         try:
             races = execute(
                 find_kernel(module), self.arena.launch, Options(races=Scope.WARPS), programs

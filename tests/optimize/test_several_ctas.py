@@ -1,11 +1,18 @@
-// Up to 3.8, Triton's `plan-cta` takes one dot, so -O makes no second copy of a kernel with several CTAs.
-// RUN: ttxform opt %s --pipeline ttir --target cuda:90 -O --num-ctas 2 --triton-release 3.8 | filecheck %s --check-prefix=ONE
-// RUN: ttxform opt %s --pipeline ttir --target cuda:90 -O --num-ctas 2 --triton-release 3.9 | filecheck %s --check-prefix=TWO
+"""Up to 3.8, Triton's `plan-cta` takes one dot, so -O makes no second copy of a kernel with several CTAs."""
 
-// ONE: tt.dot
-// ONE-NOT: tt.dot
-// TWO-COUNT-2: tt.dot
+import pytest
 
+from ttxform.bridge.delegate import TritonDelegate
+from ttxform.dialects import tt
+from ttxform.ir.walk import find_all
+from ttxform.pipeline.config import Config
+from ttxform.pipeline.runner import Runner
+from ttxform.pipeline.standard import standard_pipeline
+from ttxform.releases import Release
+from ttxform.syntax.parse import parse_module
+from ttxform.targets import parse_target
+
+STRIDED_DOT = """
 tt.func public @square(%x: !tt.ptr<f16> {tt.divisibility = 16 : i32}, %stride: i32) {
   %zero = arith.constant dense<0.0> : tensor<64x64xf16>
   %range = tt.make_range {end = 64 : i32, start = 0 : i32} : tensor<64xi32>
@@ -23,3 +30,12 @@ tt.func public @square(%x: !tt.ptr<f16> {tt.divisibility = 16 : i32}, %stride: i
   tt.store %at, %product : tensor<64x64x!tt.ptr<f16>>
   tt.return
 }
+"""
+
+
+@pytest.mark.parametrize(("release", "ctas", "dots"), [("3.8", 2, 1), ("3.8", 1, 2), ("3.9", 2, 2)])
+def test_copies_of_a_dot(release, ctas, dots):
+    config = Config(parse_target("cuda:90"), num_ctas=ctas, optimize=True, release=Release.parse(release))
+    module = parse_module(STRIDED_DOT)
+    Runner(standard_pipeline("ttir", config), TritonDelegate()).run(module)
+    assert len(find_all(module, tt.DotOp)) == dots
