@@ -99,7 +99,7 @@ class Lowering:
     """An instruction may be deeper than the operands."""
     WMMA_BEYOND_M_AND_N = SINCE_3_8
     """An instruction may be larger than the result."""
-    GFX1250_8_BIT_WMMA = SINCE_3_7
+    GFX1250_WMMA = SINCE_3_7
     GFX1250_F32_WMMA = SINCE_3_8
     INTEGER_TCGEN05 = SINCE_3_8
     BUFFER_EXCHANGE = SINCE_3_9

@@ -85,12 +85,12 @@ def choose_wmma(dot: tt.DotOp, target: Target, sizes: Sequence[int]) -> Instruct
     found, release = _wmma_for_types(a, b, c, target, sizes[2]), release_of(dot)
     if found is None:
         return None
-    on_gfx1250, bits = target.wmma_version == 3, bit_width(found.operand or a)
+    on_gfx1250 = target.wmma_version == 3
     needs = (
         (min(sizes[:2]) < 16, Lowering.WMMA_BEYOND_M_AND_N),
         (sizes[2] < found.shape[2], Lowering.WMMA_BEYOND_K),
-        (on_gfx1250 and bits == 8, Lowering.GFX1250_8_BIT_WMMA),
-        (on_gfx1250 and bits == 32, Lowering.GFX1250_F32_WMMA),
+        (on_gfx1250, Lowering.GFX1250_WMMA),
+        (on_gfx1250 and a == f32, Lowering.GFX1250_F32_WMMA),
     )
     return found if all(release.has(feature) for needed, feature in needs if needed) else None
 

@@ -19,7 +19,7 @@ from ttxform.dialects.threads import threads_of
 from ttxform.ir.types import bf16, bit_width, f16, f32, f64, i8, i16, i32, is_int
 from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.targets import Target
+from ttxform.targets import Family, Target
 from ttxform.transforms.amd.matrix.chains import Role, deal_warps
 
 Tensor = SSAValue[Any]
@@ -139,11 +139,12 @@ def rewrite_to_wmma(
 
 
 def rewrite_to_scalar(op: tt.DotOp, rewriter: Rewriter, target: Target) -> None:
-    """Multiply-adds exist for one type throughout, and for a few packed forms."""
+    """Multiply-adds exist for one type throughout, and before gfx1250 for a few packed forms."""
     types = a, b, c = tuple(value.type.element_type for value in (op.a, op.b, op.c))
     depth = op.a.type.dims[-1]
     packed_floats = (f16, bf16) if target.mfma_version == 4 else (f16,)
     packed = (a in packed_floats and c == f32 and depth % 2 == 0) or (a == i8 and c == i32)
+    packed &= target.family is not Family.GFX1250
     if a == b and (packed or (a == c and a in (f16, f32, f64))):
         return
     is_narrow = all(bit_width(given) <= 16 and given not in (bf16, i16) for given in types)
