@@ -68,8 +68,11 @@ class Signs(ForwardAnalysis[Sign]):
 
     def _evaluate(self, op: Operation, signs: list[Sign]) -> Sign:
         match op:
-            case arith.AddIOp() | arith.MulIOp() | arith.ShLIOp() | arith.TruncIOp():
+            case arith.AddIOp() | arith.MulIOp() | arith.ShLIOp():
                 return min(signs) if self.ranges.magnitudes.is_modest(op.result) else Sign.UNKNOWN
+            case arith.TruncIOp():
+                exact = self.ranges.at(op.src, op).fits(self.ranges.width(op.result))
+                return signs[0] if exact else Sign.UNKNOWN
             case arith.ExtSIOp() | arith.MinSIOp() | arith.MaxUIOp() | arith.OrIOp() | arith.XOrIOp():
                 return min(signs)
             case arith.MaxSIOp() | arith.MinUIOp() | arith.AndIOp():
