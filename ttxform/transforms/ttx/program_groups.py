@@ -93,11 +93,20 @@ def _stack_programs(function: tt.FuncOp, leader: scf.IfOp, group: SSAValue, coun
     return True
 
 
-def _assume_no_signs(function: tt.FuncOp, leader: scf.IfOp) -> None:
-    """A thread now holds several neighbours, and would take their quotients for equal."""
-    if divisions := list[Operation](find_all(leader, SIGNED_DIVISIONS)):
-        axes = AxisAnalysis(function, Mode.SHARP)
-        withdraw_claims(axes, assumed_divisions(axes, divisions))
+def _assume_no_signs(function: tt.FuncOp, leader: scf.IfOp) -> bool:
+    """A thread now holds several neighbours, and would take their quotients for equal.
+
+    Tells whether the accesses stay as wide without that.
+    """
+    if not (divisions := list[Operation](find_all(leader, SIGNED_DIVISIONS))):
+        return True
+    before = AxisAnalysis(function, Mode.SHARP)
+    if not (assumed := assumed_divisions(before, divisions)):
+        return True
+    withdraw_claims(before, assumed)
+    after = AxisAnalysis(function, Mode.SHARP)
+    pointers = [op.ptr for op in find_all(leader, tt.PointerAccessOp)]
+    return all(after.vector_width(x) == before.vector_width(x) for x in pointers)
 
 
 def with_groups(original: tt.FuncOp, count: int, least: int) -> tuple[tt.FuncOp, scf.IfOp] | None:
@@ -113,6 +122,7 @@ def with_groups(original: tt.FuncOp, count: int, least: int) -> tuple[tt.FuncOp,
         resize(dimension, count * dimension.extent)
     elif not _stack_programs(function, leader, group, count):
         return None
-    _assume_no_signs(function, leader)
+    if not _assume_no_signs(function, leader):
+        return None
     function.attributes[MERGED] = leader.attributes[MERGED] = int_attr(count)
     return function, leader
