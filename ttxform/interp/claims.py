@@ -1,20 +1,30 @@
-"""Checks that an access may be as wide as it will be compiled.
+"""Checks that an access may be as wide as it will be compiled, and that elements computed once are equal.
 
 Triton's lowering moves as many elements at once as the layout, the hints and its own axis analysis
 allow, and looks only at the first address and mask bit of each such group. So with layouts, the width
-comes from that analysis, mistakes included. Before layouts are chosen only hints can be at fault.
+comes from the analysis of the module's release, mistakes included. Before layouts are chosen only hints
+can be at fault.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import HINTS, AxisAnalysis, Mode, pointee_bits
 from ttxform.analysis.axis.analysis import thread_run
-from ttxform.interp.machine import Machine
-from ttxform.interp.numbers import Value
+from ttxform.dialects import arith
+from ttxform.dialects.encodings import layout_of
+from ttxform.interp.numbers import Value, full
 from ttxform.interp.stops import FalseClaim
+from ttxform.interp.table import Function
 from ttxform.ir.types import TensorType
 from ttxform.ir.walk import nested_ops
+
+if TYPE_CHECKING:
+    from ttxform.interp.machine import Machine
 
 
 def axes(machine: Machine, mode: Mode) -> AxisAnalysis:
@@ -71,3 +81,29 @@ def check_vectors(machine: Machine, addresses: Value, mask: Value, dim: int, wid
     if (misaligned := groups[:, 0] % (width * size) != 0).any():
         first = machine.memory.describe(int(groups[misaligned.argmax(), 0]))
         raise FalseClaim(f"{claim}, but {first} is not aligned to {width * size} bytes")
+
+
+def checking_constancy(machine: Machine, op: Operation, function: Function) -> Function:
+    """Lowering computes an op once for each run in a thread that it takes for constant.
+
+    Only divisions and comparisons are taken for more constant than their operands are.
+    """
+    if not isinstance(op, (arith.DivisionOp, arith.CmpIOp)) or not machine.options.check_claims:
+        return function
+    if not isinstance(tensor := op.result.type, TensorType) or tensor.encoding is None or not tensor.dims:
+        return function
+    analysis, held = axes(machine, Mode.TRITON), layout_of(tensor).contiguity_per_thread
+    result, lhs, rhs = (analysis[value].constancy for value in (op.result, op.lhs, op.rhs))
+    lengths = enumerate(map(min, held, result))
+    runs = [(dim, length) for dim, length in lengths if length > min(lhs[dim], rhs[dim])]
+
+    def checked(*operands: Value) -> Value:
+        computed = function(*operands)
+        for dim, length in runs:
+            groups = full(computed, tensor.dims).swapaxes(dim, -1).reshape(-1, length)
+            if (unequal := (groups != groups[:, :1]).any(1)).any():
+                shown = ", ".join(map(str, groups[unequal.argmax()][:4].tolist()))
+                raise FalseClaim(f"is computed once for {length} elements, but these differ: {shown}")
+        return computed
+
+    return checked if runs else function

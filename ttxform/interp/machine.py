@@ -10,6 +10,7 @@ import numpy as np
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ttxform.dialects import cf, tt
+from ttxform.interp.claims import checking_constancy
 from ttxform.interp.memory import Memory
 from ttxform.interp.numbers import Value, full
 from ttxform.interp.races.watch import Scope, Watch
@@ -142,7 +143,7 @@ class Machine:
 
     def _function(self, op: Operation) -> Function:
         if op.name in ELEMENTWISE:
-            return ELEMENTWISE[op.name](op)
+            return checking_constancy(self, op, ELEMENTWISE[op.name](op))
         if op.name not in RULES or not isinstance(op, Op):
             raise Unsupported("is an op that the interpreter cannot run")
         rule = RULES[op.name]

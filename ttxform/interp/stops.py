@@ -26,7 +26,7 @@ class Fault(Stop):
 
 
 class FalseClaim(Fault):
-    """An access is compiled for more contiguity or alignment than its addresses have."""
+    """An op is compiled for more contiguity, alignment or constancy than its values have."""
 
 
 class Unsupported(Stop):
