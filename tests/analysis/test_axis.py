@@ -7,6 +7,7 @@ from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.dialects import tt
 from ttxform.interp import run_kernel
 from ttxform.ir.walk import find_all
+from ttxform.releases import Release
 from ttxform.syntax.parse import parse_module
 
 T = "tensor<4x16xi32>"
@@ -76,7 +77,9 @@ def test_claims_hold_for_the_values_that_the_interpreter_computes(seed):
     for _ in range(15):
         module = parse_module(text := random_kernel(chooser))
         values = find_all(module, tt.ReturnOp)[0].operands
-        analyses = [AxisAnalysis(module, mode) for mode in (Mode.SOUND, Mode.SHARP)]
+        analyses = [AxisAnalysis(module, Mode.SHARP)]
+        for module.release in Release:
+            analyses.append(AxisAnalysis(module, Mode.SOUND))
         for n in (0, 4, 24, 196):
             for index, (value, array) in enumerate(zip(values, run_kernel(module, n))):
                 for axes in analyses:
