@@ -32,15 +32,22 @@ class Source:
 
 
 _SHOWN_COLUMNS = 160
+# Control characters but for tab and newline, bidirectional overrides, and bytes that were no UTF-8.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ENDLESS_WORD = re.compile(r"(\S{200})\S{200,}")
+
+
+def printable(text: str) -> str:
+    """`text` with whatever could steer a terminal spelled as an escape."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def format_diagnostic(severity: str, message: str, position: Position | None) -> str:
     """`file:line:column: severity: message`, then the line with a caret under the column."""
-    message = _ENDLESS_WORD.sub(r"\1...", message)
+    message = printable(_ENDLESS_WORD.sub(r"\1...", message))
     if position is None:
         return f"{severity}: {message}"
-    head = f"{position}: {severity}: {message}"
+    head = f"{printable(str(position))}: {severity}: {message}"
     if not position.line_text:
         return head
     start = max(0, position.column - _SHOWN_COLUMNS * 3 // 4)
@@ -60,7 +67,7 @@ class TtxformError(Exception):
 
     def __str__(self) -> str:
         lines = [format_diagnostic("error", self.message, self.position)]
-        return "\n".join(lines + [f"note: {note}" for note in self.notes])
+        return "\n".join(lines + [f"note: {printable(note)}" for note in self.notes])
 
 
 class IllegalKernel(TtxformError):

@@ -148,3 +148,29 @@ def test_triton_is_not_blamed_for_invalid_ir_of_ours(cli, monkeypatch):
     Path("k.mlir").write_text(HALF_PRODUCTS)
     status, _, err = cli("opt", "k.mlir", "--cse", "--symbol-dce", "--in-triton", "symbol-dce")
     assert status == 1 and "the pass 'cse' left invalid IR" in err
+
+
+GLUON = """
+#b = #ttg.blocked<{sizePerThread = [2], threadsPerWarp = [32], warpsPerCTA = [2], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 2 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+  tt.func public @k(%x: !tt.ptr<i32>) {
+    %i = tt.make_range {end = 128 : i32, start = 0 : i32} : tensor<128xi32, #gluon.auto_encoding>
+    %j = gluon.set_auto_layout %i : tensor<128xi32, #gluon.auto_encoding> -> tensor<128xi32, #b>
+    %s = tt.splat %x : !tt.ptr<i32> -> tensor<128x!tt.ptr<i32>, #b>
+    %p = tt.addptr %s, %j : tensor<128x!tt.ptr<i32>, #b>, tensor<128xi32, #b>
+    tt.store %p, %j : tensor<128x!tt.ptr<i32>, #b>
+    tt.return
+  }
+}
+"""  # noqa: E501
+
+
+@pytest.mark.parametrize("name", ["k.source", "pasted.mlir"])
+def test_gluon_with_automatic_layouts_compiles(cli, name):
+    pytest.importorskip("triton")
+    Path(name).write_text(GLUON)
+    assert cli("compile", name, "-o", "out").status == 0
+    assert (
+        "auto_encoding" not in Path("out/k.ttgir").read_text()
+        and ".reqntid 64" in Path("out/k.ptx").read_text()
+    )

@@ -120,3 +120,51 @@ def test_a_snippet_needs_no_module_or_locations_but_its_layouts(cli):
     assert "the alias '#b' is not defined" in cli("opt", "bare").err
     Path("old").write_text(ALIAS.replace("#ttg", "#triton_gpu") + FUNCTION)
     assert "before 3.6" in cli("opt", "old").err
+
+
+def prefixed(prefix, text):
+    return [prefix + line for line in text.splitlines(keepends=True)]
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "[rank0]:",
+        "[rank0]: ",
+        "(Worker pid=123) ",
+        "\x1b[1;36m(EngineCore_DP0 pid=1)\x1b[0;0m (Worker_TP0 pid=2) ",
+        "[1,0]<stderr>:",
+        " 3: ",
+        "trainer-1  | 2025-01-02T03:04:05.678Z ",
+    ],
+)
+def test_a_launchers_prefix_changes_nothing(cli, prefix):
+    commands = [("dumps", "log"), *(("opt", f"log@{number}") for number in (1, 2, 3))]
+    Path("log").write_text(LOG)
+    plain = [cli(*words) for words in commands]
+    Path("log").write_text("".join(prefixed(prefix, LOG)))
+    assert [cli(*words) for words in commands] == plain
+    assert "log:33:" in cli("opt", "log@4").err
+    Path("log").write_text("".join(prefixed(prefix, "it printed:\n" + module(1))))
+    assert cli("opt", "log") == plain[1]
+
+
+def test_the_lines_of_two_ranks_are_told_apart(cli):
+    ranks = prefixed("[rank0]:", LOG), prefixed("[rank1]:", LOG.replace("constant 1", "constant 11"))
+    Path("log").write_text("".join(line for pair in zip(*ranks) for line in pair))
+    assert "constant 1 " in cli("opt", "log@1").out and "constant 11 " in cli("opt", "log@5").out
+
+
+def test_stray_bytes_matter_only_in_the_chosen_dump(cli):
+    text = LOG.encode().replace(b"starting", b"\xff").replace(b"constant 2", b"constant \xff")
+    Path("log").write_bytes(text + "é".encode()[:1])
+    assert cli("dumps", "log").status == 0 and "constant 1" in cli("opt", "log@1").out
+    assert cli("opt", "log@2").err == "log:15:25: error: this is not UTF-8 text\n"
+
+
+def test_a_log_cut_anywhere_before_its_modules_end_is_an_error(cli):
+    text = f"// -----// IR Dump Before CSE (cse) //----- //\n{ALIAS}{module(1)}"
+    for end in range(len("// -----// "), text.index("\n}\n") + 2, 3):
+        Path("log").write_text(text[:end])
+        done = cli("opt", "log")
+        assert (done.status, done.out) == (1, "") and done.err.startswith("log:"), text[:end]

@@ -54,8 +54,8 @@ def test_inlining_refuses_exponential_growth():
 
 
 def test_inlining_refuses_deep_nesting():
-    with pytest.raises(TtxformError, match="nests regions over 100 deep"):
-        Inline().run(call_tower(120, "scf.if %c {\nCALL\n}"))
+    with pytest.raises(TtxformError, match="nests regions over 500 deep"):
+        Inline().run(call_tower(520, "scf.if %c {\nCALL\n}"))
 
 
 def test_deep_calls_give_ir_that_reads_back():

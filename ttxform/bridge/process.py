@@ -8,10 +8,12 @@ import subprocess
 import sys
 import tempfile
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 _COMPLAINT = re.compile(r"error: (.+)|(Assertion .+|LLVM ERROR: .+)")
+_SECONDS_TO_CLEAN_UP = 1
 
 
 class TritonFailure(Exception):
@@ -29,11 +31,12 @@ class _Worker:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "TTXFORM_SETTINGS": ""},
         )
 
-    def call(self, name: str, arguments: tuple[Any, ...]) -> Any:
+    def call(self, name: str, arguments: tuple[Any, ...], folder: str) -> Any:
+        """`folder` is for the temporary files."""
         self.log.seek(0)
         self.log.truncate()
         try:
-            pickle.dump((name, arguments), self.process.stdin)
+            pickle.dump((name, arguments, folder), self.process.stdin)
             self.process.stdin.flush()
             answer = pickle.load(self.process.stdout)
         except (EOFError, BrokenPipeError):
@@ -49,6 +52,9 @@ class _Worker:
         return answer
 
     def stop(self) -> None:
+        self.process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(_SECONDS_TO_CLEAN_UP)
         self.process.kill()
         self.process.communicate()
         self.log.close()
@@ -61,22 +67,23 @@ _lock = threading.Lock()
 
 def call_triton(name: str, *arguments: Any) -> Any:
     """Runs the function `name` of `worker.py`."""
-    with _lock:
-        worker = _idle.pop() if _idle else _Worker()
-    try:
-        answer = worker.call(name, arguments)
-    except BaseException as failure:
-        if isinstance(failure, TritonFailure) and worker.process.poll() is None:
-            _idle.append(worker)
-        else:
-            worker.stop()
-        raise
+    with tempfile.TemporaryDirectory(prefix="ttxform-", ignore_cleanup_errors=True) as folder:
+        with _lock:
+            worker = _idle.pop() if _idle else _Worker()
+        try:
+            answer = worker.call(name, arguments, folder)
+        except BaseException as failure:
+            if isinstance(failure, TritonFailure) and worker.process.poll() is None:
+                _idle.append(worker)
+            else:
+                worker.stop()
+            raise
     _idle.append(worker)
     return answer
 
 
 @atexit.register
-def _stop_workers() -> None:
+def stop_workers() -> None:
     while _idle:
         _idle.pop().stop()
 

@@ -6,8 +6,11 @@ It answers pickled requests on its standard streams, and imports nothing of ttxf
 import json
 import os
 import pickle
+import signal
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -15,23 +18,45 @@ from typing import Any
 from triton._C import libtriton  # pyright: ignore[reportAttributeAccessIssue]
 
 
-def _parse(text: str, context: Any) -> Any:
-    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
-        file.write(text)
-        file.flush()
-        return libtriton.ir.parse_mlir_module(file.name, context)
-
-
-def run_passes(text: str, calls: list[tuple[str, list[Any]]]) -> str:
+def _parse(text: str) -> Any:
     context = libtriton.ir.context()
     for dialects in (libtriton.ir, libtriton.nvidia, libtriton.amd, libtriton.proton):
         dialects.load_dialects(context)
-    module = _parse(text, context)
-    manager = libtriton.ir.pass_manager(context)
+    path = Path(tempfile.gettempdir(), "input.mlir")
+    path.write_text(text, "utf-8")
+    module = libtriton.ir.parse_mlir_module(str(path), context)
+    module.context = context
+    return module
+
+
+def run_passes(text: str, calls: list[tuple[str, list[Any]]]) -> str:
+    module = _parse(text)
+    manager = libtriton.ir.pass_manager(module.context)
     for path, arguments in calls:
         attrgetter(path)(libtriton)(manager, *arguments)
     manager.run(module, "ttxform")
     return module.str()
+
+
+def finish_gluon(text: str, target: tuple[str, int | str, int]) -> str:
+    from triton.backends.compiler import GPUTarget, Language
+    from triton.compiler import make_backend
+
+    module, backend = _parse(text), make_backend(GPUTarget(*target))
+    counts = {f"num_{name}": module.get_int_attr(f"ttg.num-{name}") or 1 for name in ("warps", "ctas")}
+    stages: dict[str, Any] = {}
+    backend.add_stages(stages, backend.parse_options(counts), Language.GLUON)  # pyright: ignore[reportCallIssue]
+    return stages["ttgir"](module, {}).str()
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """`subprocess` then stops ptxas."""
+    previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def lower(text: str, target: tuple[str, int | str, int], options: dict[str, Any]) -> dict[str, bytes]:
@@ -39,14 +64,14 @@ def lower(text: str, target: tuple[str, int | str, int], options: dict[str, Any]
     import triton
     from triton.backends.compiler import GPUTarget
 
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["TRITON_CACHE_DIR"] = folder
-        path = Path(folder, "kernel.ttgir")
-        path.write_text(text)
+    os.environ["TRITON_CACHE_DIR"] = tempfile.gettempdir()
+    path = Path(tempfile.gettempdir(), "kernel.ttgir")
+    path.write_text(text, "utf-8")
+    with _unwinding_on_sigterm():
         kernel: Any = triton.compile(str(path), target=GPUTarget(*target), options=options)
-        files = {
-            suffix: data if isinstance(data, bytes) else data.encode() for suffix, data in kernel.asm.items()
-        }
+    files = {
+        suffix: data if isinstance(data, bytes) else data.encode() for suffix, data in kernel.asm.items()
+    }
     files["json"] = json.dumps(kernel.metadata._asdict(), default=vars, indent=1).encode()
     return {
         f"{kernel.metadata.name}.{suffix}": data
@@ -62,12 +87,8 @@ def build(
     from triton.compiler.compiler import make_backend
 
     backend: Any = make_backend(GPUTarget(*target))
-    context, parsed, stages = libtriton.ir.context(), backend.parse_options(options), dict[str, Any]()
-    libtriton.ir.load_dialects(context)
-    backend.load_dialects(context)
+    module, parsed, stages = _parse(text), backend.parse_options(options), dict[str, Any]()
     backend.add_stages(stages, parsed, Language.TRITON)
-    module = _parse(text, context)
-    module.context = context
     metadata, names = dict(vars(parsed)), list(stages)
     for name in names[names.index(first) :]:
         module = stages[name](module, metadata)
@@ -75,13 +96,20 @@ def build(
     return {name: value for name, value in metadata.items() if isinstance(value, (int, str, bytes))}
 
 
+_JOBS = {job.__name__: job for job in (run_passes, finish_gluon, lower, build)}
+
+
 def serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # Ctrl-C reaches the whole group, but the parent decides.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     while sys.stdin.buffer.peek():  # pyright: ignore[reportAttributeAccessIssue]
-        name, arguments = pickle.load(sys.stdin.buffer)
+        name, arguments, folder = pickle.load(sys.stdin.buffer)
+        # The parent removes it, even if this process is killed.
+        tempfile.tempdir = os.environ["TMPDIR"] = folder
         try:
-            answer = {"run_passes": run_passes, "lower": lower, "build": build}[name](*arguments)
+            answer = _JOBS[name](*arguments)
         except Exception as failure:
             print(f"{type(failure).__name__}: {failure}", file=sys.stderr, flush=True)
             answer = None

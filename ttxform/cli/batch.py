@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import atexit
 import contextlib
 import io
 import os
-import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Generator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from ttxform.cli.main import guarded
+from ttxform.cli.main import INTERRUPTED, guarded
+from ttxform.cli.output import echo
+from ttxform.errors import printable
 
 if TYPE_CHECKING:
     from ttxform.inputs.files import Input
@@ -37,46 +37,34 @@ class _Done(NamedTuple):
     err: str
 
 
-# Forked workers inherit it, so that it need not be pickled.
-_work: Any = None
-
-
-def _captured(given: Input) -> _Done:
+def _captured(work: Work, given: Input) -> _Done:
     with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(io.StringIO()) as err:
-        return _Done(guarded(lambda: _work(given)), out.getvalue(), err.getvalue())
+        status = guarded(lambda: work(given))
+    if status == INTERRUPTED:
+        raise KeyboardInterrupt
+    return _Done(status, out.getvalue(), err.getvalue())
 
 
-def _start_worker() -> None:
-    from multiprocessing.util import Finalize
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Finalize(None, atexit._run_exitfuncs, exitpriority=0)
+def _died(code: int) -> _Done:
+    how = f"was killed by signal {-code}, perhaps for lack of memory" if code < 0 else f"exited with {code}"
+    return _Done(1, "", f"error: the process that worked on it {how}\n")
 
 
-@contextlib.contextmanager
-def _results(inputs: Sequence[Input], jobs: int) -> Iterator[Iterator[_Done]]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+def _results(inputs: Sequence[Input], work: Work, jobs: int) -> Generator[_Done, None, None]:
+    from ttxform.cli.pool import in_processes
 
-    if jobs == 1 or "fork" not in multiprocessing.get_all_start_methods():
-        yield map(_captured, inputs)
-        return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker)
-    try:
-        yield pool.map(_captured, inputs)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # Only this process can read standard input.
+    if jobs == 1 or not hasattr(os, "fork") or any(given.name == "-" for given in inputs):
+        return (_captured(work, given) for given in inputs)
+    return in_processes(lambda number: _captured(work, inputs[number]), len(inputs), jobs, _died)
 
 
 def run_batch(inputs: Sequence[Input], work: Work, jobs: int | None) -> int:
     """Output keeps the order of the inputs. The status is 1 if any of them failed."""
-    from concurrent.futures import BrokenExecutor
-
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    global _work
-    _work, succeeded = work, set[str]()
+    failed: list[str] = []
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     progress = Progress(
@@ -88,28 +76,22 @@ def run_batch(inputs: Sequence[Input], work: Work, jobs: int | None) -> int:
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    with _results(inputs, min(jobs or os.cpu_count() or 1, len(inputs))) as results, progress:
+    results = _results(inputs, work, min(jobs or os.cpu_count() or 1, len(inputs)))
+    with contextlib.closing(results), progress:
         task = progress.add_task("files", total=len(inputs))
-        try:
-            for given, done in zip(inputs, results):
-                if done.out or done.err:
-                    progress.stop()
-                    sys.stdout.write(done.out)
-                    sys.stderr.write(
-                        done.err if given.name in done.err or not done.err else f"{given.name}: {done.err}"
-                    )
-                    progress.start()
-                if done.status == 130:
-                    raise KeyboardInterrupt
-                if not done.status:
-                    succeeded.add(given.name)
-                progress.update(task, advance=1, refresh=True)
-        except BrokenExecutor:
-            click.echo("error: a worker process was killed, perhaps for lack of memory; try -j 1", err=True)
-    failed = [given.name for given in inputs if given.name not in succeeded]
-    click.echo(f"{len(inputs)} files: {len(inputs) - len(failed)} done, {len(failed)} failed", err=True)
+        for given, done in zip(inputs, results):
+            if done.out or done.err:
+                progress.stop()
+                sys.stdout.write(done.out)
+                name = printable(given.name)
+                sys.stderr.write(done.err if name in done.err or not done.err else f"{name}: {done.err}")
+                progress.start()
+            if done.status:
+                failed.append(given.name)
+            progress.update(task, advance=1, refresh=True)
+    echo(f"{len(inputs)} files: {len(inputs) - len(failed)} done, {len(failed)} failed", err=True)
     for name in failed:
-        click.echo(f"  failed: {name}", err=True)
+        echo(f"  failed: {name}", err=True)
     return 1 if failed else 0
 
 

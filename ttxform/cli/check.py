@@ -2,10 +2,11 @@
 
 import click
 
-from ttxform.cli.main import report
+from ttxform.cli.main import guarded, report
+from ttxform.cli.output import echo
 from ttxform.errors import TtxformError
 
-BAD_INPUT = 2
+BAD_INPUT, CANNOT_TELL = 2, 3
 
 
 @click.command()
@@ -22,6 +23,11 @@ def command(before: str, after: str, launch: str | None, function: str | None, n
     A race in AFTER is a difference, unless BEFORE has it too when Triton lays it out.
     The exit status is 0 for same, 1 for different, 2 for bad input and 3 for cannot tell.
     """
+    # A crash or a lack of memory must not read as "different".
+    return guarded(lambda: _check(before, after, launch, function, num_stages), failed=CANNOT_TELL)
+
+
+def _check(before: str, after: str, launch: str | None, function: str | None, num_stages: int | None) -> int:
     from ttxform.bridge.delegate import TritonDelegate
     from ttxform.inputs.files import load_input
     from ttxform.interp import Baseline
@@ -38,5 +44,5 @@ def command(before: str, after: str, launch: str | None, function: str | None, n
     except TtxformError as failure:
         report(failure)
         return BAD_INPUT
-    click.echo(finding)
+    echo(finding)
     return finding.verdict.value

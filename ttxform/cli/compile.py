@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
-from ttxform.cli.output import write_file
+from ttxform.cli.output import echo, is_input, protect, write_file
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, strict_option, target_options
 from ttxform.errors import TtxformError
@@ -25,9 +25,10 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     """Compile each FILE to a cubin or hsaco. Triton must be installed; a GPU need not be.
 
     Front-end IR and TTIR go through the ttgir pipeline first. TTGIR is lowered as it is.
+    Gluon's front-end IR goes through Triton's stage for it.
     """
     from ttxform.bridge.delegate import TritonDelegate
-    from ttxform.bridge.lowering import lower
+    from ttxform.bridge.lowering import finish_gluon, is_gluon_source, lower
     from ttxform.bridge.wheel import require_triton
     from ttxform.dialects.threads import NUM_WARPS, target_of
     from ttxform.inputs.files import Input, find_inputs
@@ -46,18 +47,28 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
         config = config_from(flags, given.settings() | ({"target": str(own_target)} if own_target else {}))
         if has_layouts and own_target not in (None, config.target):
             raise TtxformError(f"{given.name} has layouts for {own_target}, not for {config.target}")
+        if is_gluon_source(module, given.name):
+            source = finish_gluon(module, config.target)
+            module = parse_module(source)
+            module.release = release
         plan = plan_from(passes if has_layouts else ["ttgir", *passes], flags)
         build = Build(plan.steps(lambda: config, loaded), TritonDelegate(), strict=flags["strict"])
         build.run(module, Origin(lambda: parse_module(source)))
         made = lower(module, config.target, {"num_stages": config.stages})
         folder.mkdir(parents=True, exist_ok=True)
-        for name, data in made.items():
-            write_file(folder / Path(name).name, data)
-        click.echo(f"wrote {', '.join(str(folder / Path(name).name) for name in made)}", err=True)
+        paths = [folder / Path(name).name for name in made]
+        paths = [path.with_stem(f"{path.stem}.compiled") if is_input(path) else path for path in paths]
+        for path, data in zip(paths, made.values()):
+            write_file(path, data)
+        echo(f"wrote {', '.join(map(str, paths))}", err=True)
 
-    inputs = find_inputs(files, flags["stage"] or "earliest")
+    def output_of(label: Path) -> Path:
+        return label.with_suffix("")
+
+    inputs = find_inputs(files, flags["stage"] or "earliest", output_of)
+    protect(given.file for given in inputs)
     if is_batch(files):
         return run_batch(
-            inputs, lambda given: compile_one(given, output / given.label.with_suffix("")), flags["jobs"]
+            inputs, lambda given: compile_one(given, output / output_of(given.label)), flags["jobs"]
         )
     return compile_one(inputs[0], output)

@@ -4,6 +4,7 @@ import json
 
 import click
 
+from ttxform.cli.output import echo
 from ttxform.errors import TtxformError
 
 
@@ -18,9 +19,9 @@ def command(log: str, as_json: bool) -> None:
     Every command takes one of them as LOG@NUMBER, LOG@PASS or LOG@PASS:2.
     """
     from ttxform.inputs.logs import find_dumps
-    from ttxform.syntax.parse import load_source
+    from ttxform.syntax.parse import read_source
 
-    dumps = find_dumps(load_source(log))
+    dumps = find_dumps(read_source(log))
     if not dumps:
         raise TtxformError(f"{log} holds no '// -----// IR Dump' lines")
     if as_json:
@@ -32,4 +33,4 @@ def command(log: str, as_json: bool) -> None:
     for dump in dumps:
         function = f" on {dump.function}" if dump.function.isprintable() and dump.function else ""
         what = f"{dump.kernel} {dump.when} {dump.pass_name}{function}"
-        click.echo(f"{dump.number:4} {dump.line:8} {dump.lines:7}  {what}")
+        echo(f"{dump.number:4} {dump.line:8} {dump.lines:7}  {what}")

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
-from ttxform.cli.output import write_file
+from ttxform.cli.output import echo, protect, write_file
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, target_options
 from ttxform.errors import TtxformError
@@ -80,14 +80,23 @@ def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None,
 
     def explain_one(given: Input) -> None:
         report = report_on(given)
-        sources, listing = Sources(report.input, flags["source_root"]), Listing(report)
+        sources, listing = (
+            Sources(report.input, flags["source_root"], confined=html is not None),
+            Listing(report),
+        )
         document = document_of(report, given.name, sources, listing)
         if html is not None:
             path = html / f"{given.label}.html" if many else html
             if many:
                 path.parent.mkdir(parents=True, exist_ok=True)
             write_file(path, page_of(document, sources, listing))
-            click.echo(f"wrote {path}", err=True)
+            embedded = ", ".join(map(str, sources.files_read))
+            echo(f"wrote {path}" + f", with lines of {embedded}" * bool(embedded), err=True)
+            for file in sources.files_refused:
+                echo(
+                    f"note: {file} is left out of the page; --source-root with its folder lets it in",
+                    err=True,
+                )
         if flags["as_json"]:
             sys.stdout.write(json.dumps(document, indent=None if many else 2) + "\n")
         elif html is None:
@@ -97,4 +106,5 @@ def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None,
             sys.stdout.write("\n" * many)
 
     inputs = find_inputs(files, flags["stage"] or "earliest")
+    protect(given.file for given in inputs)
     return run_batch(inputs, explain_one, flags["jobs"]) if many else explain_one(inputs[0])

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ttxform.cli.output import write_file
+from ttxform.cli.output import protect, write_file
 
 _SVG_SIDE = 128
 
@@ -73,6 +73,7 @@ def command(
     cost_lines = [summary.transfer_sentence(cost)] if cost else []
     table = (grid.hardware_grid if hardware else grid.element_grid)(placement)
     if svg:
+        protect([first, path or first])
         shown = grid.window(table, rows or slice(_SVG_SIDE), cols or slice(_SVG_SIDE))
         write_file(svg, draw(shown, [str(placement.encoding), summary.headline(placement), *cost_lines]))
     if as_json:

@@ -1,19 +1,17 @@
 """The `ttxform` command. A subcommand's file is imported only when it runs, so `--help` is quick."""
 
-import atexit
-import contextlib
-import dataclasses
 import gc
 import os
 import sys
 import warnings
 from collections.abc import Callable
-from functools import cache
 from importlib import import_module
 from typing import Any
 
 import click
 
+from ttxform.cli.output import echo
+from ttxform.cli.signals import catch_signals, end_as_signalled
 from ttxform.errors import TtxformError, TtxformWarning, suggest
 from ttxform.version import VERSION
 
@@ -61,15 +59,18 @@ def report(failure: TtxformError) -> None:
 
         traceback.print_exception(failure)
     else:
-        click.echo(str(failure), err=True)
+        echo(str(failure), err=True)
 
 
 def _show_warning(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
     text = str(message)
-    click.echo(text if "warning: " in text else f"warning: {text}", err=True)
+    echo(text if "warning: " in text else f"warning: {text}", err=True)
 
 
-def guarded(work: Callable[[], int | None]) -> int:
+INTERRUPTED = 130
+
+
+def guarded(work: Callable[[], int | None], failed: int = 1) -> int:
     """The exit status of `work`, with whatever stopped it reported in one message."""
     try:
         status = work()
@@ -81,9 +82,12 @@ def guarded(work: Callable[[], int | None]) -> int:
         failure.show()
         return failure.exit_code
     except SystemExit as stop:
-        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        # Click exits after completing a word, and when a pipe is closed.
+        if stop.code or "_TTXFORM_COMPLETE" in os.environ:
+            return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        report(TtxformError("`sys.exit` was called before the work was done"))
     except (click.Abort, KeyboardInterrupt):
-        return 130
+        return INTERRUPTED
     except BrokenPipeError:
         return 141
     except MemoryError:
@@ -94,7 +98,7 @@ def guarded(work: Callable[[], int | None]) -> int:
         crash = TtxformError(f"ttxform crashed: {failure!r}", notes=["TTXFORM_TRACEBACK=1 shows where"])
         crash.__cause__ = failure
         report(crash)
-    return 1
+    return failed
 
 
 def invoke(arguments: list[str] | None = None) -> int:
@@ -105,20 +109,20 @@ def invoke(arguments: list[str] | None = None) -> int:
         return guarded(lambda: main.main(arguments, "ttxform", standalone_mode=False))
 
 
-def _share_generated_code() -> None:
-    """Half of the methods that xDSL's 200 dataclasses generate are alike: a tenth of a short run."""
-    compiled = cache(lambda text: compile(text, "<string>", "exec"))
-    dataclasses.exec = lambda text, *scopes: exec(compiled(text), *scopes)  # pyright: ignore
-
-
 def run() -> None:
-    _share_generated_code()
-    # IR is a web of cycles that lives to the end: frequent collections and the final clean-up only cost time.
+    catch_signals()
+    # IR is a web of cycles that lives to the end: frequent collections and the final one only cost time.
     gc.set_threshold(200_000, 50, 100)
     sys.setrecursionlimit(5_000)
     status = invoke()
-    atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(OSError):
+        try:
             stream.flush()
-    os._exit(status)
+        except OSError:
+            # Python would try again at its exit, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    if bridge := sys.modules.get("ttxform.bridge.process"):
+        bridge.stop_workers()
+    end_as_signalled()
+    gc.freeze()
+    sys.exit(status)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
-from ttxform.cli.output import write_ir
+from ttxform.cli.output import protect, write_ir
 from ttxform.cli.pass_flags import PassFlagsCommand
 from ttxform.cli.pipeline_flags import pass_options, strict_option, target_options
 from ttxform.pipeline.steps import Step
@@ -51,21 +51,26 @@ def command(files: tuple[str, ...], output: Path | None, passes: list[Step | str
 
     job, files = OptJob(passes, flags), files or ("-",)
     pipelines = [item for item in passes if isinstance(item, str)]
-    inputs = find_inputs(files, flags["stage"] or ("earliest" if pipelines else "all"))
+
+    def output_of(label: Path) -> Path:
+        return label.with_suffix(f".{pipelines[-1]}") if pipelines else label
+
+    inputs = find_inputs(files, flags["stage"] or ("earliest" if pipelines else "all"), output_of)
+    protect(given.file for given in inputs)
 
     def one_of_many(given: Input) -> int:
         text, succeeded = job.run(given, given.label)
         if succeeded and output is None:
             click.echo(f"// from {given.name!r}\n{text}// -----")
         elif succeeded and output:
-            path = output / (given.label.with_suffix(f".{pipelines[-1]}") if pipelines else given.label)
+            path = output / output_of(given.label)
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_ir(text, path)
+            write_ir(text, path, may_replace=given.name)
         return 0 if succeeded else 1
 
     if is_batch(files):
         return run_batch(inputs, one_of_many, flags["jobs"])
     text, succeeded = job.run(inputs[0])
     if succeeded or (flags["split_input_file"] and output is None):
-        write_ir(text, output)
+        write_ir(text, output, may_replace=inputs[0].name)
     return 0 if succeeded else 1

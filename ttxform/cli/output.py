@@ -1,31 +1,83 @@
-"""Where results go: whole files or nothing, and IR in colour only on a terminal."""
+"""Where results go: whole files or nothing, never over an input, and IR in colour only on a terminal."""
 
+import errno
 import os
+import stat
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from ttxform.errors import TtxformError
+import click
+
+from ttxform.errors import TtxformError, printable
+
+_STREAM_FOLDERS = ("/dev", "/dev/fd", "/proc/self/fd")
 
 
-def write_file(path: Path, content: str | bytes) -> None:
+def echo(message: object, err: bool = False) -> None:
+    """For any message that may hold a user's text."""
+    click.echo(printable(str(message)), err=err)
+
+
+def _identity(path: str | Path) -> tuple[int, int] | None:
+    with suppress(OSError, ValueError):
+        if stat.S_ISREG((found := os.stat(path)).st_mode):
+            return found.st_dev, found.st_ino
+    return None
+
+
+def _inputs() -> set[tuple[int, int] | None]:
+    return click.get_current_context().meta.setdefault("ttxform.inputs", set())
+
+
+def protect(paths: Iterable[str | Path]) -> None:
+    """The running command reads these files, so `write_file` must not replace them."""
+    _inputs().update(filter(None, map(_identity, paths)))
+
+
+def is_input(path: Path) -> bool:
+    return _identity(path) in _inputs()
+
+
+def write_file(path: Path, content: str | bytes, may_replace: str | None = None) -> None:
+    """`may_replace` is the one input that the user may mean to change in place."""
+    if is_input(path) and (may_replace is None or _identity(may_replace) != _identity(path)):
+        raise TtxformError(f"cannot write {path}: it is an input; choose another place for the output")
     data = content.encode() if isinstance(content, str) else content
-    path = path.resolve() if path.is_symlink() and path.is_file() else path
-    # A device or pipe cannot be replaced, only written to.
-    partial = path if path.exists() and not path.is_file() else path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        partial.write_bytes(data)
-        if partial != path:
-            partial.replace(path)
+        if str(path.parent) in _STREAM_FOLDERS or (path.exists() and not path.is_file()):
+            # A device or pipe cannot be replaced, and /dev/stdout may be a file that holds earlier output.
+            with open(path, "ab") as stream:
+                stream.write(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
     except OSError as failure:
         raise TtxformError(f"cannot write {path}: {failure.strerror}") from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    """An existing file keeps its permissions and, as far as we may, its owner."""
+    old = path.stat() if path.exists() else None
+    if old and not (old.st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    partial = path.with_name(f".ttxform-{os.urandom(8).hex()}")
+    try:
+        partial.touch(0o600 if old else 0o666, exist_ok=False)
+        partial.write_bytes(data)
+        if old:
+            with suppress(OSError):
+                os.chown(partial, -1, old.st_gid)
+                os.chown(partial, old.st_uid, -1)
+            partial.chmod(stat.S_IMODE(old.st_mode))
+        partial.replace(path)
     finally:
-        if partial != path and partial.exists():
-            partial.unlink()
+        partial.unlink(missing_ok=True)
 
 
-def write_ir(text: str, path: Path | None) -> None:
+def write_ir(text: str, path: Path | None, may_replace: str | None = None) -> None:
     if path is not None and str(path) != "-":
-        write_file(path, text)
+        write_file(path, text, may_replace)
     elif sys.stdout.isatty():
         from ttxform.cli.highlight import print_highlighted
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from ttxform.cli.output import write_file
+from ttxform.cli.output import echo, protect, write_file
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, target_options
-from ttxform.errors import TtxformError
+from ttxform.errors import TtxformError, printable
 from ttxform.pipeline.steps import Step
 
 
@@ -54,6 +54,8 @@ def command(file: str, test: str | None, output: Path | None, passes: list[Step 
     if bool(test) == bool(passes):
         raise click.UsageError("give either --test 'COMMAND {}' or the passes that go wrong")
     given = find_input(file, "earliest")
+    # A dump is a small part of its log, which -o cannot be meant to replace.
+    protect([given.file] if given.file != given.name else [])
     module = parse_module(given.load(), allow_unregistered=True)
     name = Path("stdin.mlir" if file == "-" else given.name)
     destination = output or Path(f"{name.stem}.reduced.mlir")
@@ -62,12 +64,12 @@ def command(file: str, test: str | None, output: Path | None, passes: list[Step 
 
     def on_progress(search: Search, what: str) -> None:
         line = f"{count_ops(search.best)} ops after {search.tries} tries: {what}"
-        status.update(Text(line))
+        status.update(Text(printable(line)))
         if search.text != saved[0]:
             write_file(destination, search.text)
             saved[0] = search.text
             if not console.is_terminal:
-                click.echo(line, err=True)
+                echo(line, err=True)
 
     with tempfile.TemporaryDirectory() as folder, console.status("testing the input") as status:
         if test:
@@ -88,4 +90,4 @@ def command(file: str, test: str | None, output: Path | None, passes: list[Step 
         finally:
             status.stop()
             sizes = f"{first_size} ops to {count_ops(search.best)} in {search.tries} tries"
-            click.echo(f"reduced {sizes}; the result is in {destination}", err=True)
+            echo(f"reduced {sizes}; the result is in {destination}", err=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ttxform.cli.output import write_file
+from ttxform.cli.output import echo, protect, write_file
 from ttxform.errors import TtxformError, format_diagnostic
 from ttxform.limits import MAX_INTERPRETER_STEPS, MAX_MADE_UP_STEPS
 
@@ -71,19 +71,18 @@ def command(
         launch, all_programs = launch_from_arrays(kernel, given, grid or [1]), True
     else:
         launch, steps = next(invent_launches(kernel)), MAX_MADE_UP_STEPS
-        click.echo(f"using {launch.summary}")
+        echo(f"using {launch.summary}")
     programs = launch.all_programs() if all_programs else None
-    outcome = execute(
-        kernel, launch, Options(races=Scope.STORES, max_steps=steps, on_print=click.echo), programs
-    )
-    click.echo(summarize(outcome, launch))
+    outcome = execute(kernel, launch, Options(races=Scope.STORES, max_steps=steps, on_print=echo), programs)
+    echo(summarize(outcome, launch))
     if output is not None:
         if output.exists() and not output.is_dir():
             raise TtxformError(f"{output} is not a directory")
+        protect([file, *arguments])
         output.mkdir(parents=True, exist_ok=True)
         for name, content in npy_files(outcome, kernel, given):
             write_file(output / name, content)
-            click.echo(f"saved {output / name}")
+            echo(f"saved {output / name}")
     return _report_races(outcome.races, made_up=bool(launch.summary))
 
 
@@ -99,7 +98,7 @@ def _report_races(races: "list[Race]", made_up: bool) -> int:
         head = format_diagnostic(
             "error" if is_error(race) else "warning", f"a race: {error.message}", error.position
         )
-        click.echo("\n".join([head, *(f"note: {note}" for note in error.notes)]), err=True)
+        echo("\n".join([head, *(f"note: {note}" for note in error.notes)]), err=True)
     if len(races) > _SHOWN_RACES:
-        click.echo(f"note: {len(races) - _SHOWN_RACES} more races are not shown", err=True)
+        echo(f"note: {len(races) - _SHOWN_RACES} more races are not shown", err=True)
     return int(any(map(is_error, races)))

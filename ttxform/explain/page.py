@@ -103,7 +103,9 @@ class _Page:
         for file, index in self.files.items():
             html.append(f"<h4>{escape(file)}</h4>")
             if (lines := self.sources.lines(file)) is None:
-                html.append('<p class="empty">Not found. <code>--source-root</code> says where to look.</p>')
+                html.append(
+                    '<p class="empty">Not included. <code>--source-root</code> says where to look.</p>'
+                )
                 continue
             near = {
                 line + d
@@ -129,7 +131,7 @@ class _Page:
 
 def _asset(name: str) -> tuple[str, str]:
     """The text, and the hash by which the page's policy allows it and nothing else."""
-    text = files("ttxform.explain").joinpath(name).read_text()
+    text = files("ttxform.explain").joinpath(name).read_text("utf-8")
     return text, f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 

@@ -1,5 +1,6 @@
 """From locations to lines of source, where the files are at hand."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,8 +8,8 @@ from xdsl.ir import Attribute
 
 from ttxform.errors import Source
 from ttxform.ir.locations import FileLoc, walk_location
+from ttxform.limits import MAX_PYTHON_FILE_BYTES
 
-_LARGEST_FILE = 8 << 20
 _LIBRARY = "triton/language/"
 
 
@@ -25,7 +26,16 @@ class Place(NamedTuple):
 class Sources:
     """Only Python files are read, so that IR from elsewhere cannot pull other files into a report."""
 
-    def __init__(self, ir: Source | None, roots: tuple[Path, ...] = ()) -> None:
+    def __init__(self, ir: Source | None, roots: tuple[Path, ...] = (), confined: bool = False) -> None:
+        """A report that is made to be shared is `confined` to the places that the user chose or works in."""
+        self._confined = confined
+        here = Path.cwd()
+        # Working in one's home folder, or above it, is no choice of all that lies below.
+        too_wide = Path(os.path.expanduser("~")).resolve().is_relative_to(here)
+        self._trees = [root.resolve() for root in roots] + [here] * (not too_wide)
+        self._folders = [here, *([Path(ir.name).parent.resolve()] if ir else [])]
+        self.files_read: dict[Path, None] = {}
+        self.files_refused: dict[Path, None] = {}
         self._roots = (*roots, Path(ir.name).parent) if ir else roots
         self._lines: dict[str, list[str] | None] = {}
         if ir:
@@ -39,16 +49,30 @@ class Sources:
     def _read(self, path: Path) -> list[str] | None:
         """The file where it was, or under a root with ever fewer of its folders."""
         parts = path.parts[path.is_absolute() :]
+        refused: list[Path] = []
         for candidate in (
             path,
             *(root.joinpath(*parts[n:]) for root in self._roots for n in range(len(parts))),
         ):
             try:
-                if candidate.is_file() and candidate.stat().st_size <= _LARGEST_FILE:
-                    return candidate.read_text(errors="replace").split("\n")
+                # A link counts as what it points to.
+                real = Path(os.path.realpath(candidate))
+                if real.suffix != ".py" or not real.is_file() or real.stat().st_size > MAX_PYTHON_FILE_BYTES:
+                    continue
+                if self._allows(real):
+                    lines = real.read_text("utf-8-sig", errors="replace").split("\n")
+                    self.files_read[real] = None
+                    return lines
+                refused.append(real)
             except (OSError, ValueError):
                 continue
+        self.files_refused |= dict.fromkeys(refused[:1])
         return None
+
+    def _allows(self, file: Path) -> bool:
+        return (
+            not self._confined or file.parent in self._folders or any(map(file.is_relative_to, self._trees))
+        )
 
     def place(self, location: Attribute | None) -> Place | None:
         """For inlined code, the innermost line that is not Triton's own library."""

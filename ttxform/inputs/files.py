@@ -1,13 +1,13 @@
 """Finds the IR that a command's arguments name."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ttxform.errors import Position, Source, TtxformError
 from ttxform.inputs.logs import pick_dump, single_module
-from ttxform.syntax.parse import load_source
+from ttxform.syntax.parse import load_source, read_source, require_text
 
 # From the earliest stage to the last.
 STAGE_SUFFIXES = (".source", ".glir", ".ttir", ".ttgir")
@@ -21,11 +21,14 @@ class Input(NamedTuple):
     label: Path
     """Its path below the folder in which it was found; it keeps the outputs of many inputs apart."""
 
+    @property
+    def file(self) -> str:
+        log, at, _ = self.name.rpartition("@")
+        return log if at and not os.path.exists(self.name) and os.path.isfile(log) else self.name
+
     def load(self) -> Source:
-        log, at, choice = self.name.rpartition("@")
-        if at and not os.path.exists(self.name) and os.path.isfile(log):
-            return pick_dump(load_source(log), choice)
-        return single_module(load_source(self.name))
+        log, choice = read_source(self.file), self.name[len(self.file) + 1 :]
+        return require_text(single_module(log) if self.file == self.name else pick_dump(log, choice))
 
     def settings(self) -> dict[str, Any]:
         """The target and options in the metadata that Triton keeps beside the IR, by the flags' names."""
@@ -65,13 +68,18 @@ def _in_folder(folder: Path, stage: str) -> list[Path]:
     return chosen
 
 
-def find_inputs(arguments: Iterable[str], stage: str = "last") -> list[Input]:
-    """Folders are searched at any depth. `stage` picks a kernel's files: a suffix, earliest, last or all."""
+def find_inputs(
+    arguments: Iterable[str], stage: str = "last", output_of: Callable[[Path], Path] = Path
+) -> list[Input]:
+    """Folders are searched at any depth. `stage` picks a kernel's files: a suffix, earliest, last or all.
+
+    `output_of` tells what the command calls the output of a label. No two inputs get the same.
+    """
     inputs: list[Input] = []
     arguments = list(arguments)
     for argument in arguments:
         if argument == "-" or not os.path.isdir(argument):
-            inputs.append(Input(argument, Path(Path(argument).name)))
+            inputs.append(Input(argument, Path(Path(argument).name or "_")))
             continue
         folder = Path(argument)
         if not (paths := _in_folder(folder, stage)):
@@ -81,7 +89,7 @@ def find_inputs(arguments: Iterable[str], stage: str = "last") -> list[Input]:
         above = folder.resolve().name if len(arguments) > 1 else ""
         inputs += [Input(str(path), above / path.relative_to(folder)) for path in paths]
     # Files of one name from several places must not write over each other's output.
-    if len({given.label for given in inputs}) < len(inputs):
+    if len(inputs) > 1 and len({str(output_of(given.label)).casefold() for given in inputs}) < len(inputs):
         return [given._replace(label=str(number) / given.label) for number, given in enumerate(inputs, 1)]
     return inputs
 

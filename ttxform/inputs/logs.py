@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from ttxform.errors import Source, TtxformError, suggest
+from ttxform.errors import Position, Source, TtxformError, suggest
+from ttxform.inputs.prefixes import by_process
 
 _HEADER = re.compile(r"// -----// (.*?)IR Dump (Before|After):? (.*)\n?")
 # `Canonicalizer (canonicalize)` up to Triton 3.7, `CanonicalizerPass: canonicalize{...}` after it.
@@ -12,6 +13,7 @@ _FUNCTION = re.compile(r"operation: (@\S+)\)")
 _KERNEL = re.compile(r"func (?:public )?@([\w$.]+)")
 _MODULE = re.compile(r'^(?:module|"builtin\.module")\W.*?^\}[^\n]*', re.MULTILINE | re.DOTALL)
 _NOT_AN_ALIAS = re.compile(r"^(?![#!][\w$.-]+ = ).+", re.MULTILINE)
+_SOME_OP = re.compile(r"^[ \t]*+[^\s#!/]", re.MULTILINE)
 _TRAILER = re.compile(r"^\{-#.*?^#-\}", re.MULTILINE | re.DOTALL)
 
 
@@ -25,11 +27,16 @@ class Dump(NamedTuple):
     """The function that the pass ran on, if not the whole module."""
     line: int
     lines: int
-    start: int
-    end: int
+    text: str
 
 
 def find_dumps(source: Source) -> list[Dump]:
+    """Where several processes wrote the log, each one's dumps follow those of the one before."""
+    dumps = [dump for part in by_process(source) for dump in _dumps_of_a_process(part)]
+    return [dump._replace(number=number) for number, dump in enumerate(dumps, 1)]
+
+
+def _dumps_of_a_process(source: Source) -> list[Dump]:
     text = source.text
     headers = list(_HEADER.finditer(text))
     dumps: list[Dump] = []
@@ -47,8 +54,7 @@ def find_dumps(source: Source) -> list[Dump]:
             function[1] if function else "",
             line + 1,
             lines,
-            header.end(),
-            end,
+            text[header.end() : end],
         )
         dumps.append(Dump(len(dumps) + 1, header[2].lower(), name or "?", *place))
         line += lines + 1
@@ -68,6 +74,10 @@ def without_other_output(source: Source) -> Source:
     return Source(source.name, "".join(pieces) + _NOT_AN_ALIAS.sub("", text[position:]), source.first_line)
 
 
+def _cut_short(source: Source, line: int) -> TtxformError:
+    return TtxformError("no IR follows this header: the log is cut short", Position(source.name, line, 1))
+
+
 def pick_dump(source: Source, choice: str) -> Source:
     """`12` is a dump's number; `cse` is the first at that pass, and `cse:2` the second."""
     dumps = find_dumps(source)
@@ -78,14 +88,16 @@ def pick_dump(source: Source, choice: str) -> Source:
         raise TtxformError(
             f"{source.name} holds no dump" + (f" at the pass '{name}'{hint}" if dumps else "s")
         )
-    if not (count or "1").isdecimal() or not 1 <= int(count or 1) <= len(fitting):
+    if not (count or "1").isdecimal() or len(count) > 9 or not 1 <= int(count or 1) <= len(fitting):
         raise TtxformError(f"{source.name} has no dump '{choice}': choose from 1 to {len(fitting)}")
     dump = fitting[int(count or 1) - 1]
-    if "llvm.func" in (text := source.text[dump.start : dump.end]):
+    if not _SOME_OP.search(dump.text):
+        raise _cut_short(source, dump.line - 1)
+    if "llvm.func" in dump.text:
         raise TtxformError(
             f"dump {dump.number} of {source.name} is in the LLVM dialect, past what ttxform reads"
         )
-    return without_other_output(Source(source.name, text, dump.line))
+    return without_other_output(Source(source.name, dump.text, dump.line))
 
 
 def single_module(source: Source) -> Source:
@@ -96,4 +108,7 @@ def single_module(source: Source) -> Source:
         raise TtxformError(f"{source.name} is a log of {count} dumps", notes=notes)
     if count:
         return pick_dump(source, "1")
-    return without_other_output(source) if "mlir_reproducer" in source.text else source
+    first, *_ = by_process(source)
+    if (header := first.text.find("// -----// ")) >= 0 and not _SOME_OP.search(first.text):
+        raise _cut_short(source, first.position(header).line)
+    return without_other_output(first) if first is not source or "mlir_reproducer" in first.text else first

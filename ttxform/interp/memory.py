@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ttxform.interp.numbers import BOOL, I64, UNSIGNED, DType, Value, is_float
+from ttxform.interp.page_table import PageTable
 from ttxform.interp.stops import Fault, Unsupported
 from ttxform.limits import MAX_INTERPRETER_BYTES
 
@@ -74,7 +75,7 @@ class Buffer:
         in the bytes that it did not read: here those are all ones, which is NaN."""
         self.notes_reads = False
         # For each page, its row in `_bytes`; row 0 stands for a page not touched yet.
-        self._rows = np.zeros(-((self.start - self.end) // PAGE), np.int32)
+        self._rows = PageTable(-((self.start - self.end) // PAGE))
         self._pages = np.zeros(1, I64)
         self._bytes = np.zeros((4, PAGE), np.uint8)
         self._written = np.zeros((4, PAGE), np.uint8)

@@ -16,10 +16,8 @@ from ttxform.interp.machine import Options
 from ttxform.interp.memory import Random
 from ttxform.interp.stops import FalseClaim, Stop, Unsupported
 from ttxform.interp.variants import variants
+from ttxform.limits import MAX_EDGE_STEPS, MAX_TRIAL_STEPS
 
-# Made-up sizes can make a loop endless, and there are other launches to try.
-_TRIAL_STEPS = 100_000
-_EDGE_STEPS = 10_000
 # A pass may add work, but not this much.
 _STEP_GROWTH = 20
 # Roots and logarithms of other random floats are NaN.
@@ -49,7 +47,7 @@ def record_trials(
     if launch is None:
         return _made_up_trials(kernel)
     trials = [given := _lenient_trial(kernel, launch, Options(), chosen)]
-    options = Options(check_hints=True, max_steps=2 * given.expected.steps + _TRIAL_STEPS)
+    options = Options(check_hints=True, max_steps=2 * given.expected.steps + MAX_TRIAL_STEPS)
     for alternatives in variants(kernel, launch) if vary else ():
         for variant, programs in alternatives:
             with suppress(Stop):
@@ -92,7 +90,7 @@ def _race(kernel: tt.FuncOp, launch: Launch, options: Options, together: Outcome
 
 def _made_up_trials(kernel: tt.FuncOp) -> list[Trial]:
     """Launches on which the kernel faults, or its hints are false, are not ones that it was written for."""
-    options, trials = Options(check_hints=True, max_steps=_TRIAL_STEPS), list[Trial]()
+    options, trials = Options(check_hints=True, max_steps=MAX_TRIAL_STEPS), list[Trial]()
     stops: list[tuple[Stop, Launch]] = []
     for launch in invent_launches(kernel):
         try:
@@ -104,7 +102,7 @@ def _made_up_trials(kernel: tt.FuncOp) -> list[Trial]:
             with suppress(Stop, BadLaunch):
                 trials.append(
                     _trial(
-                        kernel, launch, replace(options, max_steps=_EDGE_STEPS), launch.sampled_programs(3)
+                        kernel, launch, replace(options, max_steps=MAX_EDGE_STEPS), launch.sampled_programs(3)
                     )
                 )
         return trials

@@ -119,11 +119,11 @@ class Runner:
                 raise
             message = f"the pass '{step.name}' failed: {failure.message}"
             raise PassCrash(message, failure.position, failure.notes).of(step) from failure
-        except Exception as failure:
+        except (Exception, SystemExit) as failure:
             raise _crash(step, failure).of(step) from failure
 
 
-def _crash(step: Step, failure: Exception) -> PassCrash:
+def _crash(step: Step, failure: BaseException) -> PassCrash:
     import traceback
 
     frames = traceback.extract_tb(failure.__traceback__)

@@ -100,7 +100,7 @@ def load_file(path: Path) -> list[str]:
             (failure.text or "").rstrip(),
         )
         raise TtxformError(f"SyntaxError: {failure.msg}", position) from None
-    except Exception as failure:
+    except (Exception, SystemExit) as failure:
         import traceback
 
         frames = "".join(traceback.format_tb(failure.__traceback__)[1:]).rstrip()
@@ -117,7 +117,7 @@ def load_entry_points() -> list[str]:
     for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
         try:
             found = entry.load()
-        except Exception as failure:
+        except (Exception, SystemExit) as failure:
             raise TtxformError(
                 f"the installed pass '{entry.name}' ({entry.value}) does not load: {failure!r}"
             ) from failure

@@ -34,10 +34,18 @@ class CommandTest:
         self.complaint = ""
 
     def __call__(self, text: str) -> bool:
-        self.path.write_text(text)
+        self.path.write_text(text, "utf-8")
         quiet = subprocess.DEVNULL
+        # A command that is killed cannot remove its temporary files, so they go beside ours.
+        environment = os.environ | {"TMPDIR": str(self.path.parent)}
         process = subprocess.Popen(
-            self.command, shell=True, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+            self.command,
+            shell=True,
+            env=environment,
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            start_new_session=True,
         )
         try:
             status = process.wait(self.seconds)

@@ -18,8 +18,9 @@ from ttxform.ir.attribute import Interned
 from ttxform.ir.constants import UNIT, string_attr
 from ttxform.ir.locations import UNKNOWN, Location
 from ttxform.ir.opaque import OpaqueAttr, OpaqueType
+from ttxform.ir.recursion import FRAMES_PER_LOCATION, make_room
 from ttxform.ir.types import FLOAT_TYPES, FunctionType, TensorType, index, int_type
-from ttxform.limits import MAX_ATTRIBUTE_DEPTH, MAX_ATTRIBUTE_PARTS, MAX_INTEGER_BITS
+from ttxform.limits import MAX_ATTRIBUTE_DEPTH, MAX_ATTRIBUTE_PARTS, MAX_INTEGER_BITS, MAX_LOCATION_DEPTH
 from ttxform.linear import LayoutError
 from ttxform.releases import NEWEST, OLDEST, Release, Span
 from ttxform.syntax.location_reader import read_location
@@ -44,6 +45,10 @@ class _Alias(NamedTuple):
     parts: int
 
 
+# Depth is counted in levels of locations. Either kind may hold the other, so they share one allowance.
+_ATTRIBUTE_LEVEL = MAX_LOCATION_DEPTH // MAX_ATTRIBUTE_DEPTH
+
+
 class _Nesting:
     """Tracks how deep and how large the attribute being read is, with its aliases spelled out."""
 
@@ -54,17 +59,32 @@ class _Nesting:
     def include(self, depth: int, parts: int) -> None:
         self.deepest = max(self.deepest, self.depth + depth)
         self.parts = self.parts + parts if self.depth else parts
-        if self.deepest > MAX_ATTRIBUTE_DEPTH:
-            self.scanner.fail(f"attributes and locations nest at most {MAX_ATTRIBUTE_DEPTH} deep")
+        if self.deepest > MAX_LOCATION_DEPTH:
+            self.scanner.fail(
+                f"attributes nest at most {MAX_ATTRIBUTE_DEPTH} deep, and locations {MAX_LOCATION_DEPTH:,}"
+            )
         if self.parts > MAX_ATTRIBUTE_PARTS:
             self.scanner.fail(f"with aliases spelled out this has over {MAX_ATTRIBUTE_PARTS:,} parts")
 
     def __enter__(self) -> None:
-        self.include(1, 1)
-        self.depth += 1
+        self.include(_ATTRIBUTE_LEVEL, 1)
+        self.depth += _ATTRIBUTE_LEVEL
 
     def __exit__(self, *_: object) -> None:
-        self.depth -= 1
+        self.depth -= _ATTRIBUTE_LEVEL
+
+
+class _LocationLevel:
+    def __init__(self, nesting: _Nesting) -> None:
+        self.nesting = nesting
+
+    def __enter__(self) -> None:
+        self.nesting.include(1, 1)
+        self.nesting.depth += 1
+        make_room(self.nesting.depth * FRAMES_PER_LOCATION)
+
+    def __exit__(self, *_: object) -> None:
+        self.nesting.depth -= 1
 
 
 class AttributeReader(Scanner):
@@ -76,6 +96,7 @@ class AttributeReader(Scanner):
         self._types: dict[str, Attribute] = {}
         self._dictionaries: dict[str, dict[str, Attribute]] = {}
         self._nesting = _Nesting(self)
+        self.location_level = _LocationLevel(self._nesting)
         # Triton defines most locations below the module, so they are read on demand.
         self._location_starts = {line[1]: line.end() for line in _LOCATION_DEFINITION.finditer(self.text)}
         self._location_ends: dict[int, int] = {}
@@ -219,9 +240,13 @@ class AttributeReader(Scanner):
         nesting = self._nesting
         deepest, parts = nesting.deepest, nesting.parts
         nesting.deepest, nesting.parts = nesting.depth, 0
-        with nesting:
+        is_location = self.at("loc(")
+        with self.location_level if is_location else nesting:
+            outside = nesting.depth
             value = self.type() if name[0] == "!" else self.attribute()
-        self._aliases[name] = _Alias(value, nesting.deepest - nesting.depth - 1, nesting.parts)
+        self._aliases[name] = _Alias(value, nesting.deepest - outside + is_location, nesting.parts)
+        if is_location:
+            make_room(nesting.deepest * FRAMES_PER_LOCATION)
         nesting.deepest, nesting.parts = deepest, parts
 
     def _use_alias(self, name: str) -> Attribute:

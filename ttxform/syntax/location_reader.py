@@ -19,7 +19,7 @@ def read_location(reader: AttributeReader) -> Attribute:
         return _file_or_name(reader)
     if reader.accept_keyword("unknown"):
         return UNKNOWN
-    with reader.nesting():
+    with reader.location_level:
         if reader.accept_keyword("callsite"):
             reader.expect("(")
             callee = read_location(reader)
@@ -49,7 +49,7 @@ def _file_or_name(reader: AttributeReader) -> Attribute:
         return FileLoc(text, line, column, None if end == (line, column) else end)
     if not reader.accept("("):
         return NameLoc(text, UNKNOWN)
-    with reader.nesting():
+    with reader.location_level:
         child = read_location(reader)
     reader.expect(")")
     return NameLoc(text, child)

@@ -13,20 +13,35 @@ from ttxform.syntax.snippets import restore_thread_counts
 from ttxform.syntax.verify import verify
 
 _CHUNK_SEPARATOR = re.compile(r"^// -----[ \t]*$", re.MULTILINE)
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def load_source(path: str | Path) -> Source:
     """The text of a file, or of standard input for "-"."""
+    return require_text(read_source(path))
+
+
+def require_text(source: Source) -> Source:
+    if not source.text.isascii() and (stray := _STRAY_BYTE.search(source.text)):
+        raise TtxformError("this is not UTF-8 text", source.position(stray.start())._replace(line_text=""))
+    return source
+
+
+def read_source(path: str | Path) -> Source:
+    """Keeps bytes that are no UTF-8, which a log may hold outside the part that is wanted."""
     piped = path == "-"
     name = "<stdin>" if piped else str(path)
     try:
-        with open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig", closefd=not piped) as file:
+        with open(
+            sys.stdin.fileno() if piped else path,
+            encoding="utf-8-sig",
+            errors="surrogateescape",
+            closefd=not piped,
+        ) as file:
             size = os.fstat(file.fileno()).st_size
             text = file.read(MAX_FILE_BYTES + 1) if size <= MAX_FILE_BYTES else ""
     except OSError as failure:
         raise TtxformError(f"cannot read {name}: {failure.strerror}") from None
-    except UnicodeDecodeError:
-        raise TtxformError("this is not UTF-8 text", Position(name, 1, 1)) from None
     if max(size, len(text)) > MAX_FILE_BYTES:
         raise TtxformError(f"files of over {MAX_FILE_BYTES >> 20} MB are not read", Position(name, 1, 1))
     return Source(name, text)

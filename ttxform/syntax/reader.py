@@ -16,6 +16,7 @@ from ttxform.dialects.registry import explain_unknown_op, find_op, is_known_dial
 from ttxform.errors import Source
 from ttxform.ir.locations import UNKNOWN, FileLoc
 from ttxform.ir.op import OP_CLASSES, Op
+from ttxform.ir.recursion import FRAMES_PER_REGION, make_room
 from ttxform.limits import MAX_REGION_DEPTH
 from ttxform.linear import LayoutError
 from ttxform.syntax.attribute_reader import AttributeReader
@@ -201,6 +202,7 @@ class Reader(AttributeReader):
     def region(self, arguments: Sequence[Argument] = ()) -> Region:
         if len(self._scopes) > MAX_REGION_DEPTH:
             self.fail(f"regions nest at most {MAX_REGION_DEPTH} deep")
+        make_room(len(self._scopes) * FRAMES_PER_REGION)
         self.expect("{")
         self._scopes.append(_Scope())
         blocks: list[Block] = []

@@ -7,11 +7,10 @@ from typing import Any
 from ttxform.cost.banks import bank_conflicts
 from ttxform.cost.conversion import layout_conversion
 from ttxform.errors import TtxformError
+from ttxform.limits import MAX_LISTED_PLACES
 from ttxform.viewer.placement import Placement
 
 Facts = dict[str, Any]
-
-_MOST_PLACES = 1 << 22
 
 
 def describe(placement: Placement) -> Facts:
@@ -38,8 +37,8 @@ def describe(placement: Placement) -> Facts:
 
 def elements(placement: Placement) -> list[list[dict[str, int]]]:
     """The places of every element, in row-major order."""
-    if (count := prod(placement.layout.shape) * placement.copies) > _MOST_PLACES:
-        raise TtxformError(f"this layout has {count:,} places; JSON lists at most {_MOST_PLACES:,}")
+    if (count := prod(placement.layout.shape) * placement.copies) > MAX_LISTED_PLACES:
+        raise TtxformError(f"this layout has {count:,} places; JSON lists at most {MAX_LISTED_PLACES:,}")
     places = [placement.holders(index) for index in range(prod(placement.layout.shape))]
     if placement.kind != "shared":
         return places

@@ -11,6 +11,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.diagnostics import error_at
+from ttxform.ir.recursion import FRAMES_PER_REGION, make_room
 from ttxform.ir.walk import ancestors, block_ops, find_all, nested_ops
 from ttxform.limits import MAX_INLINED_OPS, MAX_REGION_DEPTH
 from ttxform.rewrite.calls import fits_at, inline_call
@@ -92,6 +93,7 @@ class _Inliner:
                     raise error_at(
                         call, f"inlining @{callee} here nests regions over {MAX_REGION_DEPTH} deep"
                     )
+                make_room(depths[name] * FRAMES_PER_REGION)
 
     def finish(self, function: tt.FuncOp, calls: list[tt.CallOp]) -> None:
         """Canonical form may free a call from the branch that kept it from being inlined."""
