@@ -101,6 +101,8 @@ class Lowering:
     """An instruction may be larger than the result."""
     GFX1250_WMMA = SINCE_3_7
     GFX1250_F32_WMMA = SINCE_3_8
+    PADDED_FP4_COORDINATES = SINCE_3_7
+    """A TMA load of padded fp4 takes its inner coordinate in bytes. Before, it took it in fp4 values."""
     INTEGER_TCGEN05 = SINCE_3_8
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""

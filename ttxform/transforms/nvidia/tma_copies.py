@@ -53,6 +53,14 @@ def _row_indices(op: tt.DescriptorRowsOp, rewriter: Rewriter) -> SSAValue:
     return rewriter.add(arith.ExtSIOp(rows, type=with_element(rows.type, i32)))
 
 
+def _coordinates(op: tt.DescriptorLoadOp, rewriter: Rewriter) -> list[SSAValue]:
+    *outer, inner = op.indices
+    padded = getattr(op.desc.type.encoding, "fp4_padded", False)
+    if padded and not release_of(op).has(Lowering.PADDED_FP4_COORDINATES):
+        inner = rewriter.add(arith.MulIOp(inner, rewriter.constant(i32, 2)))
+    return [*outer, inner]
+
+
 def _new_barrier(op: Operation, rewriter: Rewriter) -> SSAValue:
     ctas = (threads_of(op).ctas if release_of(op).has(Lowering.BARRIER_PER_CTA) else 1,)
     encoding = SwizzledSharedEncoding(1, 1, 1, (0,), split_cga(ctas, ctas, (0,)))
@@ -93,7 +101,7 @@ def lower_load(op: tt.DescriptorLoadOp | tt.DescriptorGatherOp, rewriter: Rewrit
         copy = ttng.AsyncTMAGatherOp(op.desc, rows, op.y_offset, **target)
     else:
         copy = ttng.AsyncTMACopyGlobalToLocalOp(
-            op.desc, list(op.indices), cachePolicy=op.cachePolicy, **target
+            op.desc, _coordinates(op, rewriter), cachePolicy=op.cachePolicy, **target
         )
     rewriter.insert(copy)
     rewriter.insert(ttng.WaitBarrierOp(barrier, rewriter.constant(i32, 0)))
