@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ttxform.dialects.history import release_of
 from ttxform.interp.machine import Machine
 from ttxform.interp.numbers import Value, dtype_of, is_float, unsigned
 from ttxform.interp.rules.control import synchronize
@@ -16,6 +17,7 @@ from ttxform.interp.rules.shared import View, contents
 from ttxform.interp.stops import Unsupported
 from ttxform.interp.table import elementwise, rule
 from ttxform.ir.concurrency import AsyncWork
+from ttxform.releases import Lowering
 
 _ORDERING_OPS = """fence_async_shared fence_mbarrier_init_release_cluster cluster_arrive inval_barrier
     tensormap_fenceproxy_acquire tmem_wait"""
@@ -67,6 +69,9 @@ def copy_in(
     barrier, view, predicate = rest
     if offsets:
         raise Unsupported("is in im2col mode, which the interpreter cannot run")
+    padded = getattr(op.desc.type.encoding, "fp4_padded", False)
+    if padded and not release_of(op).has(Lowering.PADDED_FP4_COORDINATES):
+        corner = [*corner[:-1], corner[-1] // 2]
     if predicate:
         _fetch(machine, op, block_at(descriptor, op.desc.type, corner), barrier, view)
 
