@@ -241,9 +241,11 @@ def test_triton_key_differs_for_the_caches_above(monkeypatch):
     import triton.runtime.autotuner
     import triton.runtime.cache
 
-    # As Inductor's CacheBase, on which vLLM keys its compile cache.
-    get_system = functools.cache(lambda: triton.runtime.cache.triton_key())
-    inductor = SimpleNamespace(CacheBase=SimpleNamespace(get_system=get_system))
+    # As Inductor's two caches of it. vLLM keys its compile cache on `get_system`.
+    key = functools.cache(lambda: triton.runtime.cache.triton_key())
+    key.clear = key.cache_clear
+    get_system = functools.cache(lambda: key())
+    inductor = SimpleNamespace(triton_key=key, CacheBase=SimpleNamespace(get_system=get_system))
     monkeypatch.setitem(sys.modules, "torch._inductor.codecache", inductor)
     stock = get_system()
     with ttxform.install():

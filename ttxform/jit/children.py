@@ -45,7 +45,9 @@ def _restart_inductor() -> None:
         sys.modules["torch._dynamo"].reset()
     if backend_hash := _torch_option("torch.utils._triton", "triton_hash_with_backend"):
         backend_hash.cache_clear()
-    # It holds `triton_key()`, and vLLM keys its compile cache on it.
+    # These hold `triton_key()`. vLLM keys its compile cache on the second.
+    if forget_key := getattr(_torch_option("torch._inductor.codecache", "triton_key"), "clear", None):
+        forget_key()
     if cache_base := _torch_option("torch._inductor.codecache", "CacheBase"):
         cache_base.get_system.cache_clear()
 
