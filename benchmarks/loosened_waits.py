@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import require_triton
-from ttxform.dialects import ttg
+from ttxform.dialects import scf, ttg
 from ttxform.interp import Baseline, Verdict
 from ttxform.interp.launch_file import parse_launch
 from ttxform.ir.clone import clone
@@ -44,8 +44,8 @@ def main(args):
         options = {name: launch["options"][name] for name in ("num_warps", "num_stages", "num_ctas")}
         config = Config(parse_target(args.target), release=release, **options)
         reference = TritonBuild(TritonDelegate(save_reproducers=False), config)
-        built = reference(source, source)
-        if built is None or not list(find_all(built, ttg.AsyncWaitOp)):
+        built = reference(source, source) if find_all(source, scf.ForOp) else None
+        if built is None or not find_all(built, ttg.AsyncWaitOp):
             continue
         given = parse_launch(launch) if "buffers" in launch and not args.made_up else None
         baseline = Baseline(source, given, vary=False)

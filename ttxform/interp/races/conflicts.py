@@ -125,5 +125,6 @@ def _commuting_update(access: Access) -> int:
 def find_conflicts(accesses: Sequence[Access], within_ops: bool = False) -> Iterator[Conflicts]:
     """With `within_ops`, an access that meets no other is searched for repeated addresses too."""
     for meeting in _meeting(accesses, within_ops):
-        if len((conflicts := Conflicts(meeting)).earlier):
+        updates = set(map(_commuting_update, meeting))
+        if (0 in updates or len(updates) > 1) and len((conflicts := Conflicts(meeting)).earlier):
             yield conflicts
