@@ -1,6 +1,6 @@
 """Whether `ttxform check` notices when the waits of a pipelined kernel no longer cover its copies.
 
-    python benchmarks/loosened_waits.py CORPUS [--target cuda:90] [--made-up] [--shard 0/4]
+    python benchmarks/loosened_waits.py CORPUS [--target cuda:90] [--made-up] [--programs 1] [--shard 0/4]
 
 CORPUS has a folder for each kernel, with its front-end IR as RELEASE.source and a launch.json that
 also gives the compile `options`. Triton's own passes compile each kernel. Where the result has an
@@ -15,7 +15,7 @@ from pathlib import Path
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import require_triton
 from ttxform.dialects import scf, ttg
-from ttxform.interp import Baseline, Verdict
+from ttxform.interp import Baseline, Verdict, execute
 from ttxform.interp.launch_file import parse_launch
 from ttxform.ir.clone import clone
 from ttxform.ir.walk import find_all
@@ -26,15 +26,15 @@ from ttxform.targets import parse_target
 
 
 def loosened(module):
-    """Without their tokens, from which AMD's lowering would count anew."""
     copy = clone(module)
     for wait in find_all(copy, ttg.AsyncWaitOp):
-        wait.num, wait.operands = 99, ()
+        wait.num = 99
     return copy
 
 
 def main(args):
     release, counts = require_triton("this benchmark"), Counter()
+    execute.SAMPLED_PROGRAMS = args.programs
     shard, shards = map(int, args.shard.split("/"))
     for path in sorted(args.corpus.glob(f"*/{release}.source"))[shard::shards]:
         launch, source = (
@@ -47,9 +47,9 @@ def main(args):
         built = reference(source, source) if find_all(source, scf.ForOp) else None
         if built is None or not find_all(built, ttg.AsyncWaitOp):
             continue
-        given = parse_launch(launch) if "buffers" in launch and not args.made_up else None
+        given = parse_launch(launch) if launch.get("runnable", True) and not args.made_up else None
         baseline = Baseline(source, given, vary=False)
-        # With no reference, a race that is seen in Triton's own result is not excused by that result.
+        # With no reference, Triton's own result cannot excuse itself for a race on a buffer.
         for label, module, wanted in (
             ("own", built, Verdict.SAME),
             ("loosened", loosened(built), Verdict.DIFFERENT),
@@ -67,5 +67,6 @@ if __name__ == "__main__":
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--target", default="cuda:90")
     parser.add_argument("--made-up", action="store_true", help="ignore the launches")
+    parser.add_argument("--programs", type=int, default=1, help="of each launch, that store something")
     parser.add_argument("--shard", default="0/1")
     main(parser.parse_args())

@@ -107,6 +107,8 @@ class Lowering:
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""
     GFX11_BUFFER_ATOMICS = SINCE_3_9
+    AMD_WAITS_FROM_TOKENS = UP_TO_3_7
+    """The count of an `async_wait` that has tokens is ignored, and worked out from them."""
     BARRIERS_AT_ATOMICS = SINCE_3_9
     """An atomic that releases has a barrier before it, and one that acquires a barrier after it."""
 

@@ -15,6 +15,7 @@ from ttxform.interp.arrays import find_kernel, launch_from_arrays
 from ttxform.interp.execute import execute
 from ttxform.interp.machine import Options
 from ttxform.interp.races.watch import Scope
+from ttxform.releases import Release
 
 
 @cache
@@ -24,8 +25,9 @@ def compiled(name, target):
     return to_text(module, locations=False)
 
 
-def races(name, text):
-    kernel = find_kernel(parse(text))
+def races(name, text, release=None):
+    kernel = find_kernel(module := parse(text))
+    module.release = release or module.release
     launch = launch_from_arrays(kernel, SAMPLES[name].arguments(), SAMPLES[name].grid)
     found = execute(kernel, launch, Options(races=Scope.WARPS), [(0, 0, 0)]).races
     return {(race.earlier.name.split(".")[1], race.later.name.split(".")[1]) for race in found}
@@ -58,6 +60,12 @@ def test_a_missing_wait_is_a_race(name, target, edit, pair):
     text = compiled(name, target)
     assert races(name, text) == set()
     assert pair in races(name, edited(text, *edit))
+
+
+def test_older_releases_count_an_amd_wait_from_its_tokens():
+    text = edited(compiled("matmul", "cuda:80"), *LOOSER).replace("cuda:80", "hip:gfx1100")
+    assert (COPY, "local_load") in races("matmul", text, Release.V3_8)
+    assert races("matmul", text, Release.V3_7) == set()
 
 
 def test_registers_of_a_dot_are_not_there_before_its_wait():

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ttxform.analysis.axis.analysis import thread_run
+from ttxform.dialects.history import release_of
 from ttxform.dialects.threads import target_of
 from ttxform.interp.claims import check_claims, check_vectors
 from ttxform.interp.machine import Machine
@@ -21,6 +22,7 @@ from ttxform.interp.rules.access import UPDATES, read
 from ttxform.interp.stops import Fault, Unsupported
 from ttxform.interp.table import rule
 from ttxform.ir.concurrency import AsyncWork
+from ttxform.releases import Lowering
 
 
 @dataclass
@@ -177,11 +179,11 @@ def commit(machine: Machine, op: Any, _: Value) -> Value:
 
 @rule("ttg.async_wait", "amdg.async_wait")
 def wait(machine: Machine, op: Any, tokens: Value) -> Value:
-    """AMD's lowering counts from the tokens where there are any, and then in instructions, not groups."""
+    """AMD's own wait counts instructions, which are not followed here, so it completes everything."""
     group, target = machine.watch.group, target_of(op)
     queue = group.queue(AsyncWork.COPY)
     named = [int(token) for token in tokens if token is not None]
-    if named and target is not None and target.is_amd:
+    if named and target is not None and target.is_amd and release_of(op).has(Lowering.AMD_WAITS_FROM_TOKENS):
         group.learn({queue: max(named)})
     elif op.name == "ttg.async_wait":
         group.wait(queue, op.num)
