@@ -116,7 +116,7 @@ class Lowering:
 class Scratch:
     """How much shared memory a release's lowering takes for an op."""
 
-    REDUCTION_BY_CONVERSION = SINCE_3_7
+    REDUCTION_BY_CONVERSION = SINCE_3_8
     """Warps exchange the partial results of a reduction as a layout conversion would."""
     AMD_BANKS = SINCE_3_8
     """Conversions on AMD are swizzled for the target's banks, not for NVIDIA's."""
