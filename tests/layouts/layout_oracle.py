@@ -95,6 +95,21 @@ class Wheel:
         passes.run(module, "scratch")
         return module.get_int_attr("ttg.shared")
 
+    def allocate(self, text, target):
+        """The bytes of shared memory and columns of tensor memory, by the first passes of the lowering."""
+        module, passes, lib = self._parse(text), self.lib.ir.pass_manager(self.context), self.lib
+        vendor, arch = target.split(":")
+        lib.passes.ttgpuir.add_allocate_warp_groups(passes, False)
+        lib.passes.convert.add_scf_to_cf(passes)
+        lib.passes.gluon.add_inliner(passes)
+        if vendor == "cuda":
+            lib.nvidia.passes.ttgpuir.add_allocate_shared_memory_nv(passes, int(arch), 87)
+            lib.nvidia.passes.ttnvgpuir.add_allocate_tensor_memory(passes)
+        else:
+            lib.amd.passes.ttgpuir.add_allocate_shared_memory(passes, arch)
+        passes.run(module, "allocate")
+        return [module.get_int_attr(name) or 0 for name in ("ttg.shared", "ttg.tensor_memory_size")]
+
     def conflicts(self, tensor, memdesc, shape, bits):
         registers, memory = (self._gluon_layout(type)._to_ir(self.builder) for type in (tensor, memdesc))
         return self.builder.get_shared_bank_conflicts(registers, memory, shape, bits)

@@ -197,5 +197,4 @@ def test_same_as_triton(answers, name):
 def test_conversions_use_shared_memory_when_triton_does(answers):
     for question, cost, scratch in answers["scratch"]:
         assert (cost.kind is ConversionKind.SHARED) == (scratch > 0), question
-    exact = [cost.scratch_bytes == scratch for _, cost, scratch in answers["scratch"]]
-    assert sum(exact) >= 0.75 * len(exact)
+        assert cost.scratch_bytes == scratch, question

@@ -10,6 +10,7 @@ import ttxform
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.cli.main import invoke
 from ttxform.cost.resources import excess
+from ttxform.ir.constants import UNIT
 from ttxform.ir.walk import nested_ops
 from ttxform.pipeline.build import Build
 from ttxform.pipeline.catalog import pass_class
@@ -65,6 +66,21 @@ def test_without_a_pass_that_the_others_need_there_is_no_optimizing(monkeypatch)
     expected = built(SOFTMAX)
     monkeypatch.setattr(pass_class("ttx-note-layouts"), "run", raises_midway)
     with pytest.warns(ttxform.TtxformWarning, match="going on without -O"):
+        assert built(SOFTMAX, optimize=True) == expected
+
+
+def test_a_needed_pass_that_only_crashes_on_optimized_ir_gets_plain_ir(monkeypatch):
+    expected, coalesce = built(SOFTMAX), pass_class("tritongpu-coalesce").run
+
+    def trips_over_the_mark(self, module):
+        assert "test.mark" not in module.attributes
+        coalesce(self, module)
+
+    monkeypatch.setattr(pass_class("tritongpu-coalesce"), "run", trips_over_the_mark)
+    monkeypatch.setattr(
+        pass_class("ttx-split-tiles"), "run", lambda _, module: module.attributes.update({"test.mark": UNIT})
+    )
+    with pytest.warns(ttxform.TtxformWarning, match="'tritongpu-coalesce' crashed.*without -O"):
         assert built(SOFTMAX, optimize=True) == expected
 
 

@@ -79,8 +79,8 @@ class Resources:
 
 
 def kernel_resources(module: ModuleOp, target: Target | None = None) -> list[Resources]:
-    """For each kernel, as `module.release` would lower it. Empty if no target is given or named."""
-    if (target := target_of(module) or target) is None:
+    """For each kernel, as `module.release` would lower it. Empty without an NVIDIA or AMD target."""
+    if (target := target_of(module) or target) is None or target.is_intel:
         return []
     shared_memory = SharedMemory(module, target, module.release)
     return [

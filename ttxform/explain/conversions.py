@@ -6,6 +6,7 @@ from ttxform.analysis.versions import is_fallback
 from ttxform.cost.conversion import ConversionKind, conversion
 from ttxform.dialects import ttg
 from ttxform.dialects.encodings import DistributedEncoding, layout_of
+from ttxform.dialects.threads import target_of
 from ttxform.explain.findings import Cause, Finding, Kind, Severity
 from ttxform.explain.wording import op_word, size, tile
 from ttxform.ir.types import TensorType, bit_width
@@ -36,7 +37,7 @@ def _is_laid_out(tensor: TensorType) -> bool:
 
 def _finding(op: ttg.ConvertLayoutOp, reason: Reason | None) -> Finding:
     source, result = op.src.type, op.result.type
-    cost = conversion(source, result, op.force_warp_shuffle)
+    cost = conversion(source, result, op.force_warp_shuffle, target_of(op))
     severity, route = _ROUTES[cost.kind]
     if severity is Severity.SLOW and is_fallback(op):
         severity = Severity.NOTE

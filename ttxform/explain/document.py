@@ -7,6 +7,7 @@ from xdsl.ir import Attribute, Operation
 
 from ttxform.explain.findings import Finding, Kind, Severity
 from ttxform.explain.report import Report
+from ttxform.explain.resources import resource_figures
 from ttxform.explain.sources import Sources
 from ttxform.ir.walk import nested_ops
 from ttxform.syntax.parse import parse_module
@@ -69,6 +70,7 @@ def document_of(report: Report, name: str, sources: Sources, listing: Listing) -
         "kernels": [op.sym_name for op in nested_ops(report.module) if getattr(op, "is_public", False)],  # pyright: ignore[reportAttributeAccessIssue]
         "target": report.target and str(report.target),
         "num_warps": report.warps,
+        "resources": resource_figures(report.module, report.target),
         "findings": [entry(finding) for finding in report.findings],
         "optimize": None
         if changes is None

@@ -24,6 +24,7 @@ class Kind(StrEnum):
     ACCESS = "access"
     CONVERSION = "conversion"
     BUFFER = "buffer"
+    RESOURCES = "resources"
     DOT = "dot"
     TMA = "tma"
     BLOCK_IO = "block-io"

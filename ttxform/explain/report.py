@@ -1,6 +1,7 @@
 """Takes a kernel through the pipeline, and gathers the findings at the step where each can best be seen."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.threads import NUM_WARPS, Threads, target_of
-from ttxform.errors import Source
+from ttxform.errors import Source, TtxformError
 from ttxform.explain.accesses import access_findings
 from ttxform.explain.block_transfers import block_io_findings, tma_findings
 from ttxform.explain.buffers import buffer_findings
@@ -18,8 +19,10 @@ from ttxform.explain.conversions import conversion_findings
 from ttxform.explain.dots import Obstacles, dot_findings, dot_obstacles
 from ttxform.explain.findings import Finding, Kind, Severity, ranked
 from ttxform.explain.miscompiles import miscompile_findings, overclaimed_indices
+from ttxform.explain.resources import excess_findings
 from ttxform.ir.clone import clone
 from ttxform.ir.walk import nested_ops
+from ttxform.pipeline.build import Build
 from ttxform.pipeline.catalog import build_pass
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.runner import Runner
@@ -60,6 +63,16 @@ def _run(module: ModuleOp, steps: Sequence[Step]) -> None:
         Runner(steps, TritonDelegate()).run(module)
 
 
+def _settled(module: ModuleOp, steps: Sequence[Step]) -> list[Step]:
+    """The steps that a compile ends up with, once it has skipped and undone what it must."""
+    build, copy = Build(steps, TritonDelegate()), clone(module)
+    copy.release = module.release
+    # An error comes again in the run that is explained, where it has its place in the text.
+    with suppress(TtxformError):
+        build.run(copy)
+    return list(build.ran)
+
+
 def _run_until(module: ModuleOp, steps: list[Step], name: str) -> None:
     """Runs, and takes off the list, the steps before the one of this name, if that is still to come."""
     names = [step.name for step in steps]
@@ -73,6 +86,7 @@ def _final_findings(module: ModuleOp, target: Target | None, obstacles: Obstacle
         *access_findings(module, target),
         *conversion_findings(module),
         *buffer_findings(module, target),
+        *excess_findings(module, target),
         *dot_findings(module, target, obstacles),
     ]
 
@@ -90,8 +104,8 @@ def explain_ttgir(module: ModuleOp, target: Target | None = None) -> Report:
 
 def explain_through_pipeline(module: ModuleOp, config: Config, pipeline: Pipeline, compare: bool) -> Report:
     """For front-end IR and TTIR, which becomes the final TTGIR. With `compare`, `-O` is tried on a copy."""
-    source, target, steps = module.source, config.target, list(pipeline(config))
     prefer_installed_release(module)
+    source, target, steps = module.source, config.target, _settled(module, pipeline(config))
     copy = clone(module) if compare and not config.optimize else None
     _run_until(module, steps, "triton-combine")
     merged = clone(module)
@@ -106,7 +120,8 @@ def explain_through_pipeline(module: ModuleOp, config: Config, pipeline: Pipelin
     if copy is not None:
         copy.release = module.release
         ordinary = {step.name for step in pipeline(config)}
-        report.changes = _run_noting_changes(copy, pipeline(replace(config, optimize=True)), ordinary)
+        optimizing = _settled(copy, pipeline(replace(config, optimize=True)))
+        report.changes = _run_noting_changes(copy, optimizing, ordinary)
         _compare(report, copy)
     return report
 

@@ -11,6 +11,7 @@ from ttxform.bridge.backends import compile_settings, is_sanitized, parse_like
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.hook import Wrapper
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.threads import target_of
 from ttxform.errors import IllegalKernel, Source, TtxformError
 from ttxform.jit.keys import unique_key
 from ttxform.jit.recipe import Recipe
@@ -22,6 +23,7 @@ from ttxform.pipeline.runner import Runner
 from ttxform.pipeline.steps import Step
 from ttxform.syntax.parse import parse_module
 from ttxform.syntax.writer import write_module
+from ttxform.targets import Target
 
 # Dialects and passes load on first use, and a half-loaded one must not be seen by another thread.
 _lock = threading.RLock()
@@ -57,6 +59,8 @@ class Compile:
         self._stood_in_for: list[tuple[str, Callable[[Any], Any]]] = []
         self._last_input: tuple[str, Sequence[Step]] = "", ()
         self._steps_since_start: Sequence[Step] = ()
+        self._fitted: Target | None = None
+        """The target, once the TTGIR is known to fit it."""
 
     def wrappers(self) -> dict[str, Wrapper]:
         return {
@@ -105,6 +109,7 @@ class Compile:
             earlier = () if self.recipe.runs_stock_stages else self._steps_since_start
             build.run(ours, Origin(partial(self._read, self._start if earlier else text), earlier))
             text, self._steps_since_start = write_module(ours), build.ran
+            self._fitted = target_of(ours) if build.fits else None
             if earlier and (kept := [step for step in build.ran if step in earlier]) != list(earlier):
                 Runner(kept, TritonDelegate()).run(ttir := self._read(self._start))
                 self.redone["ttir"] = write_module(ttir)
@@ -156,7 +161,10 @@ class Compile:
         if metadata.get(OUTCOME) != Outcome.HANDLED or str(module) != self._last_output:
             return stock(module, metadata, *rest)
         try:
-            return stock(module, metadata, *rest)
+            lowered = stock(module, metadata, *rest)
+            if self._fitted is None or metadata["shared"] <= self._fitted.shared_memory_bytes:
+                return lowered
+            refusal = TtxformError(f"ttxform did not foresee {metadata['shared']:,} bytes of shared memory")
         except RuntimeError as failure:
             refusal = TtxformError(f"Triton cannot lower the TTGIR that ttxform made: {failure}")
         return stock(self._fall_back("llir", module, refusal), metadata, *rest)

@@ -41,13 +41,15 @@ class Build:
     """The steps that made the last result, with those of its origin."""
     crashes: list[PassCrash] = field(default_factory=list)
     """Those that the last run got around."""
+    fits: bool = False
+    """Whether the last run made final TTGIR that fits its target."""
 
     def __post_init__(self) -> None:
         self._runner(self.steps)
 
     def run(self, module: ModuleOp, origin: Origin | None = None) -> None:
         """Changes `module` in place. Without an `origin`, a copy of it is kept meanwhile."""
-        self.crashes, self.ran = [], self.steps
+        self.crashes, self.ran, self.fits = [], self.steps, False
         if not any(step.optional or step.stage == "ttgir" for step in self.steps):
             self._runner(self.steps).run(module)
             return
@@ -69,31 +71,34 @@ class Build:
             self._runner(steps).run(module)
         except PassCrash as crash:
             self._recover(module, read, crash)
-        if any(step.stage == "ttgir" for step in steps) and not _fits(module):
-            self._make_fit(module, read)
+        if any(step.stage == "ttgir" for step in steps):
+            self.fits = _fits(module) or self._make_fit(module, read)
 
     def _runner(self, steps: Sequence[Step], verify_each: bool = False) -> Runner:
         return Runner(steps, self.delegate, self.observers, self.verify_each or verify_each, self.timings)
 
     def _recover(self, module: ModuleOp, read: Callable[[], ModuleOp], crash: PassCrash) -> None:
-        """Each round but the first leaves out a pass. The first finds the one that left invalid IR."""
-        for _ in range(len(self.ran) + 1):
+        """Each round leaves out a pass, or finds the one that left invalid IR."""
+        notices: list[str] = []
+        while True:
             if crash.step is not None:
                 if self.strict or (fewer := without_crashed(self.ran, crash.step)) is None:
-                    break
-                _warn(crash, self.ran, fewer)
+                    raise crash
+                notices.append(_notice(crash, [step for step in self.ran if step not in fewer]))
                 self.crashes.append(crash)
                 self.ran = fewer
             module.take_contents(read())
             try:
-                return self._runner(self.ran, verify_each=crash.step is None).run(module)
+                self._runner(self.ran, verify_each=crash.step is None).run(module)
+                break
             except PassCrash as again:
                 if again.step is None and crash.step is None:
                     raise
                 crash = again
-        raise crash
+        for notice in notices:
+            warnings.warn(notice, TtxformWarning, stacklevel=2)
 
-    def _make_fit(self, module: ModuleOp, read: Callable[[], ModuleOp]) -> None:
+    def _make_fit(self, module: ModuleOp, read: Callable[[], ModuleOp]) -> bool:
         fitting: list[tuple[Sequence[Step], ModuleOp]] = []
 
         def fits(steps: Sequence[Step]) -> bool:
@@ -108,13 +113,14 @@ class Build:
             return found
 
         if (steps := fitting_steps(self.ran, fits)) is None:
-            return
+            return False
         self.ran = steps
         if self.observers:
             module.take_contents(read())
             self._runner(steps).run(module)
         else:
             module.take_contents(next(trial for tried, trial in fitting if tried == steps))
+        return True
 
 
 def _kept(module: ModuleOp) -> Origin:
@@ -133,11 +139,8 @@ def _fits(module: ModuleOp) -> bool:
         return True
 
 
-def _warn(crash: PassCrash, before: Sequence[Step], after: Sequence[Step]) -> None:
-    assert crash.step is not None
-    others = dict.fromkeys(f"'{step.name}'" for step in before if step not in after and step != crash.step)
-    lost = " and ".join(["it", ", ".join(others)] if others else ["it"]) if crash.step.optional else "-O"
-    message = format_diagnostic("warning", f"{crash.message}; going on without {lost}", crash.position)
-    warnings.warn(
-        "\n".join([message, *(f"note: {note}" for note in crash.notes)]), TtxformWarning, stacklevel=2
-    )
+def _notice(crash: PassCrash, lost: Sequence[Step]) -> str:
+    others = ", ".join(dict.fromkeys(f"'{step.name}'" for step in lost if step != crash.step))
+    what = "-O" if crash.step and not crash.step.optional else f"it and {others}" if others else "it"
+    warning = format_diagnostic("warning", f"{crash.message}; going on without {what}", crash.position)
+    return "\n".join([warning, *(f"note: {note}" for note in crash.notes)])

@@ -27,9 +27,10 @@ def without_optimizations(steps: Sequence[Step]) -> list[Step]:
 
 
 def without_crashed(steps: Sequence[Step], crashed: Step) -> list[Step] | None:
-    """None if the kernel cannot do without the pass, or the user asked for it."""
+    """A pass that the pipeline needs may yet cope with the kernel as it is without `-O`. Else None."""
     if not crashed.optional:
-        return without_optimizations(steps) if crashed.optimizing else None
+        plain = without_optimizations(steps)
+        return plain if crashed.stage and len(plain) < len(steps) else None
     names = next(((*group, *later) for group, later in _GROUPS if crashed.name in group), (crashed.name,))
     return [step for step in steps if not (step.optional and step.name in names)]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ttxform.cost.conversion import ConversionKind, conversion
+from ttxform.cost.conversion import ConversionKind, conversion_kind
 from ttxform.dialects import ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DotOperandEncoding, distributed_encoding, layout_of, operand_swizzle
@@ -24,7 +24,10 @@ class ReduceDataDuplication(Pass):
             # A buffer holds only whole bytes, so a mask stays with its conversion.
             if not isinstance(result.encoding, DotOperandEncoding) or bit_width(source) % 8:
                 continue
-            if conversion(source, result, op.force_warp_shuffle).kind is not ConversionKind.SHARED:
+            if (
+                conversion_kind(layout_of(source), layout_of(result), op.force_warp_shuffle)
+                is not ConversionKind.SHARED
+            ):
                 continue
             order, cga = layout_of(source).memory_order, distributed_encoding(source).cga
             shared = operand_swizzle(result.encoding, source.dims, order, bit_width(source), cga)
