@@ -4,13 +4,12 @@ import random
 from pathlib import Path
 
 import pytest
+from layouts import random_encodings as gen
+from layouts.layout_oracle import ask
 
 import ttxform
 from ttxform.cost.resources import excess, kernel_resources
 from ttxform.dialects.encodings import BlockedEncoding, SliceEncoding
-
-from . import random_encodings as gen
-from .layout_oracle import ask
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SHARED = "#ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>"

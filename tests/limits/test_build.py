@@ -62,6 +62,18 @@ def test_an_optional_pass_that_crashes_is_skipped(monkeypatch, name, fault):
     assert len(caught) == 1
 
 
+def test_the_pass_that_trips_over_invalid_ir_is_not_blamed(monkeypatch):
+    monkeypatch.setattr(pass_class("ttx-shrink-tiles"), "run", leaves_invalid_ir)
+    monkeypatch.setattr(
+        pass_class("ttx-simplify-indices"),
+        "run",
+        lambda _, module: stores(module)[0].ptr.type.element_type.pointee,
+    )
+    with pytest.warns(ttxform.TtxformWarning, match="'ttx-shrink-tiles' left invalid IR") as caught:
+        built(SOFTMAX, optimize=True)
+    assert len(caught) == 1
+
+
 def test_without_a_pass_that_the_others_need_there_is_no_optimizing(monkeypatch):
     expected = built(SOFTMAX)
     monkeypatch.setattr(pass_class("ttx-note-layouts"), "run", raises_midway)
@@ -73,7 +85,8 @@ def test_a_needed_pass_that_only_crashes_on_optimized_ir_gets_plain_ir(monkeypat
     expected, coalesce = built(SOFTMAX), pass_class("tritongpu-coalesce").run
 
     def trips_over_the_mark(self, module):
-        assert "test.mark" not in module.attributes
+        if "test.mark" in module.attributes:
+            raise KeyError("test.mark")
         coalesce(self, module)
 
     monkeypatch.setattr(pass_class("tritongpu-coalesce"), "run", trips_over_the_mark)

@@ -81,18 +81,20 @@ class Build:
         """Each round leaves out a pass, or finds the one that left invalid IR."""
         notices: list[str] = []
         while True:
-            if crash.step is not None:
-                if self.strict or (fewer := without_crashed(self.ran, crash.step)) is None:
+            if crash.step is not None and (self.strict or not crash.step.stage):
+                raise crash
+            if crash.step is not None and crash.input_verified:
+                if (fewer := without_crashed(self.ran, crash.step)) is None:
                     raise crash
                 notices.append(_notice(crash, [step for step in self.ran if step not in fewer]))
                 self.crashes.append(crash)
                 self.ran = fewer
             module.take_contents(read())
             try:
-                self._runner(self.ran, verify_each=crash.step is None).run(module)
+                self._runner(self.ran, verify_each=True).run(module)
                 break
             except PassCrash as again:
-                if again.step is None and crash.step is None:
+                if again.step is None:
                     raise
                 crash = again
         for notice in notices:

@@ -30,7 +30,7 @@ def without_crashed(steps: Sequence[Step], crashed: Step) -> list[Step] | None:
     """A pass that the pipeline needs may yet cope with the kernel as it is without `-O`. Else None."""
     if not crashed.optional:
         plain = without_optimizations(steps)
-        return plain if crashed.stage and len(plain) < len(steps) else None
+        return plain if len(plain) < len(steps) else None
     names = next(((*group, *later) for group, later in _GROUPS if crashed.name in group), (crashed.name,))
     return [step for step in steps if not (step.optional and step.name in names)]
 

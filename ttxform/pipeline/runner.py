@@ -51,6 +51,8 @@ class PassCrash(TtxformError):
 
     step: Step | None = None
     """The pass, where it is known which."""
+    input_verified = True
+    """If not, an earlier pass may have left the invalid IR that this one tripped over."""
 
     def of(self, step: Step | None) -> "PassCrash":
         self.step = step
@@ -87,7 +89,11 @@ class Runner:
                 if native_pass is None:
                     ran = self._hand_over([step for step, _ in batch], module, unverified)
                 else:
-                    self._apply(step, native_pass, module)
+                    try:
+                        self._apply(step, native_pass, module)
+                    except PassCrash as crash:
+                        crash.input_verified = not unverified
+                        raise
                     ran = [step]
                     unverified.append(step)
                 if ran:
