@@ -3,15 +3,17 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 from ttxform.analysis.versions import is_fallback
+from ttxform.analysis.waiting import programs_may_wait
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.threads import NUM_WARPS, Threads, target_of
-from ttxform.errors import Source, TtxformError
+from ttxform.errors import Source
 from ttxform.explain.accesses import access_findings
 from ttxform.explain.block_transfers import block_io_findings, tma_findings
 from ttxform.explain.buffers import buffer_findings
@@ -25,7 +27,7 @@ from ttxform.ir.walk import nested_ops
 from ttxform.pipeline.build import Build
 from ttxform.pipeline.catalog import build_pass
 from ttxform.pipeline.config import Config
-from ttxform.pipeline.runner import Runner
+from ttxform.pipeline.runner import PassCrash, Runner
 from ttxform.pipeline.steps import Step
 from ttxform.targets import Target
 
@@ -67,9 +69,7 @@ def _settled(module: ModuleOp, steps: Sequence[Step]) -> list[Step]:
     """The steps that a compile ends up with, once it has skipped and undone what it must."""
     build, copy = Build(steps, TritonDelegate()), clone(module)
     copy.release = module.release
-    # An error comes again in the run that is explained, where it has its place in the text.
-    with suppress(TtxformError):
-        build.run(copy)
+    build.run(copy)
     return list(build.ran)
 
 
@@ -105,7 +105,23 @@ def explain_ttgir(module: ModuleOp, target: Target | None = None) -> Report:
 def explain_through_pipeline(module: ModuleOp, config: Config, pipeline: Pipeline, compare: bool) -> Report:
     """For front-end IR and TTIR, which becomes the final TTGIR. With `compare`, `-O` is tried on a copy."""
     prefer_installed_release(module)
-    source, target, steps = module.source, config.target, _settled(module, pipeline(config))
+    kept = clone(module)
+    kept.release, kept.source = module.release, module.source
+    if not programs_may_wait(module):
+        with suppress(PassCrash):
+            report, fits = _explain_steps(module, config, pipeline, compare)
+            if fits:
+                return report
+        module.take_contents(clone(kept))
+        module.source = kept.source
+    return _explain_steps(module, config, cache(lambda config: _settled(kept, pipeline(config))), compare)[0]
+
+
+def _explain_steps(
+    module: ModuleOp, config: Config, pipeline: Pipeline, compare: bool
+) -> tuple[Report, bool]:
+    """The report, and whether each result fits the target."""
+    source, target, steps = module.source, config.target, list(pipeline(config))
     copy = clone(module) if compare and not config.optimize else None
     _run_until(module, steps, "triton-combine")
     merged = clone(module)
@@ -120,10 +136,9 @@ def explain_through_pipeline(module: ModuleOp, config: Config, pipeline: Pipelin
     if copy is not None:
         copy.release = module.release
         ordinary = {step.name for step in pipeline(config)}
-        optimizing = _settled(copy, pipeline(replace(config, optimize=True)))
-        report.changes = _run_noting_changes(copy, optimizing, ordinary)
+        report.changes = _run_noting_changes(copy, pipeline(replace(config, optimize=True)), ordinary)
         _compare(report, copy)
-    return report
+    return report, not any(excess_findings(result, target) for result in (module, copy) if result is not None)
 
 
 def _outline(module: ModuleOp) -> list[object]:
