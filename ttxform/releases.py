@@ -88,7 +88,7 @@ class Lowering:
     F64_MMA_8X8 = SINCE_3_8
     """Earlier releases take f64 in tiles of 16x8x16. They accept a layout for 8x8 and lower it wrongly."""
     BARRIER_PER_CTA = SINCE_3_7
-    """An mbarrier has an element for each CTA of the cluster. Before, it had one and no CGA layout."""
+    """An mbarrier has an element for each CTA of the cluster. Before, it had one in all."""
     TF32_DESCRIPTOR_FLAG = SINCE_3_7
     """Where descriptors become pointers, the launcher also passes whether f32 is rounded to tf32."""
     N_OF_8 = SINCE_3_8
