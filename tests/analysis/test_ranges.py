@@ -138,3 +138,27 @@ def test_only_indices_are_trusted_not_to_overflow():
     {show("%index")} {show("%hash")}"""
     assert ranges_at_prints(body) == [full(32)] * 2
     assert ranges_at_prints(body, trust_indices=True) == [(0, MAX), full(32)]
+
+
+LOAD = "%q = tt.addptr %p, {} : !tt.ptr<f32>, i32\n%value = tt.load %q{} : !tt.ptr<f32>\n"
+PLAIN, MASKED = LOAD.format("%index", ""), LOAD.format("%index", ", %mask")
+
+
+@pytest.mark.parametrize(
+    ("trusted", "use"),
+    [
+        (True, PLAIN),
+        (True, "%mask = arith.cmpi slt, %index, %n : i32\n" + MASKED),
+        (True, f"scf.for %i = %c0 to %c4 step %c1 : i32 {{ {PLAIN} }}"),
+        (False, f"scf.for %i = %c0 to %n step %c1 : i32 {{ {PLAIN} }}"),
+        (False, f"scf.if %c {{ {PLAIN} }}"),
+        (False, "%mask = arith.cmpi slt, %pid, %n : i32\n" + MASKED),
+        (False, "%mask = arith.cmpi sge, %index, %c0 : i32\n" + MASKED),
+        (False, "%mask = arith.cmpi ult, %index, %n : i32\n" + MASKED),
+        (False, "%offset = arith.subi %index, %n : i32\n" + LOAD.format("%offset", "")),
+        (False, "%offset = arith.remsi %index, %n : i32\n" + LOAD.format("%offset", "")),
+    ],
+)
+def test_an_overflow_is_ruled_out_only_if_the_access_would_run_into_it(trusted, use):
+    body = f"%pid = tt.get_program_id x : i32\n%index = arith.muli %pid, %c4 : i32\n{use}\n{show('%index')}"
+    assert ranges_at_prints(body, trust_indices=True) == [(0, MAX) if trusted else full(32)]

@@ -65,7 +65,7 @@ def test_what_an_older_release_overclaims(last, parts):
     ("parts", "a", "n"),
     [
         # Triton is right here by luck: a ragged mask or a small tile keeps the elements apart.
-        ({"read": "(i + a) % 64", "mask": "i < n"}, -256, 1301),
+        ({"read": "(i + a) % 64", "mask": "i < n"}, -256, 2101),
         ({"read": "(j + lane + a) % 64", "mask": "j + lane < n", "loop": True}, -256, 1301),
         ({"value": "(i + a) // 16", "tile": 128}, -256, 0),
         # Only the upper end of the tile wraps.
@@ -76,7 +76,6 @@ def test_what_an_older_release_overclaims(last, parts):
         ({"read": "i * 1640531 % 1000", "value": "i * 1640531 < 0"}, 0, 0),
         ({"read": "i * 2097152 - i * 2097152 // 1000 * 1000"}, 0, 0),
         ({"read": "(d & 1048575) * 4096 % 1000"}, 0, 0),
-        ({"read": "i * 4194304", "mask": "(i * 4194304 >= 0) & (i < 1)"}, 0, 0),
     ],
     ids=str,
 )

@@ -131,29 +131,39 @@ def _closure(roots: Iterable[SSAValue], inputs: Callable[[SSAValue], Iterable[SS
     return found
 
 
-def _tested_from_below(masks: list[SSAValue]) -> set[SSAValue]:
-    """What the masks test in any way but `value < bound`, which a sum that has wrapped still passes."""
+def _tested(masks: list[SSAValue]) -> tuple[set[SSAValue], set[SSAValue]]:
+    """The terms that the masks test as `value < bound`, and those that they test in any other way.
+
+    A sum that has wrapped below zero passes the first kind of test, whereas the second may catch it.
+    """
 
     def conjuncts(mask: SSAValue) -> Sequence[SSAValue]:
         return mask.owner.operands if isinstance(mask.owner, arith.AndIOp) else _terms(mask)
 
-    compared: list[SSAValue] = []
+    lesser: list[SSAValue] = []
+    greater: list[SSAValue] = []
     others: list[SSAValue] = []
     for part in _closure(masks, conjuncts):
         if isinstance(op := part.owner, arith.CmpIOp) and op.predicate[0] == "s":
-            compared.append(op.rhs if op.predicate[1] == "l" else op.lhs)
+            lesser.append(op.lhs if op.predicate[1] == "l" else op.rhs)
+            greater.append(op.rhs if op.predicate[1] == "l" else op.lhs)
         elif not conjuncts(part):
             others.append(part)
-    compared += backward_slice(others, lambda op: bit_width(op.results[0].type) == 1)
-    return _closure(compared, _terms)
+    greater += backward_slice(others, lambda op: bit_width(op.results[0].type) == 1)
+    return _closure(lesser, _terms), _closure(greater, _terms)
+
+
+def _always_enters(op: Operation | None) -> bool:
+    """Both arms of a version do the same, so either counts."""
+    if isinstance(op, scf.ForOp):
+        lower, upper = arith.constant_int(op.lowerBound), arith.constant_int(op.upperBound)
+        return lower is not None and upper is not None and 0 <= lower < upper
+    return isinstance(op, scf.IfOp) and not _COPIES.isdisjoint(op.attributes)
 
 
 def _branch_around(block: Block | None) -> Block | None:
-    """The innermost block that a condition may skip. Both arms of a version do the same."""
-    while block is not None and block.parent is not None and block is block.parent.first_block:
-        holder = block.parent_op()
-        if holder is None or (isinstance(holder, scf.IfOp) and _COPIES.isdisjoint(holder.attributes)):
-            break
+    """The innermost block that may be skipped."""
+    while block is not None and (holder := block.parent_op()) is not None and _always_enters(holder):
         block = holder.parent
     return block
 
@@ -161,8 +171,8 @@ def _branch_around(block: Block | None) -> Block | None:
 def index_arithmetic(ops: list[Operation], magnitudes: Magnitudes) -> set[SSAValue]:
     """The integers whose overflow would send one of the accesses among `ops` out of bounds.
 
-    They are modest, lead to its address by `+` and `*` alone, are computed in the branch that it stands in,
-    and no mask stands ready to catch them below zero.
+    They are modest, lead to its address by `+` and `*` alone, and are computed in the branch or loop
+    that it stands in. If it has a mask, that tests them, and only from above.
     """
     branch_around = cache(_branch_around)
 
@@ -183,7 +193,8 @@ def index_arithmetic(ops: list[Operation], magnitudes: Magnitudes) -> set[SSAVal
     accesses = [op for op in ops if isinstance(op, tt.PointerAccessOp)]
     masks = {op: mask for op in accesses if (mask := op.access_mask) is not None}
     unmasked = followed([op for op in accesses if op not in masks], set())
-    masked = followed(list(masks), _tested_from_below(list(masks.values())))
+    passing, caught = _tested(list(masks.values()))
+    masked = followed(list(masks), caught) & passing
     return {
         x for x in unmasked | masked if isinstance(x.owner, (*_LINEAR, Block)) and magnitudes.is_modest(x)
     }
