@@ -53,7 +53,8 @@ def _is_idle_from(start: int, group: DimensionGroup, function: tt.FuncOp, effect
 def _shrink(function: tt.FuncOp) -> bool:
     ops = nested_ops(function)
     extents = _extents(ops)
-    stores = [(op, extents[op.mask]) for op in ops if isinstance(op, tt.StoreOp) and op.mask in extents]
+    masks = {op: op.mask for op in ops if isinstance(op, tt.StoreOp) and op.mask is not None}
+    stores = [(op, extents[mask]) for op, mask in masks.items() if mask in extents]
     if not stores or any(getattr(op.ptr.type, "encoding", None) for op, _ in stores):
         return False
     groups, tried, changed = DimensionGroups(function), set(), False
