@@ -10,7 +10,7 @@ end with the same ops, such as the deallocations after a pipelined loop, their b
 from itertools import takewhile
 from typing import NamedTuple
 
-from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.memory import bases
 from ttxform.dialects import scf, ttg
@@ -66,13 +66,14 @@ class Lifetimes:
             self.ops[place:place] = moved
 
     def _extend(self, view: SSAValue) -> None:
-        points = [self._first(view.block) if isinstance(view, BlockArgument) else self._number[view.owner]]
-        home = view.owner if isinstance(view.owner, Block) else view.owner.parent
+        owner = view.owner
+        points = [self._first(owner) if isinstance(owner, Block) else self._number[owner]]
+        home = owner if isinstance(owner, Block) else owner.parent
         for user in (use.operation for use in view.uses):
             points += self._needed_at(user, home)
-            if user in self._twins and view.owner not in self._twins:
+            if user in self._twins and owner not in self._twins:
                 points.append(self._number[self._twins[user]])
-            if user in self._passed and view.owner not in self._passed:
+            if user in self._passed and owner not in self._passed:
                 points.append(self._number[self._passed[user]])
         for origin in bases(view):
             start, end = self.buffers.get(origin, (points[0], 0))
@@ -128,7 +129,9 @@ def _outline(tail: list[Operation]) -> list[object] | None:
     """Equal for blocks that differ only in the values that they take from outside; None if unmergeable."""
     if len(tail) == 1 or any(op.regions for op in tail):
         return None
-    own = {result: n for n, result in enumerate(result for op in tail for result in op.results)}
+    own: dict[SSAValue, int] = {
+        result: n for n, result in enumerate(result for op in tail for result in op.results)
+    }
     return [
         (op.name, op.properties, op.attributes, op.result_types, [own.get(x, x.type) for x in op.operands])
         for op in tail

@@ -3,6 +3,8 @@
 ptxas and LLVM schedule and rematerialize as they see fit, so the figure for a kernel is an estimate.
 """
 
+from typing import Any
+
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ttxform.dialects import scf, tt, ttg
@@ -44,11 +46,11 @@ def register_limit(op: Operation, target: Target, warps: int) -> int:
 
 def least_registers(function: Operation) -> int:
     """What one instruction needs at once. With fewer, ptxas gives up, as it cannot spill them."""
-    dots = [op.results[0].type for op in nested_ops(function) if op.name == "ttng.warp_group_dot"]
+    dots: list[Any] = [op.results[0].type for op in nested_ops(function) if op.name == "ttng.warp_group_dot"]
     # Each thread of a warp group holds half as many elements as the instruction has columns.
     return max(
         (dot.encoding.instr_shape[1] * bit_width(dot) // 64 + _BESIDE_WGMMA for dot in dots), default=0
-    )  # pyright: ignore[reportAttributeAccessIssue]
+    )
 
 
 def peak_registers(function: Operation) -> int:

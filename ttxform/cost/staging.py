@@ -85,7 +85,7 @@ def staging(
             _served_together(side.lane, bits << len(vector), target if knows_banks else None, side is stored)
             for side in (stored, loaded)
         ]
-        plans = [_Plan(vector, *together)]
+        plans = [_Plan(vector, together[0], together[1])]
 
     def outcome(plan: _Plan) -> tuple[int, int]:
         bank_bits = log2(banks * BANK_BYTES * 8 // (bits << len(plan.vector)))
@@ -155,7 +155,8 @@ def _wide_plans(stored: _Side, loaded: _Side, bits: int, target: Target) -> Iter
     stores, loads = _instructions(bits, target.capability >= 90), _instructions(bits, target.capability >= 75)
     for store, load in product(stores, loads) if target.is_nvidia else ():
         ends = [(stored, store), (loaded, load)]
-        if (vector := _shared_vector(*sorted(ends, key=lambda end: len(end[1].along)), bits)) is None:
+        first, second = sorted(ends, key=lambda end: len(end[1].along))
+        if (vector := _shared_vector(first, second, bits)) is None:
             continue
         together: list[Bases] = []
         for side, instruction in ends:
@@ -163,7 +164,7 @@ def _wide_plans(stored: _Side, loaded: _Side, bits: int, target: Target) -> Iter
             together.append([*spare, *(side.lane[bit] for bit in instruction.across)])
         if all(len(bases) == 3 for bases in together):
             kept = min(len(one.along) + len(one.across) - 3 for one in (store, load))
-            yield _Plan(vector, *together, kept)
+            yield _Plan(vector, together[0], together[1], kept)
 
 
 def _shared_vector(
