@@ -22,6 +22,9 @@ from ttxform.transforms.layouts.start import propagated
 _MANY_REGISTERS = 64
 _STEPS_PER_NODE = 200
 _LEAST_STEPS = 20_000
+# In 166 real kernels no gain came after more than 427 steps without one. A chain of reshapes can offer a new
+# layout to every op from each of its conversions, mostly in vain.
+_LEAST_PATIENCE, _PATIENCE_PER_VALUE = 2_000, 8
 # On real kernels the exact search finishes within these limits for three parts in four. It ran out of
 # steps on most larger ones, at as much time as the rest of the pass.
 _LARGEST_EXACT_PART = 32
@@ -68,8 +71,8 @@ def independent_parts(problem: Problem) -> list[list[Node]]:
 
 
 def improve(values: list[Value], answer: Answer, steps: int) -> None:
-    """Offers the layouts on both sides of every conversion, until none helps."""
-    improved = True
+    """Offers the layouts on both sides of every conversion, until none helps, or none has for long."""
+    improved, patience, fruitless = True, _LEAST_PATIENCE + _PATIENCE_PER_VALUE * len(values), 0
     while improved:
         improved = False
         seen: set[tuple[Value, Layout]] = set()
@@ -78,9 +81,10 @@ def improve(values: list[Value], answer: Answer, steps: int) -> None:
                 continue
             offers = spread(*seed, answer, seen)
             expansion = Expansion(offers, answer)
-            improved |= expansion.take_best()
-            steps -= 1 + len(offers) + expansion.choices.steps // 16
-            if steps < 0:
+            gained = expansion.take_best()
+            spent = 1 + len(offers) + expansion.choices.steps // 16
+            improved, steps, fruitless = improved or gained, steps - spent, 0 if gained else fruitless + spent
+            if steps < 0 or fruitless > patience:
                 return
 
 
