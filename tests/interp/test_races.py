@@ -93,6 +93,7 @@ RACY = {
 ORDERED = {
     "one warp": [STORE, "%v = tt.load %xa : !pa\ntt.store %ya, %v : !pa"],
     "a barrier": [STORE, "ttg.barrier local", READ_BACK],
+    "a wait for copies": [STORE, "%t = ttg.async_wait {num = 0 : i32}", READ_BACK],
     "a sum across warps": [STORE, SUM, READ_BACK],
     "data through a conversion": [
         "%v = tt.load %xb : !pb\n%w = ttg.convert_layout %v : !b -> !a",
@@ -276,6 +277,23 @@ def test_made_up_launches_reach_edge_cases(right, wrong, shown):
     before, after = (parse_module(SCALARS.replace("VALUE", value)) for value in (right, wrong))
     finding = Baseline(before).compare(after)
     assert finding.verdict is Verdict.DIFFERENT and shown in finding.notes[-1]
+
+
+def test_a_large_launch_shortens_its_loops():
+    text = """tt.func public @k(%y: !tt.ptr<i32>, %trips: i32, %n: i32) {
+      %c0 = arith.constant 0 : i32
+      %c1 = arith.constant 1 : i32
+      %limit = arith.constant 4096 : i32
+      %is_large = arith.cmpi sgt, %n, %limit : i32
+      scf.for %t = %c0 to %trips step %c1 : i32 {
+        %to = tt.addptr %y, %n : !tt.ptr<i32>, i32
+        tt.store %to, %c0 : !tt.ptr<i32>
+        tt.store %y, %c1, %is_large : !tt.ptr<i32>
+      }
+      tt.return
+    }"""
+    finding = Baseline(parse_module(text)).compare(parse_module(text.replace("%y, %c1", "%y, %limit")))
+    assert finding.verdict is Verdict.DIFFERENT and re.search(r"trips = \d\d, n = \d{4}$", finding.notes[-1])
 
 
 def test_an_argument_in_a_dividend_stays_non_negative():

@@ -35,7 +35,7 @@ class Finding:
     notes: Sequence[str] = ()
     compared: int = 0
     is_race: bool = False
-    """The difference is a new race. The interpreter's results agree."""
+    """The difference is a new race. The interpreter's results show none."""
 
     def __str__(self) -> str:
         where = f"{self.position}: " if self.position else ""
@@ -148,24 +148,26 @@ class Baseline:
         compared, difference = compare(expected, outcome, self._precision)
         if difference is None and stray is not None:
             return Finding(Verdict.DIFFERENT, stray)
-        race = None
-        if difference is None and outcome.races:
-            originals = laid_out(self._module, kernel, reference)
-            race = new_race(outcome.races, trial, originals, merged=group_size(kernel) > 1)
-        if race is not None:
+        doubt = None if difference is None else self._doubt(trial, kernel.sym_name, outcome)
+        if difference is not None and doubt is None:
+            return Finding(Verdict.DIFFERENT, difference)
+        originals, merged = laid_out(self._module, kernel, reference), group_size(kernel) > 1
+        if outcome.races and (race := new_race(outcome.races, trial, originals, merged)):
             error = race.as_error()
             return Finding(
                 Verdict.DIFFERENT, f"a new race: {error.message}", error.position, error.notes, is_race=True
             )
-        if difference is None:
-            return Finding(Verdict.SAME, "", compared=compared)
+        if doubt is not None:
+            return Finding(Verdict.CANNOT_TELL, f"{doubt}: {difference}")
+        return Finding(Verdict.SAME, "", compared=compared)
+
+    def _doubt(self, trial: Trial, name: str, outcome: Outcome) -> str | None:
+        """Why a difference in the results need not be the change's fault."""
         if trial.depends_on_order:
-            reason = f"the result depends on an order of elements that the IR leaves open: {difference}"
-            return Finding(Verdict.CANNOT_TELL, reason)
-        if self._is_within_noise(trial, kernel.sym_name, outcome):
-            reason = f"the kernel moves as much when its sums are rounded another way: {difference}"
-            return Finding(Verdict.CANNOT_TELL, reason)
-        return Finding(Verdict.DIFFERENT, difference)
+            return "the result depends on an order of elements that the IR leaves open"
+        if self._is_within_noise(trial, name, outcome):
+            return "the kernel moves as much when its sums are rounded another way"
+        return None
 
     def _fails_with_triton(self, trial: Trial, like: tt.FuncOp, reference: Reference | None) -> bool:
         """A kernel that Triton's pipeliner breaks when it is called in place was not written for that."""

@@ -46,7 +46,7 @@ STYLES = (
 )
 # In a call in place, the input and the output have the same strides.
 _EQUAL = Style(range(272, 273), range(4))
-_LARGE = Style(range(4097, 9000), range(16))
+_LARGE = Style(range(4097, 9000, 2), range(16)), Style(range(4112, 9000, 32), range(16))
 
 
 def argument_hint(attributes: dict[str, Attribute], name: str, rank: int = 1) -> tuple[int, ...]:
@@ -145,8 +145,11 @@ def invent_launches(function: tt.FuncOp) -> Iterator[Launch]:
     return (_summarized(function, _launch(function, style, seed)) for seed, style in enumerate(STYLES))
 
 
-def invent_edge_launches(function: tt.FuncOp) -> Iterator[Launch]:
-    """Calls in place, negative and wrapping integers, a large grid, and sizes that fill large tiles."""
+def invent_edge_launches(function: tt.FuncOp) -> Iterator[list[Launch]]:
+    """Calls in place, negative and wrapping integers, a large grid, and sizes that fill large tiles.
+
+    Each comes with an alternative that has shorter loops, in case it takes too long.
+    """
     roles, everything = roles_of(function), set(range(len(function.args)))
     plain, seed = _launch(function, _EQUAL, 0), len(STYLES)
     launches = list(_in_place(plain, roles))
@@ -158,8 +161,13 @@ def invent_edge_launches(function: tt.FuncOp) -> Iterator[Launch]:
     if wrapping is not None or wide.grid[0] > 1:
         launches.append(wrapping or wide)
     if any(isinstance(plain.arguments[n], int) for n in roles.conditions | roles.bounded) and plain.buffers:
-        launches.append(_confined(_launch(function, _LARGE, seed)))
-    return (_summarized(function, replace(launch, is_edge_case=True)) for launch in launches)
+        launches += [_confined(_launch(function, style, seed)) for style in _LARGE]
+    for launch in launches:
+        scalars = {n for n in roles.bounded if type(launch.arguments[n]) is int}
+        shorter = _with_integers(function, launch, scalars, lambda _: range(16, 32))
+        yield [
+            _summarized(function, replace(x, is_edge_case=True)) for x in (launch, shorter) if x is not None
+        ]
 
 
 def _in_place(launch: Launch, roles: Roles) -> Iterator[Launch]:

@@ -98,13 +98,12 @@ def _made_up_trials(kernel: tt.FuncOp) -> list[Trial]:
         except Stop as stop:
             stops.append((stop, launch))
     if trials:
-        for launch in invent_edge_launches(kernel):
-            with suppress(Stop, BadLaunch):
-                trials.append(
-                    _trial(
-                        kernel, launch, replace(options, max_steps=MAX_EDGE_STEPS), launch.sampled_programs(3)
-                    )
-                )
+        options = replace(options, max_steps=MAX_EDGE_STEPS)
+        for alternatives in invent_edge_launches(kernel):
+            for launch in alternatives:
+                with suppress(Stop, BadLaunch):
+                    trials.append(_trial(kernel, launch, options, launch.sampled_programs(2)))
+                    break
         return trials
     stop, launch = stops[0]
     if isinstance(stop, FalseClaim):

@@ -189,6 +189,8 @@ def wait(machine: Machine, op: Any, tokens: Value) -> Value:
         group.wait(queue, op.num)
     else:
         group.learn({queue: queue.commit()})
+    # Each thread waits for its own copies, so Triton puts a barrier next.
+    machine.watch.barrier()
     return np.int64(group.clock.get(queue, 0))
 
 
