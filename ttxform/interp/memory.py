@@ -93,7 +93,7 @@ class Buffer:
 
     def initial_bytes(self) -> Value:
         """All that it holds before a run."""
-        pages = np.arange(len(self._rows))
+        pages = np.arange(-((self.start - self.end) // PAGE))
         return np.broadcast_to(np.asarray(self._initial(pages), np.uint8), (len(pages), PAGE)).reshape(-1)
 
     def _rows_of(self, pages: Value) -> Value:
