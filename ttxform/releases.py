@@ -88,13 +88,27 @@ class Lowering:
     F64_MMA_8X8 = SINCE_3_8
     """Earlier releases take f64 in tiles of 16x8x16. They accept a layout for 8x8 and lower it wrongly."""
     BARRIER_PER_CTA = SINCE_3_7
-    """An mbarrier has an element for each CTA of the cluster. Before, it had one and no CGA layout."""
+    """An mbarrier has an element for each CTA of the cluster. Before, it had one in all."""
     TF32_DESCRIPTOR_FLAG = SINCE_3_7
     """Where descriptors become pointers, the launcher also passes whether f32 is rounded to tf32."""
+    N_OF_8 = SINCE_3_8
+    """`wgmma` and `tcgen05.mma` on a tile of 8 columns. Earlier releases start at 16."""
+    F64_MMA_ON_BLACKWELL = SINCE_3_8
+    TCGEN05_ON_SM_110 = SINCE_3_7
+    WMMA_BEYOND_K = SINCE_3_7
+    """An instruction may be deeper than the operands."""
+    WMMA_BEYOND_M_AND_N = SINCE_3_8
+    """An instruction may be larger than the result."""
+    GFX1250_WMMA = SINCE_3_7
+    GFX1250_F32_WMMA = SINCE_3_8
+    PADDED_FP4_COORDINATES = SINCE_3_7
+    """A TMA load of padded fp4 takes its inner coordinate in bytes. Before, it took it in fp4 values."""
     INTEGER_TCGEN05 = SINCE_3_8
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""
     GFX11_BUFFER_ATOMICS = SINCE_3_9
+    AMD_WAITS_FROM_TOKENS = UP_TO_3_7
+    """The count of an `async_wait` that has tokens is ignored, and worked out from them."""
     BARRIERS_AT_ATOMICS = SINCE_3_9
     """An atomic that releases has a barrier before it, and one that acquires a barrier after it."""
 
@@ -102,7 +116,7 @@ class Lowering:
 class Scratch:
     """How much shared memory a release's lowering takes for an op."""
 
-    REDUCTION_BY_CONVERSION = SINCE_3_7
+    REDUCTION_BY_CONVERSION = SINCE_3_8
     """Warps exchange the partial results of a reduction as a layout conversion would."""
     AMD_BANKS = SINCE_3_8
     """Conversions on AMD are swizzled for the target's banks, not for NVIDIA's."""

@@ -1,11 +1,14 @@
 """Takes a kernel through the pipeline, and gathers the findings at the step where each can best be seen."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 from ttxform.analysis.versions import is_fallback
+from ttxform.analysis.waiting import programs_may_wait
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.dialects.builtin import ModuleOp
@@ -18,11 +21,13 @@ from ttxform.explainer.conversions import conversion_findings
 from ttxform.explainer.dots import Obstacles, dot_findings, dot_obstacles
 from ttxform.explainer.findings import Finding, Kind, Severity, ranked
 from ttxform.explainer.miscompiles import miscompile_findings, overclaimed_indices
+from ttxform.explainer.resources import excess_findings
 from ttxform.ir.clone import clone
 from ttxform.ir.walk import nested_ops
+from ttxform.pipeline.build import Build
 from ttxform.pipeline.catalog import build_pass
 from ttxform.pipeline.config import Config
-from ttxform.pipeline.runner import Runner
+from ttxform.pipeline.runner import PassCrash, Runner
 from ttxform.pipeline.steps import Step
 from ttxform.targets import Target
 
@@ -60,6 +65,14 @@ def _run(module: ModuleOp, steps: Sequence[Step]) -> None:
         Runner(steps, TritonDelegate()).run(module)
 
 
+def _settled(module: ModuleOp, steps: Sequence[Step]) -> list[Step]:
+    """The steps that a compile ends up with, once it has skipped and undone what it must."""
+    build, copy = Build(steps, TritonDelegate()), clone(module)
+    copy.release = module.release
+    build.run(copy)
+    return list(build.ran)
+
+
 def _run_until(module: ModuleOp, steps: list[Step], name: str) -> None:
     """Runs, and takes off the list, the steps before the one of this name, if that is still to come."""
     names = [step.name for step in steps]
@@ -73,6 +86,7 @@ def _final_findings(module: ModuleOp, target: Target | None, obstacles: Obstacle
         *access_findings(module, target),
         *conversion_findings(module),
         *buffer_findings(module, target),
+        *excess_findings(module, target),
         *dot_findings(module, target, obstacles),
     ]
 
@@ -90,8 +104,24 @@ def explain_ttgir(module: ModuleOp, target: Target | None = None) -> Report:
 
 def explain_through_pipeline(module: ModuleOp, config: Config, pipeline: Pipeline, compare: bool) -> Report:
     """For front-end IR and TTIR, which becomes the final TTGIR. With `compare`, `-O` is tried on a copy."""
-    source, target, steps = module.source, config.target, list(pipeline(config))
     prefer_installed_release(module)
+    kept = clone(module)
+    kept.release, kept.source = module.release, module.source
+    if not programs_may_wait(module):
+        with suppress(PassCrash):
+            report, fits = _explain_steps(module, config, pipeline, compare)
+            if fits:
+                return report
+        module.take_contents(clone(kept))
+        module.source = kept.source
+    return _explain_steps(module, config, cache(lambda config: _settled(kept, pipeline(config))), compare)[0]
+
+
+def _explain_steps(
+    module: ModuleOp, config: Config, pipeline: Pipeline, compare: bool
+) -> tuple[Report, bool]:
+    """The report, and whether each result fits the target."""
+    source, target, steps = module.source, config.target, list(pipeline(config))
     copy = clone(module) if compare and not config.optimize else None
     _run_until(module, steps, "triton-combine")
     merged = clone(module)
@@ -108,7 +138,7 @@ def explain_through_pipeline(module: ModuleOp, config: Config, pipeline: Pipelin
         ordinary = {step.name for step in pipeline(config)}
         report.changes = _run_noting_changes(copy, pipeline(replace(config, optimize=True)), ordinary)
         _compare(report, copy)
-    return report
+    return report, not any(excess_findings(result, target) for result in (module, copy) if result is not None)
 
 
 def _outline(module: ModuleOp) -> list[object]:

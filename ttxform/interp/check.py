@@ -35,7 +35,7 @@ class Finding:
     notes: Sequence[str] = ()
     compared: int = 0
     is_race: bool = False
-    """The difference is a new race. The interpreter's results agree."""
+    """The difference is a new race. The interpreter's results show none."""
 
     def __str__(self) -> str:
         where = f"{self.position}: " if self.position else ""
@@ -51,11 +51,16 @@ class Baseline:
     """What a module computes. It is run at once, so the module may then be changed in place.
 
     Without a launch, each public function is run on several that are made up. With one, `vary` adds
-    variants of it.
+    variants of it. With `programs` too, only those of that grid are run, in place of a sample.
     """
 
     def __init__(
-        self, module: ModuleOp, launch: Launch | None = None, function: str | None = None, vary: bool = True
+        self,
+        module: ModuleOp,
+        launch: Launch | None = None,
+        function: str | None = None,
+        vary: bool = True,
+        programs: Sequence[tuple[int, ...]] | None = None,
     ) -> None:
         self._precision = working_precision(module)
         self._module = clone(module)
@@ -65,13 +70,13 @@ class Baseline:
         self._grouped: dict[tuple[str, int], list[Trial]] = {}
         self.obstacles: list[Finding] = []
         """Why there is nothing to compare with, for each function of which that is so."""
-        self.launch = launch
+        self.launch, self._widens = launch, programs is None
         kernels = [find_kernel(module, function)] if launch or function else entry_points(module)
         if not kernels:
             self.obstacles.append(Finding(Verdict.CANNOT_TELL, "there is no function to run"))
         for kernel in kernels:
             try:
-                self._trials[kernel.sym_name] = record_trials(kernel, launch, vary)
+                self._trials[kernel.sym_name] = record_trials(kernel, launch, vary, programs)
             except Stop as stop:
                 self.obstacles.append(_stopped(Verdict.CANNOT_TELL, "before the change", stop))
 
@@ -107,7 +112,9 @@ class Baseline:
 
     def _trials_in_groups(self, name: str, size: int) -> list[Trial]:
         if size > 1 and (name, size) not in self._grouped:
-            self._grouped[name, size] = grouped_trials(self._original[name], self._trials[name], size)
+            self._grouped[name, size] = grouped_trials(
+                self._original[name], self._trials[name], size, self._widens
+            )
         return self._grouped.get((name, size), self._trials[name])
 
     def _findings(
@@ -141,24 +148,26 @@ class Baseline:
         compared, difference = compare(expected, outcome, self._precision)
         if difference is None and stray is not None:
             return Finding(Verdict.DIFFERENT, stray)
-        race = None
-        if difference is None and outcome.races:
-            originals = laid_out(self._module, kernel, reference)
-            race = new_race(outcome.races, trial, originals, merged=group_size(kernel) > 1)
-        if race is not None:
+        doubt = None if difference is None else self._doubt(trial, kernel.sym_name, outcome)
+        if difference is not None and doubt is None:
+            return Finding(Verdict.DIFFERENT, difference)
+        originals, merged = laid_out(self._module, kernel, reference), group_size(kernel) > 1
+        if outcome.races and (race := new_race(outcome.races, trial, originals, merged)):
             error = race.as_error()
             return Finding(
                 Verdict.DIFFERENT, f"a new race: {error.message}", error.position, error.notes, is_race=True
             )
-        if difference is None:
-            return Finding(Verdict.SAME, "", compared=compared)
+        if doubt is not None:
+            return Finding(Verdict.CANNOT_TELL, f"{doubt}: {difference}")
+        return Finding(Verdict.SAME, "", compared=compared)
+
+    def _doubt(self, trial: Trial, name: str, outcome: Outcome) -> str | None:
+        """Why a difference in the results need not be the change's fault."""
         if trial.depends_on_order:
-            reason = f"the result depends on an order of elements that the IR leaves open: {difference}"
-            return Finding(Verdict.CANNOT_TELL, reason)
-        if self._is_within_noise(trial, kernel.sym_name, outcome):
-            reason = f"the kernel moves as much when its sums are rounded another way: {difference}"
-            return Finding(Verdict.CANNOT_TELL, reason)
-        return Finding(Verdict.DIFFERENT, difference)
+            return "the result depends on an order of elements that the IR leaves open"
+        if self._is_within_noise(trial, name, outcome):
+            return "the kernel moves as much when its sums are rounded another way"
+        return None
 
     def _fails_with_triton(self, trial: Trial, like: tt.FuncOp, reference: Reference | None) -> bool:
         """A kernel that Triton's pipeliner breaks when it is called in place was not written for that."""

@@ -16,10 +16,8 @@ from ttxform.interp.machine import Options
 from ttxform.interp.memory import Random
 from ttxform.interp.stops import FalseClaim, Stop, Unsupported
 from ttxform.interp.variants import variants
+from ttxform.limits import MAX_EDGE_STEPS, MAX_TRIAL_STEPS
 
-# Made-up sizes can make a loop endless, and there are other launches to try.
-_TRIAL_STEPS = 100_000
-_EDGE_STEPS = 10_000
 # A pass may add work, but not this much.
 _STEP_GROWTH = 20
 # Roots and logarithms of other random floats are NaN.
@@ -39,12 +37,17 @@ class Trial(NamedTuple):
         return not self.options.reorder
 
 
-def record_trials(kernel: tt.FuncOp, launch: Launch | None, vary: bool = True) -> list[Trial]:
+def record_trials(
+    kernel: tt.FuncOp,
+    launch: Launch | None,
+    vary: bool = True,
+    chosen: Sequence[tuple[int, ...]] | None = None,
+) -> list[Trial]:
     """Raises `Stop` if no run gives anything to compare."""
     if launch is None:
         return _made_up_trials(kernel)
-    trials = [given := _lenient_trial(kernel, launch, Options())]
-    options = Options(check_hints=True, max_steps=2 * given.expected.steps + _TRIAL_STEPS)
+    trials = [given := _lenient_trial(kernel, launch, Options(), chosen)]
+    options = Options(check_hints=True, max_steps=2 * given.expected.steps + MAX_TRIAL_STEPS)
     for alternatives in variants(kernel, launch) if vary else ():
         for variant, programs in alternatives:
             with suppress(Stop):
@@ -53,13 +56,13 @@ def record_trials(kernel: tt.FuncOp, launch: Launch | None, vary: bool = True) -
     return trials
 
 
-def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int) -> list[Trial]:
+def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int, widen: bool = True) -> list[Trial]:
     """The trials in whole groups of `size` programs, and in a grid large enough for merging to start."""
     grouped: list[Trial] = []
     for launch, options, expected, notes in trials:
         wide = replace(launch, grid=(WIDE_GRID, *launch.grid[1:]), summary=f"a grid of {WIDE_GRID} along x")
         launches = [wide] if launch.is_edge_case else [launch, wide]
-        for variant in launches if prod(launch.grid) < WIDE_GRID else [launch]:
+        for variant in launches if widen and prod(launch.grid) < WIDE_GRID else [launch]:
             programs = [p for group in whole_groups(expected.programs, size, variant.grid) for p in group]
             try:
                 outcome = execute(kernel, variant, options, programs)
@@ -87,7 +90,7 @@ def _race(kernel: tt.FuncOp, launch: Launch, options: Options, together: Outcome
 
 def _made_up_trials(kernel: tt.FuncOp) -> list[Trial]:
     """Launches on which the kernel faults, or its hints are false, are not ones that it was written for."""
-    options, trials = Options(check_hints=True, max_steps=_TRIAL_STEPS), list[Trial]()
+    options, trials = Options(check_hints=True, max_steps=MAX_TRIAL_STEPS), list[Trial]()
     stops: list[tuple[Stop, Launch]] = []
     for launch in invent_launches(kernel):
         try:
@@ -95,13 +98,12 @@ def _made_up_trials(kernel: tt.FuncOp) -> list[Trial]:
         except Stop as stop:
             stops.append((stop, launch))
     if trials:
-        for launch in invent_edge_launches(kernel):
-            with suppress(Stop, BadLaunch):
-                trials.append(
-                    _trial(
-                        kernel, launch, replace(options, max_steps=_EDGE_STEPS), launch.sampled_programs(3)
-                    )
-                )
+        options = replace(options, max_steps=MAX_EDGE_STEPS)
+        for alternatives in invent_edge_launches(kernel):
+            for launch in alternatives:
+                with suppress(Stop, BadLaunch):
+                    trials.append(_trial(kernel, launch, options, launch.sampled_programs(2)))
+                    break
         return trials
     stop, launch = stops[0]
     if isinstance(stop, FalseClaim):
@@ -114,11 +116,13 @@ def _launch_notes(kernel: tt.FuncOp, launch: Launch) -> list[str]:
     return [f"@{kernel.sym_name} ran on {launch.summary}"] if launch.summary else []
 
 
-def _lenient_trial(kernel: tt.FuncOp, launch: Launch, options: Options) -> Trial:
+def _lenient_trial(
+    kernel: tt.FuncOp, launch: Launch, options: Options, programs: Sequence[tuple[int, ...]] | None = None
+) -> Trial:
     try:
-        return _trial(kernel, launch, options)
+        return _trial(kernel, launch, options, programs)
     except FalseClaim as claim:
-        trial = _trial(kernel, launch, replace(options, check_claims=False))
+        trial = _trial(kernel, launch, replace(options, check_claims=False), programs)
         note = f"claims about addresses are not checked, since before the change {claim.message}"
         return trial._replace(notes=[*trial.notes, note])
 

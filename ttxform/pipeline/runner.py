@@ -52,6 +52,8 @@ class PassCrash(TtxformError):
 
     step: Step | None = None
     """The pass, where it is known which."""
+    input_verified = True
+    """If not, an earlier pass may have left the invalid IR that this one tripped over."""
 
     def of(self, step: Step | None) -> "PassCrash":
         self.step = step
@@ -88,7 +90,11 @@ class Runner:
                 if native_pass is None:
                     ran = self._hand_over([step for step, _ in batch], module, unverified)
                 else:
-                    self._apply(step, native_pass, module)
+                    try:
+                        self._apply(step, native_pass, module)
+                    except PassCrash as crash:
+                        crash.input_verified = not unverified
+                        raise
                     ran = [step]
                     unverified.append(step)
                 if ran:
@@ -123,11 +129,11 @@ class Runner:
                 raise
             message = f"the pass '{step.name}' failed: {failure.message}"
             raise PassCrash(message, failure.position, failure.notes).of(step) from failure
-        except Exception as failure:
+        except (Exception, SystemExit) as failure:
             raise _crash(step, failure).of(step) from failure
 
 
-def _crash(step: Step, failure: Exception) -> PassCrash:
+def _crash(step: Step, failure: BaseException) -> PassCrash:
     import traceback
 
     frames = traceback.extract_tb(failure.__traceback__)

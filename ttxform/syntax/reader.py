@@ -27,6 +27,7 @@ from ttxform.ir.links import link
 from ttxform.ir.locations import UNKNOWN, FileLoc
 from ttxform.ir.op import OP_CLASSES, Op
 from ttxform.ir.op_text import Argument, Name
+from ttxform.ir.recursion import FRAMES_PER_REGION, make_room
 from ttxform.ir.values import ForwardValue, set_arguments, set_name, set_type
 from ttxform.limits import MAX_REGION_DEPTH
 from ttxform.linear import LayoutError
@@ -181,6 +182,7 @@ class Reader(DialectReader, op_text.Reader):
     def region(self, arguments: Sequence[Argument] = ()) -> Region:
         if len(self._scopes) > MAX_REGION_DEPTH:
             self.fail(f"regions nest at most {MAX_REGION_DEPTH} deep")
+        make_room(len(self._scopes) * FRAMES_PER_REGION)
         self.expect("{")
         self._scopes.append(_Scope())
         blocks: list[Block] = []
