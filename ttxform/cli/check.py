@@ -34,10 +34,17 @@ def command(
     The exit status is 0 for same, 1 for different, 2 for bad input and 3 for cannot tell.
     """
     # A crash or a lack of memory must not read as "different".
-    return guarded(lambda: _check(before, after, launch, function, num_stages), failed=CANNOT_TELL)
+    return guarded(lambda: _check(before, after, launch, function, num_stages, load), failed=CANNOT_TELL)
 
 
-def _check(before: str, after: str, launch: str | None, function: str | None, num_stages: int | None) -> int:
+def _check(
+    before: str,
+    after: str,
+    launch: str | None,
+    function: str | None,
+    num_stages: int | None,
+    load: tuple[Path, ...],
+) -> int:
     from ttxform.bridge.delegate import TritonDelegate
     from ttxform.inputs.files import load_input
     from ttxform.interp import Baseline
