@@ -4,6 +4,7 @@ from functools import cached_property
 
 from xdsl.ir import Operation
 
+from ttxform.analysis.graphs import reachable
 from ttxform.ir.traits import IsolatedFromAbove
 from ttxform.ir.walk import nested_ops
 
@@ -16,7 +17,7 @@ class Connectivity:
 
     def __init__(self, root: Operation) -> None:
         self._root = root
-        self._reached: dict[Operation, set[Operation]] = {}
+        self._reached: dict[Operation, dict[Operation, None]] = {}
 
     @cached_property
     def _leaders(self) -> dict[Operation, Operation]:
@@ -51,10 +52,5 @@ class Connectivity:
     def reaches(self, start: Operation, end: Operation) -> bool:
         first = self._leaders[start]
         if first not in self._reached:
-            seen, pending = {first}, [first]
-            while pending:
-                new = self._nested.get(pending.pop(), set()) - seen
-                seen |= new
-                pending += new
-            self._reached[first] = seen
+            self._reached[first] = reachable([first], lambda group: self._nested.get(group, ()))
         return self._leaders[end] in self._reached[first]

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.flow import sources
-from ttxform.dialects import arith, scf, tt
+from ttxform.analysis.origins import defined_values
+from ttxform.dialects import arith, tt
 from ttxform.ir.constants import splat_raw
+from ttxform.ir.control_flow import edges_from, sources
 from ttxform.ir.traits import Elementwise
 from ttxform.ir.types import dims_of
 from ttxform.ir.walk import nested_ops
 
 Dimension = tuple[SSAValue, int]
-_CONTROL_FLOW = (scf.ForOp, scf.IfOp, scf.WhileOp, scf.YieldOp, scf.ConditionOp)
 
 
 @dataclass(eq=False)
@@ -87,9 +87,8 @@ class DimensionGroups:
                 for result in op.results:
                     for dim in range(len(dims_of(result.type))):
                         self._link((op.operands[0], dim + (dim >= op.axis)), (result, dim))
-            case _ if isinstance(op, _CONTROL_FLOW):
-                arguments = [x for region in op.regions for block in region.blocks for x in block.args]
-                for value in (*op.results, *arguments):
+            case _ if edges_from(op) and not op.successors:
+                for value in defined_values([op]):
                     self._link_all([value, *sources(value)])
             case tt.PointerAccessOp():
                 self._link_all(values)

@@ -1,14 +1,17 @@
-"""How values travel through loops, conditionals and branches, and a forward analysis along them."""
+"""Slices and a forward analysis along the edges of control flow."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 
 from ttxform.analysis.dominance import reverse_post_order
-from ttxform.dialects import cf, scf
+from ttxform.analysis.graphs import reachable
+from ttxform.analysis.origins import defined_values
+from ttxform.dialects import scf
+from ttxform.ir.control_flow import ControlFlowOp, Edge, RegionFlowOp, sources
 
 Fact = TypeVar("Fact")
 
@@ -16,58 +19,25 @@ MAX_ROUNDS = 64
 """After this many rounds, whatever still changes in a loop becomes unknown."""
 
 
-CAPTURING = "ttg.warp_specialize.partitions"
-
-
-def captures(partitions: Operation) -> Sequence[SSAValue]:
-    """The values that arrive as the arguments of each warp partition."""
-    return partitions.operands or (partitions.parent_op() or partitions).operands
-
-
-def sources(value: SSAValue) -> list[SSAValue]:
-    """The values that control flow may hand over as `value`; none if an op computes it."""
-    if isinstance(value, BlockArgument):
-        block, index = value.block, value.index
-        parent = block.parent_op()
-        if isinstance(parent, scf.ForOp):
-            return [parent.initArgs[index - 1], parent.yield_op.operands[index - 1]] if index else []
-        if isinstance(parent, scf.WhileOp):
-            if block.parent is parent.after:
-                return [parent.condition_op.args[index]]
-            return [parent.inits[index], parent.yield_op.operands[index]]
-        branches = dict.fromkeys(use.operation for use in block.uses)
-        edges = [edge for op in branches if isinstance(op, cf.BranchingOp) for edge in op.edges()]
-        return [arguments[index] for target, arguments in edges if target is block]
-    op, index = value.owner, getattr(value, "index", 0)
-    if isinstance(op, scf.ForOp):
-        return [op.initArgs[index], op.yield_op.operands[index]]
-    if isinstance(op, scf.WhileOp):
-        return [op.condition_op.args[index]]
-    if isinstance(op, (scf.IfOp, scf.ExecuteRegionOp)):
-        return [end.operands[index] for region in op.regions for end in _yields(region)]
-    return []
-
-
-def _yields(region: Region) -> list[Operation]:
-    return [block.last_op for block in region.blocks if isinstance(block.last_op, scf.YieldOp)]
+def receivers_in(ops: Iterable[Operation]) -> dict[SSAValue, list[SSAValue]]:
+    """For each value that is handed over, the results and block arguments of `ops` that it may become."""
+    receivers: dict[SSAValue, list[SSAValue]] = {}
+    for value in defined_values(op for op in ops if op.regions):
+        for source in sources(value):
+            receivers.setdefault(source, []).append(value)
+    return receivers
 
 
 def backward_slice(roots: Iterable[SSAValue], follow: Callable[[Operation], bool]) -> dict[SSAValue, None]:
     """The roots and all that they are made from, through control flow and the ops that `follow` accepts."""
-    found = dict.fromkeys(roots)
-    pending = list(found)
-    while pending:
-        value = pending.pop()
+
+    def inputs(value: SSAValue) -> Sequence[SSAValue]:
         owner = value.owner
         if isinstance(owner, Operation) and not owner.regions:
-            inputs = owner.operands if follow(owner) else ()
-        else:
-            inputs = sources(value)
-        for source in inputs:
-            if source not in found:
-                found[source] = None
-                pending.append(source)
-    return found
+            return owner.operands if follow(owner) else ()
+        return sources(value)
+
+    return reachable(roots, inputs)
 
 
 class ForwardAnalysis(Generic[Fact]):
@@ -123,16 +93,10 @@ class ForwardAnalysis(Generic[Fact]):
         while op is not None:
             if not op.regions:
                 self.transfer(op)
-            elif isinstance(op, scf.ForOp):
-                self._run_for(op)
-            elif isinstance(op, scf.WhileOp):
-                self._run_while(op)
-            elif isinstance(op, (scf.IfOp, scf.ExecuteRegionOp)):
-                self._run_arms(op)
+            elif isinstance(op, RegionFlowOp):
+                self._run_regions(op)
             else:
                 for region in op.regions:
-                    if op.name == CAPTURING and region.first_block:
-                        self._forward(op, captures(op), region.first_block.args)
                     self.run(region)
                 self.transfer(op)
             op = op.next_op
@@ -144,49 +108,43 @@ class ForwardAnalysis(Generic[Fact]):
         new = self.facts[value] = fact if old is None else self.join(old, fact, value)
         return new != old
 
-    def _forward(self, user: Operation, values: Sequence[SSAValue], targets: Sequence[SSAValue]) -> bool:
-        arriving = [self.at(value, user) for value in values]
-        return any([self._merge(target, fact) for target, fact in zip(targets, arriving)])
-
-    def _come_back(
-        self, user: Operation, values: Sequence[SSAValue], targets: Sequence[BlockArgument], rounds: int
-    ) -> bool:
-        if rounds < MAX_ROUNDS:
-            arriving = [self.around(to, self.at(value, user), rounds) for value, to in zip(values, targets)]
+    def _follow(self, edge: Edge, rounds: int = 0) -> bool:
+        """Hands the facts over, and tells whether any changed. `rounds` is given for a back edge."""
+        if rounds >= MAX_ROUNDS:
+            arriving = [self.unknown(receiver) for receiver in edge.receivers]
         else:
-            arriving = [self.unknown(target) for target in targets]
-        return any([self._merge(target, fact) for target, fact in zip(targets, arriving)])
+            arriving = [self.at(value, edge.op) for value in edge.values]
+            if rounds:
+                arguments = cast(Sequence[BlockArgument], edge.receivers)
+                arriving = [self.around(to, fact, rounds) for to, fact in zip(arguments, arriving)]
+        return any([self._merge(receiver, fact) for receiver, fact in zip(edge.receivers, arriving)])
 
-    def _run_for(self, loop: scf.ForOp) -> None:
-        end = loop.yield_op
-        self._merge(loop.induction_var, self.induction(loop))
-        self._forward(loop, loop.initArgs, loop.iter_args)
+    def _is_ruled_out(self, edge: Edge) -> bool:
+        return edge.when is not None and self.truth(edge.op.operands[0], edge.op) == (not edge.when)
+
+    def _run_regions(self, op: RegionFlowOp) -> None:
+        """An arm that is never taken is analysed too, but gives nothing to the results."""
+        edges = op.edges()
+        skipped = [edge.target for edge in edges if edge.op is op and self._is_ruled_out(edge)]
+        if isinstance(op, scf.ForOp):
+            self._merge(op.induction_var, self.induction(op))
         for rounds in range(1, MAX_ROUNDS + 2):
-            self._run_block(loop.body)
-            if not self._come_back(end, end.operands, loop.iter_args, rounds):
+            for region in op.regions:
+                entry = region.first_block
+                for edge in edges:
+                    if (
+                        entry
+                        and edge.target is entry
+                        and not edge.repeats
+                        and (rounds == 1 or edge.op is not op)
+                    ):
+                        self._follow(edge)
+                self.run(region)
+            if not any([self._follow(edge, rounds) for edge in edges if edge.repeats]):
                 break
-        self._forward(loop, loop.initArgs, loop.results)
-        self._forward(end, end.operands, loop.results)
-
-    def _run_while(self, loop: scf.WhileOp) -> None:
-        before, after = loop.before.block, loop.after.block
-        test, end = loop.condition_op, loop.yield_op
-        self._forward(loop, loop.inits, before.args)
-        for rounds in range(1, MAX_ROUNDS + 2):
-            self._run_block(before)
-            self._forward(test, test.args, after.args)
-            self._run_block(after)
-            if not self._come_back(end, end.operands, before.args, rounds):
-                break
-        self._forward(test, test.args, loop.results)
-
-    def _run_arms(self, op: Operation) -> None:
-        outcome = self.truth(op.condition, op) if isinstance(op, scf.IfOp) else None
-        for index, region in enumerate(op.regions):
-            self.run(region)
-            if outcome is None or outcome == (index == 0):
-                for end in _yields(region):
-                    self._forward(end, end.operands, op.results)
+        for edge in edges:
+            if edge.target is None and edge.op.parent not in skipped:
+                self._follow(edge)
 
     def _run_graph(self, region: Region, entry: Block) -> None:
         order = {block: index for index, block in enumerate(reverse_post_order(region))}
@@ -197,21 +155,19 @@ class ForwardAnalysis(Generic[Fact]):
                 if block not in reached:
                     continue
                 self._run_block(block)
-                end = block.last_op
-                for target, values in self._live_edges(end) if end else ():
-                    assert end is not None
-                    if order[target] > order[block]:
-                        self._forward(end, values, target.args)
-                    else:
-                        again |= self._come_back(end, values, target.args, rounds) or target not in reached
+                for target, edge in self._live_edges(block.last_op) if block.last_op else ():
+                    back = order[target] <= order[block]
+                    changed = edge is not None and self._follow(edge, rounds if back else 0)
+                    again |= back and (changed or target not in reached)
                     reached.add(target)
             if not again:
                 break
 
-    def _live_edges(self, end: Operation) -> list[tuple[Block, Sequence[SSAValue]]]:
-        if not isinstance(end, cf.BranchingOp):
-            for argument in (argument for target in end.successors for argument in target.args):
-                self.facts[argument] = self.unknown(argument)
-            return [(target, ()) for target in end.successors]
-        outcome = self.truth(end.condition, end) if isinstance(end, cf.CondBranchOp) else None
-        return end.edges() if outcome is None else [end.edges()[0 if outcome else 1]]
+    def _live_edges(self, end: Operation) -> list[tuple[Block, Edge | None]]:
+        if isinstance(end, ControlFlowOp):
+            return [
+                (to, edge) for to, edge in zip(end.successors, end.edges()) if not self._is_ruled_out(edge)
+            ]
+        for argument in (argument for target in end.successors for argument in target.args):
+            self.facts[argument] = self.unknown(argument)
+        return [(target, None) for target in end.successors]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
+from ttxform.analysis.graphs import inputs_first
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.effects import is_hoistable
@@ -15,24 +16,6 @@ from ttxform.ir.walk import is_defined_inside
 
 SPREADING = (tt.SplatOp, tt.BroadcastOp, tt.ExpandDimsOp)
 """Ops that repeat elements without moving them against each other."""
-
-
-def inputs_first(
-    roots: Sequence[SSAValue], inputs: Callable[[SSAValue], Sequence[SSAValue]]
-) -> list[SSAValue]:
-    """The roots and all that `inputs` leads to, each after its inputs."""
-    order: list[SSAValue] = []
-    seen: set[SSAValue] = set()
-    pending = [(root, False) for root in reversed(roots)]
-    while pending:
-        value, expanded = pending.pop()
-        if expanded:
-            order.append(value)
-        elif value not in seen:
-            seen.add(value)
-            pending.append((value, True))
-            pending += [(operand, False) for operand in reversed(inputs(value))]
-    return order
 
 
 def pure_inputs(value: SSAValue) -> Sequence[SSAValue] | None:
@@ -72,22 +55,21 @@ class Recurrence(NamedTuple):
 
 def advances_alone(argument: BlockArgument, loop: scf.ForOp) -> bool:
     """Whether a carried index or pointer gets its next value from itself and invariants, by additions."""
-    value = loop.yield_op.operands[argument.index - 1]
+    value = loop.next_value(argument)
     while isinstance(op := value.owner, (arith.AddIOp, tt.AddPtrOp)) and is_invariant(op.operands[1], loop):
         value = op.operands[0]
     return value is argument
 
 
 def recurrence_of(value: SSAValue) -> Recurrence | None:
-    if not isinstance(value, BlockArgument) or not value.index:
+    loop = value.block.parent_op() if isinstance(value, BlockArgument) else None
+    if not isinstance(value, BlockArgument) or not isinstance(loop, scf.ForOp) or value is loop.induction_var:
         return None
-    if not isinstance(loop := value.block.parent_op(), scf.ForOp):
-        return None
-    update = loop.yield_op.operands[value.index - 1].owner
+    update = loop.next_value(value).owner
     if not isinstance(update, (arith.AddIOp, tt.AddPtrOp)) or value not in update.operands:
         return None
     increment = update.operands[update.operands[0] is value]
-    found = Recurrence(loop, loop.initArgs[value.index - 1], update, increment)
+    found = Recurrence(loop, loop.initial_value(value), update, increment)
     return found if is_invariant(increment, loop) else None
 
 

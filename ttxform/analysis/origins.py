@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from xdsl.ir import Block, BlockArgument, Operation, OpResult, SSAValue
+from xdsl.ir import Block, Operation, OpResult, SSAValue
 
-from ttxform.analysis.flow import CAPTURING, captures, sources
 from ttxform.dialects import arith, tt
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.concurrency import ForwardsOperands
+from ttxform.ir.control_flow import sources
 from ttxform.ir.walk import find_all, nested_ops
 
 
@@ -25,13 +25,9 @@ def defined_values(ops: Iterable[Operation]) -> list[SSAValue]:
 def handed_over(value: SSAValue) -> Sequence[SSAValue]:
     """The values of which `value` is one, unchanged: through control flow, `select`, captures and waits."""
     owner = value.owner
-    if isinstance(value, BlockArgument):
-        parent = value.block.parent_op()
-        if parent is not None and parent.name == CAPTURING and value.block.prev_block is None:
-            return [captures(parent)[value.index]]
-    elif isinstance(owner, arith.SelectOp):
+    if isinstance(owner, arith.SelectOp):
         return [owner.true_value, owner.false_value]
-    elif isinstance(value, OpResult) and value.op.has_trait(ForwardsOperands):
+    if isinstance(value, OpResult) and value.op.has_trait(ForwardsOperands):
         return [value.op.operands[value.index]]
     return sources(value)
 

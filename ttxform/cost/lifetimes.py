@@ -13,6 +13,7 @@ from typing import NamedTuple
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.memory import bases
+from ttxform.analysis.origins import defined_values
 from ttxform.dialects import scf, ttg
 from ttxform.ir.walk import ancestors, block_ops, nested_ops
 
@@ -35,9 +36,7 @@ class Lifetimes:
         """For an op of a block that is merged away, the first op of the block that takes its place."""
         self._passed: dict[Operation, Operation] = {}
         """For an op that moves up to a merged block, the conditional whose arms it passes."""
-        arguments = [arg for op in self.ops for region in op.regions for b in region.blocks for arg in b.args]
-        values = [*(result for op in self.ops for result in op.results), *arguments]
-        views = [value for value in values if isinstance(value.type, ttg.MemDescType)]
+        views = [value for value in defined_values(self.ops) if isinstance(value.type, ttg.MemDescType)]
         for op in [op for op in self.ops if isinstance(op, scf.IfOp)] if views else ():
             self._merge_tails(op)
         self._number = {op: n for n, op in enumerate(self.ops)}

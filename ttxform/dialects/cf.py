@@ -8,6 +8,7 @@ from xdsl.irdl import traits_def
 from ttxform.dialects.declaration import OwnDialect
 from ttxform.ir.attribute_writer import AttributeWriter
 from ttxform.ir.constraints import I1
+from ttxform.ir.control_flow import ControlFlowOp, Edge
 from ttxform.ir.fields import operand_def, successor_def, var_operand_def
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import opt_ints_prop, str_prop
@@ -15,24 +16,19 @@ from ttxform.ir.traits import IsTerminator, Pure
 from ttxform.ir.values import types_of
 
 
-class BranchingOp(Op):
+class BranchingOp(ControlFlowOp):
     """Its last operand groups hold the arguments of its successors, in order."""
 
     traits = traits_def(IsTerminator(), Pure())
 
-    def edges(self) -> list[tuple[Block, Sequence[SSAValue]]]:
-        return list(zip(self.successors, self.operand_groups()[-len(self.successors) :]))
-
     def set_edge(self, index: int, target: Block, arguments: Sequence[SSAValue]) -> None:
-        groups = self.operand_groups()
-        groups[index - len(self.successors)] = arguments
-        self.set_operand_groups(groups)
+        self.edges()[index].send(arguments)
         self.successors[index] = target
 
     def verify_(self) -> None:
-        for target, arguments in self.edges():
-            if types_of(arguments) != types_of(target.args):
-                given, wanted = (AttributeWriter().types(types_of(vs)) for vs in (arguments, target.args))
+        for edge in self.edges():
+            if types_of(edge.values) != types_of(edge.receivers):
+                given, wanted = (AttributeWriter().types(types_of(x)) for x in (edge.values, edge.receivers))
                 require(False, f"passes ({given}) to a block that takes ({wanted})")
 
 
@@ -41,6 +37,9 @@ class BranchOp(BranchingOp):
     destOperands = var_operand_def()
     dest = successor_def()
     syntax = "$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict"
+
+    def edges(self) -> list[Edge]:
+        return [Edge(self, 0, self.dest, self.dest.args)]
 
 
 class CondBranchOp(BranchingOp):
@@ -54,6 +53,10 @@ class CondBranchOp(BranchingOp):
     syntax = """$condition (`weights` `(` $branch_weights^ `)`)? `,`
         $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,`
         $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict"""
+
+    def edges(self) -> list[Edge]:
+        taken, other = self.successors
+        return [Edge(self, 1, taken, taken.args, when=True), Edge(self, 2, other, other.args, when=False)]
 
 
 class AssertOp(Op):

@@ -12,6 +12,7 @@ from ttxform.dialects.arith import constant_int
 from ttxform.dialects.declaration import OwnDialect
 from ttxform.ir.attribute_writer import AttributeWriter
 from ttxform.ir.constraints import I1, INDEX, INT, any_of
+from ttxform.ir.control_flow import Edge, RegionFlowOp
 from ttxform.ir.effects import MaybeSpeculatable, MayPoll, is_hoistable
 from ttxform.ir.fields import operand_def, region_def, var_operand_def, var_result_def
 from ttxform.ir.op import Op, require
@@ -88,7 +89,13 @@ def _write_assignments(writer: Writer, arguments: Sequence[SSAValue], initial: S
     return f"({', '.join(f'{writer.value(a)} = {writer.value(b)}' for a, b in zip(arguments, initial))})"
 
 
-class LoopOp(Op):
+def exits(op: Op, kind: type[Op]) -> list[Edge]:
+    """The edges along which the terminators of one kind give `op` its results."""
+    ends = [block.last_op for region in op.regions for block in region.blocks]
+    return [Edge(end, 0, None, op.results) for end in ends if isinstance(end, kind)]
+
+
+class LoopOp(RegionFlowOp):
     traits = traits_def(RecursiveMemoryEffect(), SingleBlock())
 
 
@@ -108,6 +115,11 @@ class ForOp(LoopOp):
         return self.region.block
 
     @property
+    def bounds(self) -> Sequence[SSAValue]:
+        """The lower bound, the upper bound and the step."""
+        return self.operands[:3]
+
+    @property
     def induction_var(self) -> BlockArgument:
         return self.body.args[0]
 
@@ -118,6 +130,26 @@ class ForOp(LoopOp):
     @property
     def yield_op(self) -> YieldOp:
         return cast(YieldOp, self.body.last_op)
+
+    def initial_value(self, argument: BlockArgument) -> SSAValue:
+        """What a carried argument is in the first iteration."""
+        return self.initArgs[argument.index - 1]
+
+    def next_value(self, argument: BlockArgument) -> SSAValue:
+        """What a carried argument is in the next iteration."""
+        return self.yield_op.operands[argument.index - 1]
+
+    def set_initial(self, slot: int, value: SSAValue) -> None:
+        self.operands[3 + slot] = value
+
+    def edges(self) -> list[Edge]:
+        body, end, carried = self.body, self.yield_op, self.iter_args
+        return [
+            Edge(self, 3, None, self.results),
+            Edge(self, 3, body, carried),
+            Edge(end, 0, None, self.results),
+            Edge(end, 0, body, carried, repeats=True),
+        ]
 
     def infer_types(self) -> Sequence[Attribute]:
         return types_of(self.initArgs)
@@ -150,7 +182,7 @@ class ForOp(LoopOp):
         return op
 
     def write(self, writer: Writer) -> str:
-        counter, lower, upper, step = map(writer.value, (self.induction_var, *self.operands[:3]))
+        counter, lower, upper, step = map(writer.value, (self.induction_var, *self.bounds))
         text = f"{' unsigned' * self.unsignedCmp} {counter} = {lower} to {upper} step {step}"
         if self.results:
             text += f" iter_args{_write_assignments(writer, self.iter_args, self.initArgs)}"
@@ -162,10 +194,16 @@ class ForOp(LoopOp):
 
     def verify_(self) -> None:
         yielded = _terminator(self.region, YieldOp).operands
-        require_same_types(self.operands[:3], "bounds and a step", self.body.args[:1] * 3, "needs them")
+        require_same_types(self.bounds, "bounds and a step", self.body.args[:1] * 3, "needs them")
         require_same_types(self.initArgs, "initial values", self.results, "results")
         require_same_types(self.iter_args, "carried arguments", self.results, "results")
         require_same_types(yielded, "yielded values", self.results, "results")
+
+
+def loop_counted_by(value: SSAValue) -> ForOp | None:
+    """The loop whose induction variable `value` is."""
+    loop = value.block.parent_op() if isinstance(value, BlockArgument) and value.index == 0 else None
+    return loop if isinstance(loop, ForOp) else None
 
 
 class WhileOp(LoopOp):
@@ -183,6 +221,15 @@ class WhileOp(LoopOp):
     @property
     def yield_op(self) -> YieldOp:
         return cast(YieldOp, self.after.block.last_op)
+
+    def edges(self) -> list[Edge]:
+        before, after, test = self.before.block, self.after.block, self.condition_op
+        return [
+            Edge(self, 0, before, before.args),
+            Edge(test, 1, None, self.results, when=False),
+            Edge(test, 1, after, after.args, when=True),
+            Edge(self.yield_op, 0, before, before.args, repeats=True),
+        ]
 
     @classmethod
     def read(cls, reader: Reader) -> Op:
@@ -212,7 +259,7 @@ class WhileOp(LoopOp):
         require_same_types(self.after.block.args, "body arguments", self.results, "results")
 
 
-class IfOp(Op):
+class IfOp(RegionFlowOp):
     name = "scf.if"
     condition = operand_def(I1)
     outputs = var_result_def()
@@ -224,6 +271,10 @@ class IfOp(Op):
     def yields(self) -> list[Operation]:
         """The terminator of the then block, and of the else block if there is one."""
         return [block.last_op for region in self.regions for block in region.blocks if block.last_op]
+
+    def edges(self) -> list[Edge]:
+        arms = [Edge(self, 1, arm.first_block, (), when) for arm, when in zip(self.regions, (True, False))]
+        return arms + exits(self, YieldOp)
 
     @classmethod
     def read(cls, reader: Reader) -> Op:
@@ -247,12 +298,15 @@ class IfOp(Op):
             require(not arm.block.args, "takes no block arguments")
 
 
-class ExecuteRegionOp(Op):
+class ExecuteRegionOp(RegionFlowOp):
     name = "scf.execute_region"
     no_inline = unit_prop()
     outputs = var_result_def()
     region = region_def()
     traits = traits_def(RecursiveMemoryEffect())
+
+    def edges(self) -> list[Edge]:
+        return [Edge(self, 0, self.region.first_block, ()), *exits(self, YieldOp)]
 
     @classmethod
     def read(cls, reader: Reader) -> Op:

@@ -91,7 +91,7 @@ class Machine:
             if not isinstance(last, cf.BranchingOp):
                 return [values[operand] for operand in last.operands]
             taken = isinstance(last, cf.BranchOp) or truth(values[last.operands[0]])
-            block, passed = last.edges()[0 if taken else 1]
+            block, passed = last.successors[not taken], last.edges()[not taken].values
             arguments = [values[operand] for operand in passed]
         return []
 

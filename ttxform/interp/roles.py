@@ -61,7 +61,7 @@ def roles_of(function: tt.FuncOp) -> Roles:
 
 def _bounded(op: Operation) -> Iterable[SSAValue]:
     if isinstance(op, scf.ForOp):
-        return op.operands[:3]
+        return op.bounds
     if isinstance(op, (scf.ConditionOp, cf.CondBranchOp)) or op.name == "llvm.intr.assume":
         return op.operands[:1]
     if op.name in _SHIFTS or isinstance(op, tt.GatherOp):

@@ -15,8 +15,8 @@ from ttxform.ir.values import is_unused
 from ttxform.ir.walk import ancestors, block_ops, find_all, nested_ops
 from ttxform.rewrite.blocks import erase_unreachable_blocks
 from ttxform.rewrite.calls import fits_at, inline_call
-from ttxform.rewrite.loops import drop_carried, drop_if_results
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.slots import drop_values
 
 
 class Edit(NamedTuple):
@@ -106,8 +106,7 @@ def _take_arm(site: tuple[Operation, int]) -> None:
     op, index = site
     rewriter = Rewriter(op)
     if isinstance(op, cf.CondBranchOp):
-        target, values = op.edges()[index]
-        rewriter.replace(op, cf.BranchOp(list(values), successors=[target]))
+        rewriter.replace(op, cf.BranchOp(list(op.edges()[index].values), successors=[op.successors[index]]))
         return
     arguments = list(op.inits) if isinstance(op, scf.WhileOp) else []
     if isinstance(op, scf.ForOp):
@@ -130,10 +129,9 @@ def _drop_carried(site: tuple[Any, int]) -> None:
     if isinstance(op, scf.ForOp):
         result.replace_all_uses_with(op.initArgs[slot])
         op.iter_args[slot].replace_all_uses_with(op.initArgs[slot])
-        drop_carried(op, [slot])
     else:
         result.replace_all_uses_with(_argument(op, result.type))
-        drop_if_results(op, [slot])
+    drop_values([result])
 
 
 def _free_functions(module: ModuleOp) -> list[tt.FuncOp]:

@@ -1,39 +1,22 @@
 """Simplifies the graph of blocks that early returns leave in a function."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable
 from typing import cast
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ttxform.analysis.dominance import reverse_post_order
 from ttxform.dialects.cf import BranchingOp, BranchOp
+from ttxform.ir.control_flow import edges_to
 from ttxform.ir.values import types_of, users
 from ttxform.ir.walk import block_ops
 from ttxform.rewrite.rewriter import Rewriter
-
-Edge = tuple[BranchingOp, int]
-"""A branch, and which of its successors it is about."""
+from ttxform.rewrite.slots import drop_values
 
 
-def incoming_edges(block: Block) -> list[Edge] | None:
-    """None for an entry block, and for one that an op of unknown meaning leads to."""
-    edges = [(use.operation, use.index) for use in block.uses]
-    known = block.prev_block is not None and all(isinstance(op, BranchingOp) for op, _ in edges)
-    return cast(list[Edge], edges) if known else None
-
-
-def edge_values(edge: Edge) -> Sequence[SSAValue]:
-    branch, index = edge
-    return branch.edges()[index][1]
-
-
-def drop_block_arguments(block: Block, indices: Collection[int]) -> None:
-    """Drops arguments that are unused, and what the branches pass for them."""
-    for branch, index in incoming_edges(block) or ():
-        passed = edge_values((branch, index))
-        branch.set_edge(index, block, [value for at, value in enumerate(passed) if at not in indices])
-    for at in sorted(indices, reverse=True):
-        block.erase_arg(block.args[at])
+def _has_plain_jumps(block: Block) -> bool:
+    """Whether some jump leads to a block, and no op of unknown meaning does."""
+    return bool(block.first_use) and all(isinstance(use.operation, BranchingOp) for use in block.uses)
 
 
 def splice_region(region: Region, op: Operation, exit_kind: type[Operation], rewriter: Rewriter) -> None:
@@ -61,14 +44,14 @@ def simplify_block_arguments(region: Region) -> bool:
     """Drops arguments that are unused, or that get the same value on every edge."""
     changed = False
     for block in region.blocks:
-        if not block.args or not (edges := incoming_edges(block)):
+        if not block.args or not _has_plain_jumps(block):
             continue
-        for argument, *passed in zip(block.args, *map(edge_values, edges)):
+        for argument, *passed in zip(block.args, *(edge.values for edge in edges_to(block))):
             others = [value for value in passed if value is not argument]
             if others and all(value is others[0] for value in others):
                 argument.replace_all_uses_with(others[0])
-        if unused := [argument.index for argument in block.args if argument.first_use is None]:
-            drop_block_arguments(block, unused)
+        if unused := [argument for argument in block.args if argument.first_use is None]:
+            drop_values(unused)
             changed = True
     return changed
 
@@ -98,7 +81,7 @@ def merge_identical_blocks(region: Region) -> bool:
     """Keeps one of the blocks that differ only in their operands, which become its arguments."""
     groups: dict[Hashable, dict[Block, list[tuple[Operation, int]]]] = {}
     for block in region.blocks:
-        if incoming_edges(block) and (outline := _outline(block)):
+        if _has_plain_jumps(block) and (outline := _outline(block)):
             groups.setdefault(outline[0], {})[block] = outline[1]
     # Merging edits the branches into the blocks, so the other outlines may no longer hold.
     group = next((group for group in groups.values() if len(group) > 1), None)
@@ -113,10 +96,11 @@ def merge_identical_blocks(region: Region) -> bool:
             if values not in added:
                 added[values] = leader.insert_arg(values[0].type, len(leader.args), op.location)
             op.operands[at] = added[values]
-    for member, edges in enumerate([incoming_edges(block) or [] for block in group]):
-        for branch, index in edges:
-            extra = [values[member] for values in added]
-            branch.set_edge(index, leader, [*edge_values((branch, index)), *extra])
+    for member, block in enumerate(group):
+        extra = [values[member] for values in added]
+        for use in list(block.uses):
+            jump = cast(BranchingOp, use.operation)
+            jump.set_edge(use.index, leader, [*jump.edges()[use.index].values, *extra])
     for block in list(group)[1:]:
         region.detach_block(block).drop_all_references()
     return True

@@ -5,7 +5,8 @@ from typing import cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from ttxform.analysis.induction import inputs_first, pure_inputs
+from ttxform.analysis.graphs import inputs_first
+from ttxform.analysis.induction import pure_inputs
 from ttxform.dialects import scf
 from ttxform.dialects.intrinsics import disables_licm
 from ttxform.ir.traits import IsTerminator

@@ -1,18 +1,19 @@
-"""Building `scf.for` and `scf.if`, and changing in place which values they carry."""
+"""Building `scf.for` and `scf.if`, and giving them more values to carry. `slots.py` drops them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from xdsl.ir import Attribute, Block, BlockArgument, OpResult, Region, SSAValue
 
 from ttxform.dialects import arith, scf
 from ttxform.ir.constants import to_unsigned
+from ttxform.ir.control_flow import Edge
 from ttxform.ir.types import bit_width
-from ttxform.ir.values import append_result, erase_results, producer, types_of
+from ttxform.ir.values import append_result, producer, types_of
 
 
 def known_trips(loop: scf.ForOp) -> int | None:
     """How often the body runs, if the bounds show it."""
-    lower, upper, step = loop.operands[:3]
+    lower, upper, step = loop.bounds
 
     def number(value: SSAValue) -> int | None:
         raw = arith.constant_int(value)
@@ -35,11 +36,20 @@ def known_trips(loop: scf.ForOp) -> int | None:
     return None if span is None or stride is None or stride <= 0 else -(-span // stride)
 
 
+def trips_allow(edge: Edge, loop: scf.ForOp) -> bool:
+    """Whether the bounds of a loop let control take one of its edges."""
+    trips = known_trips(loop)
+    if edge.op is loop:
+        return trips != 0 if edge.target else not trips
+    return not edge.repeats or trips != 1
+
+
 def new_for(lower: SSAValue, upper: SSAValue, step: SSAValue, initial: Sequence[SSAValue] = ()) -> scf.ForOp:
     """A loop whose body only yields its arguments."""
     body = Block(arg_types=[lower.type, *types_of(initial)])
-    body.add_op(scf.YieldOp(body.args[1:]))
-    return scf.ForOp(lower, upper, step, list(initial), regions=[Region(body)])
+    loop = scf.ForOp(lower, upper, step, list(initial), regions=[Region(body)])
+    body.add_op(scf.YieldOp(loop.iter_args))
+    return loop
 
 
 def new_if(condition: SSAValue, types: Sequence[Attribute] = (), with_else: bool = True) -> scf.IfOp:
@@ -56,28 +66,6 @@ def add_carried(loop: scf.ForOp, initial: SSAValue) -> tuple[BlockArgument, OpRe
     return argument, append_result(loop, initial.type)
 
 
-def drop_carried(loop: scf.ForOp, slots: Collection[int]) -> None:
-    """Drops carried values whose results are unused, and whose arguments only the yield may use."""
-    kept = [slot for slot in range(len(loop.results)) if slot not in slots]
-    loop.yield_op.operands = [loop.yield_op.operands[slot] for slot in kept]
-    loop.operands = [*loop.operands[:3], *(loop.operands[3 + slot] for slot in kept)]
-    for slot in sorted(slots, reverse=True):
-        loop.body.erase_arg(loop.body.args[1 + slot])
-    erase_results(loop, slots)
-
-
-def drop_while_values(loop: scf.WhileOp, entering: Collection[int], leaving: Collection[int]) -> None:
-    """Drops unused arguments of the first region, and unused results with the body's arguments for them."""
-    for user in (loop, loop.yield_op):
-        user.operands = [value for index, value in enumerate(user.operands) if index not in entering]
-    end = loop.condition_op
-    end.operands = [end.condition, *(value for index, value in enumerate(end.args) if index not in leaving)]
-    for block, indices in ((loop.before.block, entering), (loop.after.block, leaving)):
-        for index in sorted(indices, reverse=True):
-            block.erase_arg(block.args[index])
-    erase_results(loop, leaving)
-
-
 def add_if_result(branch: scf.IfOp, if_true: SSAValue, if_false: SSAValue) -> OpResult:
     """Adds a last result, and an else region if there is none."""
     if branch.elseRegion.first_block is None:
@@ -85,12 +73,3 @@ def add_if_result(branch: scf.IfOp, if_true: SSAValue, if_false: SSAValue) -> Op
     for terminator, value in zip(branch.yields, (if_true, if_false)):
         terminator.operands = [*terminator.operands, value]
     return append_result(branch, if_true.type)
-
-
-def drop_if_results(branch: scf.IfOp, indices: Collection[int]) -> None:
-    """Drops results that are unused."""
-    for terminator in branch.yields:
-        terminator.operands = [
-            value for index, value in enumerate(terminator.operands) if index not in indices
-        ]
-    erase_results(branch, indices)

@@ -1,22 +1,20 @@
 """Finds the values that are constant, assuming the best: that a path never runs until it is shown to."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from typing import cast
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ttxform.analysis.symbols import symbols_named_by
-from ttxform.dialects import cf, scf, tt
+from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.constants import splat_raw
+from ttxform.ir.control_flow import Edge, edges_from
 from ttxform.ir.traits import ConstantLike
 from ttxform.ir.values import users
 from ttxform.ir.walk import block_ops, nested_ops, successors_of
 from ttxform.rewrite.folding import Constant, constant_of, fold
-from ttxform.rewrite.loops import known_trips
-
-# Their results are what their first region yields.
-_YIELDING = ("scf.execute_region", "ttg.warp_specialize")
+from ttxform.rewrite.loops import trips_allow
 
 
 class ConstantPropagation:
@@ -78,20 +76,19 @@ class ConstantPropagation:
     def _enter(self, region: Region, sources: Sequence[SSAValue] | None = None) -> None:
         self._reach(region.first_block, sources)
 
-    def _outcomes(self, condition: SSAValue) -> tuple[int, ...]:
-        """0 if the condition may hold, and 1 if it may fail: the order of arms and successors."""
-        if condition not in self.known:
-            return ()
-        truth = splat_raw(self.known[condition])
-        return (0, 1) if truth is None else (0,) if truth else (1,)
+    def _can_take(self, edge: Edge) -> bool:
+        if edge.when is not None:
+            condition = edge.op.operands[0]
+            truth = splat_raw(self.known.get(condition))
+            return condition in self.known and (truth is None or bool(truth) == edge.when)
+        loop = edge.op if edge.op.regions else edge.op.parent_op()
+        return not isinstance(loop, scf.ForOp) or trips_allow(edge, loop)
 
     def _visit(self, op: Operation) -> None:
-        if op.regions:
-            self._visit_holder(op)
-        elif type(op) is tt.CallOp:
+        if type(op) is tt.CallOp:
             self._visit_call(op)
-        elif op.next_op is None:
-            self._visit_terminator(op, cast(Operation, op.parent_op()))
+        elif op.regions or op.next_op is None:
+            self._visit_control_flow(op)
         elif op.results:
             self._visit_computation(op)
 
@@ -122,42 +119,17 @@ class ConstantPropagation:
             if end.parent in self._reached:
                 self._pass(end.operands, call.results)
 
-    def _visit_holder(self, op: Operation) -> None:
-        if isinstance(op, scf.IfOp):
-            for arm in self._outcomes(op.condition):
-                self._enter(op.regions[arm])
-        elif isinstance(op, scf.ForOp):
-            trips = known_trips(op)
-            if trips != 0:
-                self._enter(op.region, op.initArgs)
-            if not trips:
-                self._pass(op.initArgs, op.results)
-        elif isinstance(op, scf.WhileOp):
-            self._enter(op.before, op.operands)
-        else:
-            captures = op.operands if op.name == "ttg.warp_specialize.partitions" else None
-            for region in op.regions:
-                self._enter(region, captures)
-            if op.name not in _YIELDING:
-                self._vary(op.results)
-
-    def _visit_terminator(self, op: Operation, holder: Any) -> None:
-        if isinstance(op, cf.BranchingOp):
-            for edge in self._outcomes(op.condition) if isinstance(op, cf.CondBranchOp) else (0,):
-                self._reach(*op.edges()[edge])
-        elif successors_of(op) or op.results:
-            self._vary(op.results)
-            for block in successors_of(op):
-                self._reach(block, None)
+    def _visit_control_flow(self, op: Operation) -> None:
+        if edges := edges_from(op):
+            for edge in filter(self._can_take, edges):
+                if edge.target is None:
+                    self._pass(edge.values, edge.receivers)
+                else:
+                    self._reach(edge.target, edge.values)
         elif isinstance(op, tt.ReturnOp):
-            for call in self._callers.get(holder, ()):
+            for call in self._callers.get(cast(Operation, op.parent_op()), ()):
                 self._pass(op.operands, call.results)
-        elif isinstance(op, scf.ConditionOp):
-            for outcome in self._outcomes(op.condition):
-                self._pass(op.args, holder.results) if outcome else self._enter(holder.after, op.args)
-        elif isinstance(holder, scf.WhileOp):
-            self._enter(holder.before, op.operands)
-        elif isinstance(holder, (scf.ForOp, scf.IfOp)) or holder.name in _YIELDING:
-            self._pass(op.operands, holder.results)
-            if isinstance(holder, scf.ForOp) and known_trips(holder) != 1:
-                self._pass(op.operands, holder.iter_args)
+        else:
+            for block in (*successors_of(op), *(region.first_block for region in op.regions)):
+                self._reach(block, None)
+            self._vary(op.results)

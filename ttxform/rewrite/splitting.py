@@ -10,8 +10,9 @@ from typing import Any, cast
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAValue
 
-from ttxform.dialects import arith, scf, tt
+from ttxform.dialects import arith, tt
 from ttxform.dialects.intrinsics import PoisonOp
+from ttxform.ir.control_flow import RegionFlowOp
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.locations import NameLoc
 from ttxform.ir.op import Op
@@ -27,8 +28,8 @@ Fields = Mapping[str, Attribute]
 
 def hands_over(op: Operation) -> bool:
     """Whether the values that `op` takes and gives, its conditions and bounds aside, only pass through it."""
-    passing = (scf.LoopOp, scf.IfOp, scf.ExecuteRegionOp, tt.FuncOp, tt.CallOp, arith.SelectOp, PoisonOp)
-    return isinstance(op, passing) or op.has_trait(IsTerminator) or op.name.startswith("ttg.warp_specialize")
+    passing = (RegionFlowOp, tt.FuncOp, tt.CallOp, arith.SelectOp, PoisonOp)
+    return isinstance(op, passing) or op.has_trait(IsTerminator)
 
 
 def defining_op(value: SSAValue) -> Operation:

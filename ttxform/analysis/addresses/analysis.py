@@ -11,6 +11,7 @@ from ttxform.analysis.addresses.rules import Signed, grid_rule, pointwise
 from ttxform.analysis.axis.hints import HINTS, hint_vector
 from ttxform.analysis.axis.info import step_of
 from ttxform.analysis.flow import ForwardAnalysis
+from ttxform.analysis.graphs import reachable
 from ttxform.analysis.origins import Origins, callers_first
 from ttxform.analysis.ranges import RangeAnalysis, Sign, Signs
 from ttxform.dialects import scf, tt
@@ -24,7 +25,7 @@ class AddressAnalysis(ForwardAnalysis[Grid]):
     def __init__(self, module: Operation, wanted: Iterable[SSAValue]) -> None:
         super().__init__()
         self._module, self._origins = module, Origins(module)
-        self._needed = self._inputs_of(wanted)
+        self._needed = reachable(wanted, self._inputs)
         functions = find_all(module, tt.FuncOp)
         for function in callers_first(functions) or functions:
             for argument, hints in zip(function.args, function.argument_attributes()):
@@ -32,22 +33,14 @@ class AddressAnalysis(ForwardAnalysis[Grid]):
                     self.facts[argument] = _with_hints(self._passed(function, argument), argument, hints)
             self.run(function.body)
 
-    def _inputs_of(self, wanted: Iterable[SSAValue]) -> set[SSAValue]:
-        """Most of a kernel computes data, not addresses."""
-        pending = list(wanted)
-        found = set(pending)
-        while pending:
-            value = pending.pop()
-            owner, inputs = value.owner, self._origins.incoming(value)
-            if isinstance(owner, Operation):
-                inputs += () if owner.regions or isinstance(owner, tt.PointerAccessOp) else owner.operands
-            elif isinstance(loop := owner.parent_op(), scf.ForOp) and value is loop.induction_var:
-                inputs += [loop.lowerBound, loop.step]
-            for source in inputs:
-                if source not in found and not is_float(element_type(source.type)):
-                    found.add(source)
-                    pending.append(source)
-        return found
+    def _inputs(self, value: SSAValue) -> list[SSAValue]:
+        """The integers and pointers that `value` is made from. Most of a kernel computes data instead."""
+        owner, inputs = value.owner, self._origins.incoming(value)
+        if isinstance(owner, Operation):
+            inputs += () if owner.regions or isinstance(owner, tt.PointerAccessOp) else owner.operands
+        elif loop := scf.loop_counted_by(value):
+            inputs += [loop.lowerBound, loop.step]
+        return [source for source in inputs if not is_float(element_type(source.type))]
 
     def _passed(self, function: tt.FuncOp, argument: SSAValue) -> Grid:
         """In a recursion, a call that is not analysed yet passes values that are still unknown."""

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from ttxform.analysis.induction import inputs_first, pure_inputs, recurrence_of
+from ttxform.analysis.graphs import inputs_first
+from ttxform.analysis.induction import pure_inputs, recurrence_of
 from ttxform.analysis.origins import is_kernel_argument
 from ttxform.dialects import arith, scf, tt, ttg
 from ttxform.ir.types import bit_width, dims_of

@@ -8,7 +8,8 @@ from xdsl.ir import Block, Operation
 
 from ttxform.analysis.barriers import EXCHANGES, distributed_layout, synchronizes
 from ttxform.analysis.memory.overlap import Overlap, accesses_global, conflict
-from ttxform.dialects import scf, tt
+from ttxform.dialects import tt
+from ttxform.ir.control_flow import RegionFlowOp, edges_to
 from ttxform.ir.traits import IsolatedFromAbove, Pure
 from ttxform.ir.types import dims_of
 from ttxform.ir.walk import ancestors
@@ -79,13 +80,12 @@ def _predecessors(op: Operation) -> Iterator[tuple[Operation | None, Operation |
         previous = previous.prev_op
     if previous is None:
         yield from _block_predecessors(op.parent) if op.parent else ()
-    elif isinstance(previous, scf.WhileOp):
-        yield previous.condition_op, None
+    elif isinstance(previous, RegionFlowOp):
+        yield from ((edge.op, None) for edge in edges_to(previous))
     else:
         blocks = [block for region in previous.regions for block in region.blocks if _is_entered(previous)]
         yield from ((block.last_op, None) for block in blocks if block.last_op)
-        if not (isinstance(previous, scf.IfOp) and len(blocks) == 2):
-            yield previous, None
+        yield previous, None
 
 
 def _block_predecessors(block: Block) -> Iterator[tuple[Operation | None, Operation | None]]:
@@ -95,17 +95,14 @@ def _block_predecessors(block: Block) -> Iterator[tuple[Operation | None, Operat
         for branch in dict.fromkeys(use.operation for use in block.uses):
             backward = branch.parent is not None and _comes_first(block, branch.parent)
             yield branch, parent if backward else None
-    elif isinstance(parent, scf.WhileOp) and block.parent is parent.after:
-        yield parent.condition_op, None
-    elif isinstance(parent, tt.FuncOp):
-        if not parent.is_public:
+    elif parent is None or parent.has_trait(IsolatedFromAbove):
+        # Before a function come its callers, and beside a warp partition run the others.
+        if not (isinstance(parent, tt.FuncOp) and parent.is_public):
             yield None, None
-    elif parent is not None and not parent.has_trait(IsolatedFromAbove):
-        yield parent, None
-        if isinstance(parent, scf.ForOp | scf.WhileOp):
-            yield parent.yield_op, parent
+    elif isinstance(parent, RegionFlowOp):
+        yield from ((edge.op, parent if edge.repeats else None) for edge in edges_to(block))
     else:
-        yield None, None
+        yield parent, None
 
 
 def _comes_first(block: Block, other: Block) -> bool:

@@ -94,13 +94,13 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
 
     def trips(self, loop: scf.ForOp) -> int | None:
         """The most iterations that the loop can make."""
-        lower, upper, step = (self.at(bound, loop) for bound in loop.operands[:3])
+        lower, upper, step = (self.at(bound, loop) for bound in loop.bounds)
         if loop.unsignedCmp and min(lower.low, upper.low, step.low) < 0:
             return None
         return max(0, -((lower.low - upper.high) // max(step.low, 1)))
 
     def induction(self, loop: scf.ForOp) -> Interval:
-        lower, upper, step = (self.at(bound, loop) for bound in loop.operands[:3])
+        lower, upper, step = (self.at(bound, loop) for bound in loop.bounds)
         if step.high <= 0 or (loop.unsignedCmp and min(lower.low, upper.low) < 0):
             return self.unknown(loop.induction_var)
         last = upper.high - 1
@@ -129,11 +129,11 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
 
     def _accumulated(self, loop: scf.ForOp, argument: BlockArgument, trips: int) -> Interval | None:
         """The values of a carried `x` that each trip replaces with `x + step`."""
-        update = loop.yield_op.operands[argument.index - 1].owner
+        update = loop.next_value(argument).owner
         if not isinstance(update, arith.AddIOp) or argument not in update.operands:
             return None
         step = self.at(update.rhs if update.lhs is argument else update.lhs, update)
-        start = self.at(loop.initArgs[argument.index - 1], loop)
+        start = self.at(loop.initial_value(argument), loop)
         total = Interval(
             start.low + min(step.low, 0) * (trips - 1), start.high + max(step.high, 0) * (trips - 1)
         )

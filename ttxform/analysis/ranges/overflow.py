@@ -6,16 +6,19 @@ input itself accesses memory 2^31 elements before its buffer, and has no meaning
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from math import inf, log2
 
 from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 
-from ttxform.analysis.flow import ForwardAnalysis, backward_slice, sources
+from ttxform.analysis.flow import ForwardAnalysis, backward_slice
+from ttxform.analysis.graphs import reachable
+from ttxform.analysis.origins import is_kernel_argument
 from ttxform.analysis.versions import MERGED, RARE, VERSIONS
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import DenseAttr, splat_raw
+from ttxform.ir.control_flow import sources
 from ttxform.ir.traits import View
 from ttxform.ir.types import IndexType, IntegerType, bit_width, element_type
 
@@ -35,12 +38,6 @@ def is_integer(value: SSAValue) -> bool:
 def moved_elements(op: Operation) -> Sequence[SSAValue]:
     """The operands whose elements `op` only repeats or moves; none for other ops."""
     return op.operands[:1] if op.name in _SAME_ELEMENTS else op.operands if op.has_trait(View) else ()
-
-
-def is_kernel_argument(value: SSAValue) -> bool:
-    owner = value.owner
-    function = owner.parent_op() if isinstance(owner, Block) else None
-    return isinstance(function, tt.FuncOp) and function.is_public and owner is function.body.first_block
 
 
 def _bits(number: int) -> float:
@@ -71,7 +68,7 @@ class Magnitudes(ForwardAnalysis[float]):
 
     def induction(self, loop: scf.ForOp) -> float:
         """A counter is no hash, wherever its bounds come from."""
-        return max([self[bound] for bound in loop.operands[:3] if self.is_modest(bound)], default=0)
+        return max([self[bound] for bound in loop.bounds if self.is_modest(bound)], default=0)
 
     def around(self, argument: BlockArgument, arriving: float, rounds: int) -> float:
         """A sum settles at once. What keeps growing is multiplied in each iteration."""
@@ -121,16 +118,6 @@ def _terms(value: SSAValue) -> Sequence[SSAValue]:
     return op.operands if isinstance(op, (*_LINEAR, arith.ExtSIOp, tt.AddPtrOp)) else moved_elements(op)
 
 
-def _closure(roots: Iterable[SSAValue], inputs: Callable[[SSAValue], Iterable[SSAValue]]) -> set[SSAValue]:
-    found = set(roots)
-    pending = list(found)
-    while pending:
-        new = set(inputs(pending.pop())) - found
-        found |= new
-        pending += new
-    return found
-
-
 def _tested(masks: list[SSAValue]) -> tuple[set[SSAValue], set[SSAValue]]:
     """The terms that the masks test as `value < bound`, and those that they test in any other way.
 
@@ -143,14 +130,14 @@ def _tested(masks: list[SSAValue]) -> tuple[set[SSAValue], set[SSAValue]]:
     lesser: list[SSAValue] = []
     greater: list[SSAValue] = []
     others: list[SSAValue] = []
-    for part in _closure(masks, conjuncts):
+    for part in reachable(masks, conjuncts):
         if isinstance(op := part.owner, arith.CmpIOp) and op.predicate[0] == "s":
             lesser.append(op.lhs if op.predicate[1] == "l" else op.rhs)
             greater.append(op.rhs if op.predicate[1] == "l" else op.lhs)
         elif not conjuncts(part):
             others.append(part)
     greater += backward_slice(others, lambda op: bit_width(op.results[0].type) == 1)
-    return _closure(lesser, _terms), _closure(greater, _terms)
+    return set(reachable(lesser, _terms)), set(reachable(greater, _terms))
 
 
 def _always_enters(op: Operation | None) -> bool:
@@ -188,7 +175,8 @@ def index_arithmetic(ops: list[Operation], magnitudes: Magnitudes) -> set[SSAVal
                 return []
             return [x for x in _terms(value) if x not in caught and branch_of(x) is branch_of(value)]
 
-        return _closure([op.ptr for op in accesses if branch_of(op.ptr) is branch_around(op.parent)], inputs)
+        addresses = [op.ptr for op in accesses if branch_of(op.ptr) is branch_around(op.parent)]
+        return set(reachable(addresses, inputs))
 
     accesses = [op for op in ops if isinstance(op, tt.PointerAccessOp)]
     masks = {op: mask for op in accesses if (mask := op.access_mask) is not None}

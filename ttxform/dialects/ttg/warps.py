@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, cast
 from xdsl.ir import Block, Region, SSAValue
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.scf import require_same_types
+from ttxform.dialects.scf import exits, require_same_types
 from ttxform.dialects.threads import threads_of
 from ttxform.ir.constraints import I32
+from ttxform.ir.control_flow import Edge, RegionFlowOp
 from ttxform.ir.fields import region_def, result_def, var_operand_def, var_region_def, var_result_def
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import ints_prop, opt_ints_prop, unit_prop
@@ -55,7 +56,7 @@ class WarpReturnOp(Op):
     syntax = "attr-dict"
 
 
-class WarpSpecializePartitionsOp(Op):
+class WarpSpecializePartitionsOp(RegionFlowOp):
     """Holds the partitions, which see nothing from outside but the captures, as their arguments."""
 
     name = "ttg.warp_specialize.partitions"
@@ -69,6 +70,10 @@ class WarpSpecializePartitionsOp(Op):
         Within("ttg.warp_specialize"),
     )
 
+    def edges(self) -> list[Edge]:
+        entries = [region.blocks[0] for region in self.regions]
+        return [Edge(self, 0, entry, entry.args) for entry in entries] + exits(self, WarpReturnOp)
+
     def operands_in(self, release: Release) -> Sequence[SSAValue]:
         return self.operands if release.has(Spelling.CAPTURES_ON_PARTITIONS) else ()
 
@@ -80,7 +85,7 @@ class WarpSpecializePartitionsOp(Op):
             require_same_types(arguments, f"partition {number} arguments", self.operands, "captures")
 
 
-class WarpSpecializeOp(Op):
+class WarpSpecializeOp(RegionFlowOp):
     """The function's own warps run `defaultRegion`, while more warps run each partition."""
 
     name = "ttg.warp_specialize"
@@ -101,6 +106,12 @@ class WarpSpecializeOp(Op):
     def worker_warps(self) -> int:
         """Those of the partitions, with idle ones that fill the last warp group."""
         return -(-sum(self.partitionNumWarps) // 4) * 4
+
+    def edges(self) -> list[Edge]:
+        """Both regions are entered at once, and both must end. Only the default one gives results."""
+        entries = [Edge(self, 0, region.first_block, ()) for region in self.regions]
+        ends = [edge for edge in self.partitions.edges() if edge.target is None]
+        return entries + exits(self, WarpYieldOp) + ends
 
     @classmethod
     def read(cls, reader: Reader) -> Op:

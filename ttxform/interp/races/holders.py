@@ -14,13 +14,14 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.traits import IsTerminator
 
 from ttxform.analysis.barriers import synchronizes
-from ttxform.analysis.flow import sources
-from ttxform.dialects import scf
+from ttxform.analysis.flow import receivers_in
 from ttxform.dialects.encodings import layout_of
 from ttxform.dialects.encodings.base import DistributedEncoding
 from ttxform.dialects.threads import Threads, threads_of
 from ttxform.interp.numbers import Value
+from ttxform.ir.control_flow import RegionFlowOp, edges_from
 from ttxform.ir.effects import Effect, effects_of
+from ttxform.ir.traits import IsolatedFromAbove
 from ttxform.ir.types import TensorType
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import log2
@@ -71,12 +72,7 @@ class Demand:
     """Which warps' copies of a value can reach an effect, as the bits that their numbers may have."""
 
     def __init__(self, module: Operation) -> None:
-        self._receivers: dict[SSAValue, list[SSAValue]] = {}
-        for op in nested_ops(module):
-            arguments = [argument for region in op.regions for b in region.blocks for argument in b.args]
-            for value in (*op.results, *arguments) if op.regions else ():
-                for source in sources(value):
-                    self._receivers.setdefault(source, []).append(value)
+        self._receivers = receivers_in(nested_ops(module))
 
     def of_results(self, op: Operation) -> int:
         bits, seen = 0, set[SSAValue](op.results)
@@ -94,12 +90,12 @@ class Demand:
 
 def _affected(user: Operation, index: int) -> list[Operation]:
     """The ops that depend on an operand. A condition or a bound steers all that is under it."""
-    if isinstance(user, scf.YieldOp) or (isinstance(user, scf.ForOp) and index >= 3):
-        return []
-    if isinstance(user, scf.ConditionOp):
-        loop = user.parent_op()
-        return [] if index or loop is None else [loop, *_steered(loop)]
-    return [user, *_steered(user)] if isinstance(user, (scf.IfOp, scf.ForOp)) else [user]
+    holder = user if user.regions else user.parent_op()
+    edges = edges_from(user)
+    # Successors are not followed, and a partition numbers its warps afresh.
+    if not edges or holder is None or user.successors or user.has_trait(IsolatedFromAbove):
+        return [user]
+    return [] if index >= edges[0].start else [holder, *_steered(holder)]
 
 
 def _steered(op: Operation) -> list[Operation]:
@@ -107,7 +103,7 @@ def _steered(op: Operation) -> list[Operation]:
 
 
 def _own_demand(op: Operation) -> int:
-    if isinstance(op, (scf.IfOp, scf.ForOp, scf.WhileOp)):
+    if isinstance(op, RegionFlowOp) and not op.has_trait(IsTerminator):
         return 0
     effects = effects_of(op)
     if synchronizes(op) or op.has_trait(IsTerminator) or effects & ~Effect.GLOBAL & ~Effect.READS:

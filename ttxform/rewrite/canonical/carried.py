@@ -1,29 +1,27 @@
 """Drops the values that loops and branches pass around needlessly, and loops that do not repeat."""
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
 from ttxform.dialects import scf
+from ttxform.ir.control_flow import RegionFlowOp, slots_of
 from ttxform.ir.walk import is_defined_inside
-from ttxform.rewrite.loops import drop_carried, drop_if_results, drop_while_values, known_trips
+from ttxform.rewrite.loops import known_trips
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import rule
+from ttxform.rewrite.slots import drop_slots
 
 Handovers = dict[SSAValue, tuple[SSAValue, ...]]
 """For each result and block argument of an op, the values that control flow may give it."""
 
 
-def _handovers(op: Operation) -> Handovers:
-    if isinstance(op, scf.ForOp):
-        yielded = op.yield_op.operands
-        both = list(zip(op.operands[3:], yielded))
-        leaving = zip(yielded) if known_trips(op) else both
-        return dict([*zip(op.iter_args, both), *zip(op.results, leaving)])
-    if isinstance(op, scf.WhileOp):
-        forwarded = list(zip(op.condition_op.args))
-        table: Handovers = dict(zip(op.before.block.args, zip(op.operands, op.yield_op.operands)))
-        return table | dict(zip(op.after.block.args, forwarded)) | dict(zip(op.results, forwarded))
-    assert isinstance(op, scf.IfOp)
-    return dict(zip(op.results, zip(*(end.operands for end in op.yields))))
+def _handovers(op: RegionFlowOp) -> Handovers:
+    handovers: Handovers = {}
+    runs = isinstance(op, scf.ForOp) and known_trips(op)
+    for edge in reversed(op.edges()):
+        if not (runs and edge.op is op and edge.target is None):
+            for receiver, value in zip(edge.receivers, edge.values):
+                handovers[receiver] = (value, *handovers.get(receiver, ()))
+    return handovers
 
 
 def _origins(handovers: Handovers) -> dict[SSAValue, SSAValue | None]:
@@ -61,30 +59,17 @@ def bypass_copies(op: scf.ForOp | scf.WhileOp | scf.IfOp, rewriter: Rewriter) ->
             rewriter.replace_all_uses_with(value, origin if outside else first)
 
 
-def _unused(*rows: tuple[SSAValue, ...]) -> list[int]:
-    return [at for at, column in enumerate(zip(*rows)) if all(value.first_use is None for value in column)]
-
-
 @rule
-def drop_unused_values(op: scf.ForOp | scf.WhileOp | scf.IfOp, rewriter: Rewriter) -> None:
-    """A carried value that only feeds its own update stays, as in Triton."""
-    entering: list[int] = []
-    if isinstance(op, scf.WhileOp):
-        entering, leaving = _unused(op.before.block.args), _unused(op.after.block.args, op.results)
-    else:
-        leaving = _unused(op.results, op.iter_args) if isinstance(op, scf.ForOp) else _unused(op.results)
-    if not entering and not leaving:
+def drop_unused_values(op: RegionFlowOp, rewriter: Rewriter) -> None:
+    """Drops the slots that nothing receives. One that only feeds its own update stays, as in Triton."""
+    edges = op.edges()
+    if all(value.first_use for edge in edges for value in edge.receivers):
         return
-    ends = [block.last_op for region in op.regions for block in region.blocks if block.last_op]
-    for user in (op, *ends):
-        rewriter.revisit_producers(user)
-    if isinstance(op, scf.WhileOp):
-        drop_while_values(op, entering, leaving)
-    elif isinstance(op, scf.ForOp):
-        drop_carried(op, leaving)
-    else:
-        drop_if_results(op, leaving)
-    rewriter.notify_op_modified(op)
+    if unused := [slot for slot in slots_of(op) if not any(value.first_use for value in slot.receivers)]:
+        for sender in dict.fromkeys(edge.op for edge in edges):
+            rewriter.revisit_producers(sender)
+        drop_slots(unused)
+        rewriter.notify_op_modified(op)
 
 
 @rule

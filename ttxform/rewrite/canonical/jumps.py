@@ -41,7 +41,8 @@ def _only_jump(block: Block) -> cf.BranchOp | None:
 
 @rule
 def bypass_empty_blocks(op: cf.BranchingOp, rewriter: Rewriter) -> None:
-    for index, (target, values) in enumerate(op.edges()):
+    for index, (target, edge) in enumerate(zip(list(op.successors), op.edges())):
+        values = edge.values
         passed: set[Block] = set()
         while target not in passed and (jump := _only_jump(target)):
             passed.add(target)
@@ -55,13 +56,14 @@ def bypass_empty_blocks(op: cf.BranchingOp, rewriter: Rewriter) -> None:
 @rule
 def take_known_branch(op: cf.CondBranchOp, rewriter: Rewriter) -> None:
     if (condition := arith.constant_int(op.condition)) is not None:
-        _jump(op, *op.edges()[0 if condition else 1], rewriter)
+        taken = 0 if condition else 1
+        _jump(op, op.successors[taken], op.edges()[taken].values, rewriter)
 
 
 @rule
 def merge_equal_targets(op: cf.CondBranchOp, rewriter: Rewriter) -> None:
     """Arguments that differ are selected, unless other blocks lead there too."""
-    (target, taken), (other, skipped) = op.edges()
+    (target, other), (taken, skipped) = op.successors, (edge.values for edge in op.edges())
     if target is not other:
         return
     if list(taken) == list(skipped) or all(use.operation is op for use in target.uses):

@@ -9,9 +9,9 @@ from ttxform.ir.types import i1
 from ttxform.ir.values import append_result, producer, users
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.canonical.branches import only_yields, replace_uses_inside
-from ttxform.rewrite.loops import drop_while_values
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.rules import rule
+from ttxform.rewrite.slots import drop_values
 
 
 def _forward(loop: scf.WhileOp, value: SSAValue) -> tuple[SSAValue, SSAValue]:
@@ -48,7 +48,7 @@ def forward_in_order(op: scf.WhileOp, rewriter: Rewriter) -> None:
     for argument in arguments:
         for before, after in zip(old[argument], _forward(op, argument)):
             rewriter.replace_all_uses_with(before, after)
-    drop_while_values(op, (), range(len(forwarded)))
+    drop_values(op.results[: len(forwarded)])
     rewriter.notify_op_modified(op)
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.induction import inputs_first
+from ttxform.analysis.graphs import inputs_first
 from ttxform.dialects import scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import SwizzledSharedEncoding, distributed_encoding, layout_of

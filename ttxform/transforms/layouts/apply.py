@@ -5,10 +5,10 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.dialects import arith, scf
+from ttxform.dialects import arith
 from ttxform.ir.clone import clone
 from ttxform.ir.values import set_type
-from ttxform.rewrite import loops
+from ttxform.rewrite.slots import copy_slot, drop_slots
 from ttxform.transforms.layouts.connect import Connector
 from ttxform.transforms.layouts.problem import (
     Answer,
@@ -74,15 +74,11 @@ def with_free_nodes(problem: Problem, answer: Answer) -> Answer:
 
 
 def _copy(node: Node) -> tuple[list[Site], list[SSAValue]]:
-    """The copy stands next to the original, so a load crosses no write."""
+    """Copies a node right next to the original, so that a load crosses no write."""
     op = node.op
-    if isinstance(op, scf.ForOp):
-        slot = len(op.results)
-        argument, result = loops.add_carried(op, op.operands[node.sites[0][1]])
-        return [(op, 3 + slot), (op.yield_op, slot)], [result, argument]
-    if isinstance(op, scf.IfOp):
-        result = loops.add_if_result(op, *[arm.operands[index] for arm, index in node.sites])
-        return [(arm, result.index) for arm in op.yields], [result]
+    if node.slot is not None:
+        slot = copy_slot(node.slot, op.location)
+        return slot.sites, list(slot.receivers)
     assert op.parent is not None
     copy = clone(op)
     op.parent.insert_op_after(copy, op)
@@ -98,27 +94,8 @@ def _retype(outputs: Sequence[Any], made: Placement) -> None:
 
 
 def _erase(conversions: list[Operation], dead: list[Node]) -> None:
-    """They may use each other, in cycles through loops too."""
-    dead_slots: dict[Operation, list[int]] = {}
-    ops = list(conversions)
-    for node in dead:
-        if node.slot is None:
-            ops.append(node.op)
-        else:
-            dead_slots.setdefault(node.op, []).append(node.slot)
-    for op in ops:
+    """Erases ops and carried values all at once: they may use each other, in cycles through loops too."""
+    for op in (*conversions, *(node.op for node in dead if node.slot is None)):
         op.detach()
         op.drop_all_references()
-    for op, slots in dead_slots.items():
-        if isinstance(op, scf.ForOp):
-            for slot in slots:
-                op.operands[3 + slot] = op.yield_op.operands[slot] = op.results[slot]
-        else:
-            for arm in op.yields:  # pyright: ignore[reportAttributeAccessIssue]
-                for slot in slots:
-                    arm.operands[slot] = op.results[slot]
-    for op, slots in dead_slots.items():
-        if isinstance(op, scf.ForOp):
-            loops.drop_carried(op, slots)
-        elif isinstance(op, scf.IfOp):
-            loops.drop_if_results(op, slots)
+    drop_slots(node.slot for node in dead if node.slot is not None)

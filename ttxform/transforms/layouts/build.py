@@ -6,10 +6,12 @@ from typing import Any
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ttxform.analysis.dominance import reverse_post_order
+from ttxform.analysis.graphs import reachable
 from ttxform.cost.work import INSTRUCTION, LOOP_TRIPS, element_price
 from ttxform.dialects import scf, ttg
 from ttxform.dialects.encodings import DistributedEncoding
 from ttxform.dialects.threads import Threads, target_of, threads_of
+from ttxform.ir.control_flow import RegionFlowOp, slots_of
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import IsTerminator
 from ttxform.ir.types import TensorType, encoding_of
@@ -101,29 +103,18 @@ class _Builder:
             all_tensors = len(results) == len(op.results) > 0
             node.copyable = all_tensors and (self.copies or not sites) and legality.may_exist_twice(op)
 
-    def add_carried_values(self, op: Operation, outer: int, inner: int) -> None:
-        def carry(slot: int | None, sites: list[Site], result: Any, argument: Any) -> None:
-            outputs = [value for value in (result, argument) if value is not None]
-            if not _is_laid_out(outputs[0]):
-                return
-            rule = legality.shared_rule(rules.Carried, len(sites), len(outputs))
-            node = self.add_node(op, sites, outputs, outer, rule)
-            if argument is not None:
+    def add_carried_values(self, op: RegionFlowOp, outer: int, inner: int) -> None:
+        for slot in slots_of(op):
+            first: Any = slot.receivers[0]
+            if not _is_laid_out(first):
+                continue
+            rule = legality.shared_rule(rules.Carried, len(slot.edges), len(slot.receivers))
+            node = self.add_node(op, slot.sites, slot.receivers, outer, rule)
+            if isinstance(op, scf.LoopOp):
                 node.weight = node.outputs[-1].weight = inner
-            node.work = pricing.carrying_prices(outputs[0].type.dims)
-            node.slot, node.copyable = slot, self.copies and slot is not None
-
-        if isinstance(op, scf.ForOp):
-            for slot, (result, argument) in enumerate(zip(op.results, op.iter_args)):
-                carry(slot, [(op, 3 + slot), (op.yield_op, slot)], result, argument)
-        elif isinstance(op, scf.IfOp):
-            for slot, result in enumerate(op.results):
-                carry(slot, [(arm, slot) for arm in op.yields], result, None)
-        elif isinstance(op, scf.WhileOp):
-            for index, argument in enumerate(op.before.block.args):
-                carry(None, [(op, index), (op.yield_op, index)], None, argument)
-            for index, (result, argument) in enumerate(zip(op.results, op.after.block.args)):
-                carry(None, [(op.condition_op, 1 + index)], result, argument)
+            node.work = pricing.carrying_prices(first.type.dims)
+            if not isinstance(op, scf.WhileOp):
+                node.slot, node.copyable = slot, self.copies
 
     def add_node(
         self,
@@ -178,15 +169,9 @@ def _is_removable(node: Node) -> bool:
     return not scalars_used and not effects_of(op) & Effect.WRITES
 
 
-def _live_nodes(nodes: list[Node]) -> set[Node]:
-    pending = [node for node in nodes if not _is_removable(node)]
-    live = set(pending)
-    while pending:
-        for value in pending.pop().inputs:
-            if value.node not in live:
-                live.add(value.node)
-                pending.append(value.node)
-    return live
+def _live_nodes(nodes: list[Node]) -> dict[Node, None]:
+    kept = [node for node in nodes if not _is_removable(node)]
+    return reachable(kept, lambda node: [value.node for value in node.inputs])
 
 
 def _mark_free(nodes: list[Node]) -> None:

@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Any
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.dialects.encodings import DistributedEncoding
+from ttxform.ir.control_flow import Slot
 from ttxform.ir.types import TensorType
 
 if TYPE_CHECKING:
@@ -111,8 +112,8 @@ class Node:
     """It and all that it depends on are cheap: it is rematerialized in every layout that is needed."""
     required: Placement | None = None
     """A placement that every answer includes."""
-    slot: int | None = None
-    """For a carried value, its position among the results of `op`."""
+    slot: Slot | None = None
+    """For a carried value that may be copied or dropped."""
     inputs: list[Value] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
 

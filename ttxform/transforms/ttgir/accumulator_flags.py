@@ -118,7 +118,7 @@ def use_flag_for_zeroing(dot: Operation, loop: scf.ForOp) -> None:
     if _is_zero(value):
         use.set_flag(false)
     elif isinstance(value, BlockArgument) and value in loop.iter_args:
-        _carry_flag(use, loop, value.index - 1, rewriter, true, false)
+        _carry_flag(use, loop, loop.iter_args.index(value), rewriter, true, false)
     elif use.exclusive and (zeroing := _Zeroing.of(value, loop)):
         carried, _ = add_carried(loop, true)
         loop.yield_op.operands[-1] = true

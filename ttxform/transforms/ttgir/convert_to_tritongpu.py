@@ -9,6 +9,7 @@ from functools import singledispatch
 
 from xdsl.ir import Attribute, Operation, OpResult
 
+from ttxform.analysis.origins import defined_values
 from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import (
@@ -94,8 +95,7 @@ def _set_default_encodings(op: Operation, threads: Threads) -> None:
             )
         return given.with_encoding(default_encoding(given.dims, *threads))
 
-    arguments = [arg for region in op.regions for block in region.blocks for arg in block.args]
-    for value in (*op.results, *arguments):
+    for value in defined_values([op]):
         set_type(value, encoded(value.type))
     if isinstance(op, arith.ConstantOp) and isinstance(op.value, DenseAttr):
         op.value = op.value.replace(type=op.result.type)

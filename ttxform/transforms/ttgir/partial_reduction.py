@@ -105,7 +105,7 @@ def defer(found: Accumulation, local: SSAValue[TensorType]) -> None:
         rewriter.after(start.owner)
     else:
         rewriter.before(loop)
-    loop.operands[3 + slot] = rewriter.constant(local.type, identity)
+    loop.set_initial(slot, rewriter.constant(local.type, identity))
 
     rewriter.before(found.update)
     if found.rescale and (factor := found.factor):

@@ -54,7 +54,7 @@ def _largest_step(loop: scf.ForOp) -> int:
 
 
 def _constant_bounds(loop: scf.ForOp) -> range | None:
-    lower, upper, step = map(arith.constant_int, loop.operands[:3])
+    lower, upper, step = map(arith.constant_int, loop.bounds)
     if lower is None or upper is None or step is None or step <= 0:
         return None
     if loop.unsignedCmp:
@@ -87,7 +87,7 @@ def _unroll_with_constant_bounds(loop: scf.ForOp, factor: int, bounds: range) ->
 
 def _unroll_with_run_time_bounds(loop: scf.ForOp, factor: int) -> None:
     rewriter = Rewriter(loop)
-    add, (lower, upper, step) = rewriter.add, loop.operands[:3]
+    add, (lower, upper, step) = rewriter.add, loop.bounds
     zero, one, times = (rewriter.constant(step.type, number) for number in (0, 1, factor))
     unrolled = add(arith.CmpIOp(lower, upper, predicate="ult" if loop.unsignedCmp else "slt"))
     long_step = add(arith.MulIOp(step, times))

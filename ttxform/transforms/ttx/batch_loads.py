@@ -67,7 +67,7 @@ def _batch(loop: scf.ForOp, loads: list[tt.LoadOp], size: int, tests: list[SSAVa
     if any(map(synchronizes, nested_ops(loop))) and any(conflicts_before(load, loop) for load in loads):
         add_barrier(Rewriter(loop))
     rewriter = Rewriter(loop)
-    add, (lower, upper, step) = rewriter.add, loop.operands[:3]
+    add, (lower, upper, step) = rewriter.add, loop.bounds
     zero, one = rewriter.constant(step.type, 0), rewriter.constant(step.type, 1)
     shift = rewriter.constant(step.type, size.bit_length() - 1)
     # Counting only whole steps keeps the split point below the upper bound, where it cannot overflow.

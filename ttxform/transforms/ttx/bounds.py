@@ -12,7 +12,8 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ttxform.analysis.axis.info import step_of
 from ttxform.analysis.dominance import Dominance
-from ttxform.analysis.induction import SPREADING, inputs_first, pure_inputs, recurrence_of
+from ttxform.analysis.graphs import inputs_first
+from ttxform.analysis.induction import SPREADING, pure_inputs, recurrence_of
 from ttxform.analysis.ranges import Interval, RangeAnalysis, decide
 from ttxform.analysis.ranges.interval import BINARY_RULES, full
 from ttxform.dialects import arith, scf, tt
@@ -137,7 +138,7 @@ class Bounds:
             return ()
         if isinstance(value, BlockArgument) and isinstance(loop := value.block.parent_op(), scf.ForOp):
             found = recurrence_of(value)
-            return [*loop.operands[:3], *([found.initial, found.increment] if found else [])]
+            return [*loop.bounds, *([found.initial, found.increment] if found else [])]
         return (
             value.owner.operands
             if isinstance(value.owner, (*_BINARY, arith.DivisionOp))
@@ -241,10 +242,10 @@ class Bounds:
         loop = value.block.parent_op()
         if not isinstance(loop, scf.ForOp) or loop.unsignedCmp:
             raise UnboundedError
-        if value.index == 0 and loop not in self.iterations:
+        if value is loop.induction_var and loop not in self.iterations:
             last = self.combine(arith.SubIOp, self._known(loop.upperBound).high, self.constant(1))
             return Span(self._known(loop.lowerBound).low, last)
-        if value.index == 0:
+        if value is loop.induction_var:
             start, increment = self._known(loop.lowerBound), self._known(loop.step)
         elif found := recurrence_of(value):
             start = self._known(found.initial)

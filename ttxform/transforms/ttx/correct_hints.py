@@ -7,8 +7,8 @@ from ttxform.analysis.axis import HINTS, AxisAnalysis, write_hints
 from ttxform.analysis.axis.analysis import may_be_overclaimed
 from ttxform.analysis.axis.hints import hint_vector
 from ttxform.analysis.axis.info import extents
-from ttxform.analysis.induction import inputs_first
-from ttxform.analysis.ranges.overflow import is_kernel_argument
+from ttxform.analysis.graphs import inputs_first
+from ttxform.analysis.origins import is_kernel_argument
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.base import Pass

@@ -8,8 +8,8 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ttxform.analysis.axis import HINTS
 from ttxform.analysis.axis.hints import hint_vector
-from ttxform.analysis.flow import sources
-from ttxform.analysis.origins import defined_values
+from ttxform.analysis.flow import receivers_in
+from ttxform.analysis.graphs import reachable
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.intrinsics import AssumeOp
 from ttxform.ir.constants import dense
@@ -30,7 +30,7 @@ def _has_rule(op: Operation, varying: set[SSAValue]) -> bool:
     if enclosing(op, (scf.WhileOp, scf.ExecuteRegionOp, tt.CombiningOp, tt.MapElementwiseOp)):
         return False
     if isinstance(op, scf.ForOp):
-        return varying.isdisjoint(op.operands[:3])
+        return varying.isdisjoint(op.bounds)
     if isinstance(op, scf.IfOp):
         return op.condition not in varying or _can_predicate(op, varying)
     if op.has_trait(Elementwise):
@@ -61,17 +61,14 @@ def varying_values(root: Operation, program: SSAValue) -> set[SSAValue] | None:
     Loaded tensors count too: loading shared ones once would cost a layout conversion.
     """
     ops = nested_ops(root)
-    handed_to: dict[SSAValue, list[SSAValue]] = {}
-    for value in defined_values(ops):
-        for source in sources(value):
-            handed_to.setdefault(source, []).append(value)
-    pending = [program, *(op.result for op in ops if isinstance(op, tt.LoadOp) and dims_of(op.result.type))]
-    varying: set[SSAValue] = set()
-    while pending:
-        if (value := pending.pop()) not in varying:
-            varying.add(value)
-            pending += handed_to.get(value, ())
-            pending += [x for op in users(value) if not isinstance(op, _OTHERS) for x in op.results]
+    handed_to = receivers_in(ops)
+
+    def affected(value: SSAValue) -> list[SSAValue]:
+        computed = (x for op in users(value) if not isinstance(op, _OTHERS) for x in op.results)
+        return [*handed_to.get(value, ()), *computed]
+
+    loaded = [op.result for op in ops if isinstance(op, tt.LoadOp) and dims_of(op.result.type)]
+    varying = set(reachable([program, *loaded], affected))
     touched = [op for op in ops if not varying.isdisjoint((*op.operands, *op.results))]
     return varying if all(_has_rule(op, varying) for op in touched) else None
 

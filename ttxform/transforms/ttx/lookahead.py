@@ -65,6 +65,6 @@ def advanced(rewriter: Rewriter, loop: scf.ForOp, now: ValueMap) -> ValueMap:
     following: ValueMap = {counter: rewriter.add(arith.AddIOp(now[counter], loop.step))}
     for argument in loop.iter_args:
         if advances_alone(argument, loop):
-            yielded = loop.yield_op.operands[argument.index - 1]
+            yielded = loop.next_value(argument)
             [following[argument]] = compute(rewriter, loop, [yielded], now)
     return following

@@ -9,8 +9,9 @@ from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.types import TensorType, element_type
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.driver import apply_patterns
-from ttxform.rewrite.loops import add_carried, drop_carried
+from ttxform.rewrite.loops import add_carried
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.slots import drop_values
 from ttxform.transforms.base import Pass
 
 
@@ -47,7 +48,7 @@ def _carry_base(argument: SSAValue, slot: int, found: Recurrence) -> bool:
     loop.yield_op.operands[-1] = rewriter.add(tt.AddPtrOp(base, copies.get(increment, increment)))
     rewriter.replace_all_uses_with(argument, _spread(rewriter.at_start(loop.body), chain, base))
     rewriter.replace_all_uses_with(loop.results[slot], _spread(rewriter.after(loop), chain, final))
-    drop_carried(loop, [slot])
+    drop_values([argument])
     return True
 
 
@@ -63,6 +64,6 @@ class ScalarBases(Pass):
             for argument in loop.iter_args:
                 found = recurrence_of(argument)
                 if found and isinstance(found.update, tt.AddPtrOp):
-                    changed |= _carry_base(argument, argument.index - 1, found)
+                    changed |= _carry_base(argument, loop.iter_args.index(argument), found)
         if changed:
             apply_patterns(module)

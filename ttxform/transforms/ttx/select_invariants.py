@@ -10,8 +10,8 @@ from ttxform.analysis.carried_invariants import carried_invariants
 from ttxform.dialects import arith, scf
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.walk import find_all
-from ttxform.rewrite.loops import drop_carried
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.rewrite.slots import drop_values
 from ttxform.transforms.base import Pass
 
 
@@ -27,7 +27,7 @@ def _select(loop: scf.ForOp, slots: list[int]) -> None:
             if old.first_use is not None:
                 has_run = rewriter.add(arith.CmpIOp(loop.lowerBound, reached, predicate=less))
                 rewriter.replace_all_uses_with(old, rewriter.add(arith.SelectOp(has_run, later, initial)))
-    drop_carried(loop, slots)
+    drop_values(loop.results[slot] for slot in slots)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.induction import inputs_first
+from ttxform.analysis.graphs import inputs_first
 from ttxform.analysis.ranges import Interval, RangeAnalysis
 from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp

@@ -10,7 +10,8 @@ from itertools import combinations
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.dimensions import DimensionGroup
-from ttxform.analysis.induction import inputs_first, pure_inputs
+from ttxform.analysis.graphs import inputs_first
+from ttxform.analysis.induction import pure_inputs
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.analysis.versions import RARE, is_rare
 from ttxform.dialects import arith, scf, tt

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from xdsl.ir import BlockArgument, SSAValue
 
-from ttxform.analysis.induction import SPREADING, inputs_first, pure_inputs
+from ttxform.analysis.graphs import inputs_first
+from ttxform.analysis.induction import SPREADING, pure_inputs
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.types import TensorType
 

@@ -14,7 +14,8 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, Mode
 from ttxform.analysis.axis.info import constant_info
 from ttxform.analysis.flow import backward_slice
-from ttxform.analysis.induction import SPREADING, inputs_first, pure_inputs
+from ttxform.analysis.graphs import inputs_first
+from ttxform.analysis.induction import SPREADING, pure_inputs
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
@@ -49,8 +50,9 @@ def _slice(accesses: list[tt.PointerAccessOp], masks: bool = True) -> list[SSAVa
     """What the addresses and masks are made from, loop steps included."""
     roots = [x for op in accesses for x in (op.ptr, op.access_mask if masks else None) if x is not None]
     found = backward_slice(roots, lambda op: not isinstance(op, tt.PointerAccessOp))
-    loops = [x.block.parent_op() for x in found if isinstance(x, BlockArgument) and x.index == 0]
-    steps = [x for loop in loops if isinstance(loop, scf.ForOp) for x in (loop.lowerBound, loop.step)]
+    steps = [
+        x for loop in filter(None, map(scf.loop_counted_by, found)) for x in (loop.lowerBound, loop.step)
+    ]
     return list(backward_slice([*found, *steps], lambda op: not isinstance(op, tt.PointerAccessOp)))
 
 

@@ -6,12 +6,12 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.memory import bases
-from ttxform.analysis.origins import handed_over
+from ttxform.analysis.origins import defined_values, handed_over
 from ttxform.cost.banks import BankReport, bank_conflicts
-from ttxform.dialects import ttg
+from ttxform.dialects import arith, ttg
 from ttxform.dialects.encodings import SharedEncoding, layout_of
 from ttxform.dialects.encodings.memory_inference import memdesc_trans_result
-from ttxform.ir.traits import IsTerminator
+from ttxform.ir.control_flow import edges_from
 from ttxform.ir.types import bit_width
 from ttxform.ir.values import set_type, users
 from ttxform.ir.walk import nested_ops
@@ -20,7 +20,6 @@ from ttxform.targets import Target
 
 _FLIP = (1, 0)
 _DIRECT_COPIES = ("ttg.async_copy_global_to_local", "amdg.buffer_load_to_local")
-_PASSING = ("scf.for", "scf.while", "arith.select", "ttg.local_dealloc")
 
 
 @dataclass
@@ -104,20 +103,15 @@ def _with_accesses(buffer: Buffer) -> Buffer | None:
 
 
 def _only_passes_on(op: Operation) -> bool:
-    if op.has_trait(IsTerminator):
-        return op.dialect_name() in ("scf", "cf")
-    return op.name in _PASSING or isinstance(op, (ttg.MemDescIndexOp, ttg.MemDescTransOp))
+    passing = (arith.SelectOp, ttg.LocalDeallocOp, ttg.MemDescIndexOp, ttg.MemDescTransOp)
+    return isinstance(op, passing) or bool(edges_from(op))
 
 
 def find_buffers(root: Operation) -> list[Buffer]:
     """Those whose every use is understood, and that share no view with another allocation."""
-    ops = nested_ops(root)
-    arguments = [
-        argument for op in ops for region in op.regions for block in region.blocks for argument in block.args
-    ]
     members: dict[SSAValue, list[SSAValue[Any]]] = {}
     shared = set[SSAValue]()
-    for value in (*(result for op in ops for result in op.results), *arguments):
+    for value in defined_values(nested_ops(root)):
         if isinstance(value.type, ttg.MemDescType):
             allocations = bases(value)
             shared.update(allocations if len(allocations) > 1 else ())

@@ -10,15 +10,17 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ttxform.analysis.axis import HINTS
 from ttxform.analysis.dominance import reverse_post_order
+from ttxform.analysis.graphs import reachable
 from ttxform.dialects import arith, tt
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.clone import clone
 from ttxform.ir.constants import DenseAttr, dense, splat_raw
+from ttxform.ir.control_flow import Slot, slot_of
 from ttxform.ir.types import TensorType, bit_width, element_type, i32, i64, with_element
 from ttxform.ir.values import set_type, users
 from ttxform.ir.walk import block_ops
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.rewrite.slots import Slot, slot_of
+from ttxform.rewrite.slots import add_receivers
 from ttxform.transforms.amd.pointers.tracking import Origin, made_from
 
 
@@ -54,10 +56,9 @@ class Splitter:
         for block in reverse_post_order(self.function.body):
             self._block(block)
         for slot, origin in self.slots:
-            for edge in slot.edges:
-                if not self._keeps_base(origin):
-                    edge.append(self.pairs[edge.value].base)
-                edge.append(self._offset(Rewriter(edge.op), edge.value))
+            for edge, value in zip(slot.edges, slot.sources):
+                base = [] if self._keeps_base(origin) else [self.pairs[value].base]
+                edge.send([*edge.values, *base, self._offset(Rewriter(edge.op), value)])
         self._release_old_pointers()
 
     @staticmethod
@@ -97,8 +98,10 @@ class Splitter:
         if self._keeps_base(origin):
             bases = [cast(SSAValue, origin.argument)] * len(slot.receivers)
         else:
-            bases = slot.add_receivers(element_type(value.type))
-        self.pairs.update(zip(slot.receivers, map(Pair, bases, slot.add_receivers(self._offset_type(value)))))
+            bases = add_receivers(slot, element_type(value.type))
+        self.pairs.update(
+            zip(slot.receivers, map(Pair, bases, add_receivers(slot, self._offset_type(value))))
+        )
         self.slots.append((slot, origin))
 
     def _derive(self, op: Operation, rewriter: Rewriter) -> Pair:
@@ -164,19 +167,14 @@ class Splitter:
         return rewriter.add(tt.AddPtrOp(base, offset, attributes=hints))
 
     def _release_old_pointers(self) -> None:
-        """Old pointers that only feed each other around a loop would look alive, so that tie is cut."""
-        handed_over = Counter((edge.op, edge.value) for slot, _ in self.slots for edge in slot.edges)
+        """Replaces the old carried pointers that only feed each other by poison, so that they look dead."""
+        handed_over = Counter((op, op.operands[index]) for slot, _ in self.slots for op, index in slot.sites)
 
         def is_needed(value: SSAValue) -> bool:
             uses = Counter(op for op in users(value) if not _passes_on(op, self.origins))
             return any(count > handed_over[op, value] for op, count in uses.items())
 
-        needed = dict.fromkeys(filter(is_needed, self.origins)) if self.slots else {}
-        pending = list(needed)
-        while pending:
-            new = [source for source in made_from(pending.pop()) if source not in needed]
-            needed.update(dict.fromkeys(new))
-            pending += new
+        needed = reachable(filter(is_needed, self.origins) if self.slots else (), made_from)
         start = Rewriter(self.function).at_start(cast(Block, self.function.body.first_block))
         for slot, _ in self.slots:
             for value in slot.receivers:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
-from ttxform.analysis.flow import sources
 from ttxform.analysis.origins import defined_values
-from ttxform.dialects import arith, scf, tt
+from ttxform.dialects import arith, tt
 from ttxform.ir.constants import splat_raw
+from ttxform.ir.control_flow import sources
+from ttxform.ir.traits import IsolatedFromAbove
 from ttxform.ir.types import TensorType
 from ttxform.ir.walk import nested_ops
 
@@ -49,7 +50,9 @@ def made_from(value: SSAValue) -> Sequence[SSAValue]:
         return op.operands[1:]
     if isinstance(op, tt.AddPtrOp) or (isinstance(op, Operation) and op.name in _REARRANGING):
         return () if getattr(op, "allow_reorder", False) else op.operands[:1]
-    return () if isinstance(op, scf.ExecuteRegionOp) else sources(value)
+    # A warp partition cannot see the base of a pointer that it captures.
+    holder = op.parent_op() if isinstance(op, Block) and op.prev_block is None else None
+    return () if holder and holder.has_trait(IsolatedFromAbove) else sources(value)
 
 
 def _join(value: SSAValue, origins: Sequence[Origin]) -> Origin | None:
@@ -65,7 +68,7 @@ def _join(value: SSAValue, origins: Sequence[Origin]) -> Origin | None:
 
 
 def track_pointers(function: tt.FuncOp, roots: dict[SSAValue, bool]) -> dict[SSAValue, Origin]:
-    """Hopes for the best around loops, then withdraws every pointer that has an untracked source."""
+    """The origin of each pointer whose sources are all tracked. Loops start optimistic."""
     values = defined_values([function, *nested_ops(function)])
     inputs = {value: made_from(value) for value in values if tt.is_pointer(value.type)}
     derived: dict[SSAValue, list[SSAValue]] = {}

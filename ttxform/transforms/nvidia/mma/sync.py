@@ -1,10 +1,11 @@
 """`mma.sync`: each warp multiplies operands that it holds in registers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
+from ttxform.analysis.graphs import reachable
 from ttxform.cost.tensor_cores import shape_per_cta, sync_tile
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import (
@@ -87,13 +88,13 @@ def _keeps_elements_apart(op: Operation) -> bool:
 
 def _origin_width(operand: SSAValue[Any]) -> int:
     """How many bits an element had when it was loaded. Threads then read whole words of the narrow data."""
-    producers: dict[Operation, None] = {}
-    pending: list[SSAValue] = [operand]
-    while pending:
-        op = pending.pop().owner
-        if isinstance(op, Operation) and op not in producers and _keeps_elements_apart(op):
-            producers[op] = None
-            pending += op.operands
+
+    def makers(values: Sequence[SSAValue]) -> list[Operation]:
+        return [
+            op for value in values if isinstance(op := value.owner, Operation) and _keeps_elements_apart(op)
+        ]
+
+    producers = reachable(makers([operand]), lambda op: makers(op.operands))
     if any(isinstance(op, ttg.Fp4ToFpOp) for op in producers):
         return 4
     loaded = [op.results[0].type for op in producers if isinstance(op, tt.LOADS)]

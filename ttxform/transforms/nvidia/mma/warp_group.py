@@ -2,6 +2,7 @@
 
 from xdsl.ir import Block, Operation
 
+from ttxform.analysis.graphs import reachable
 from ttxform.cost.tensor_cores import INSTRUCTION_K_BITS, shape_per_cta
 from ttxform.dialects import tt, ttg, ttng
 from ttxform.dialects.encodings import NvidiaMmaEncoding, distributed_encoding, dot_operand
@@ -16,18 +17,12 @@ _ROWS_PER_WARP = 16
 
 
 def _feeds_a_dot(dot: tt.DotOp) -> bool:
-    seen: set[Operation] = set()
-    pending = users(dot.d)
-    while pending:
-        if (op := pending.pop()) in seen:
-            continue
-        if isinstance(op, (tt.AnyDotOp, ttng.WarpGroupDotOp)):
-            return True
-        seen.add(op)
-        pending += nested_ops(op)
-        for result in op.results:
-            pending += users(result)
-    return False
+    def following(op: Operation) -> list[Operation]:
+        return [*nested_ops(op), *(user for result in op.results for user in users(result))]
+
+    return any(
+        isinstance(op, (tt.AnyDotOp, ttng.WarpGroupDotOp)) for op in reachable(users(dot.d), following)
+    )
 
 
 def _accumulator_encoding(dot: tt.DotOp, warps: int) -> NvidiaMmaEncoding:
