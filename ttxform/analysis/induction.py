@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
@@ -11,11 +11,12 @@ from ttxform.analysis.graphs import inputs_first
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.effects import is_hoistable
+from ttxform.ir.traits import (
+    Spreads,
+    producer_with,
+)
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import is_defined_inside
-
-SPREADING = (tt.SplatOp, tt.BroadcastOp, tt.ExpandDimsOp)
-"""Ops that repeat elements without moving them against each other."""
 
 
 def pure_inputs(value: SSAValue) -> Sequence[SSAValue] | None:
@@ -26,8 +27,8 @@ def pure_inputs(value: SSAValue) -> Sequence[SSAValue] | None:
 
 def unspread(value: SSAValue) -> SSAValue:
     """What `value` repeats: a scalar, if all its elements are one."""
-    while isinstance(value.owner, SPREADING):
-        value = value.owner.src
+    while op := producer_with(value, Spreads):
+        value = op.operands[0]
     return value
 
 
@@ -101,13 +102,13 @@ def is_uniform(value: SSAValue) -> bool:
     return splat_raw(arith.constant_value(value)) is not None or not hasattr(unspread(value).type, "dims")
 
 
-def _slope_through(op: object, operands: Sequence[SSAValue], slopes: list[Slope | None]) -> Slope | None:
+def _slope_through(op: Any, operands: Sequence[SSAValue], slopes: list[Slope | None]) -> Slope | None:
     if None in slopes:
         return None
     amounts = [slope.amount for slope in slopes if slope]
     if all(amount == 0 for amount in amounts):
         return Slope(0)
-    if isinstance(op, (*SPREADING, arith.ExtSIOp)):
+    if op.has_trait(Spreads) or isinstance(op, arith.ExtSIOp):
         return slopes[0]
     if isinstance(op, (arith.AddIOp, arith.SubIOp, tt.AddPtrOp)):
         a, b = amounts

@@ -6,7 +6,7 @@ Most kernels need none of the passes that are not native, and so no hand-over at
 from collections.abc import Callable
 from functools import cached_property
 
-from ttxform.analysis.pipelining import PIPELINED_OPS
+from ttxform.analysis.pipelining import invites_pipelining
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.walk import nested_ops
@@ -37,7 +37,12 @@ def _several_ctas(census: Census) -> bool:
 
 
 def _pipelined_loop(census: Census) -> bool:
-    return bool(census.marks & _PIPELINER_MARKS) or census.in_a_loop(*PIPELINED_OPS)
+    return bool(census.marks & _PIPELINER_MARKS) or any(
+        invites_pipelining(op)
+        for loop in census.ops
+        if isinstance(loop, scf.LoopOp)
+        for op in nested_ops(loop)
+    )
 
 
 def _specialized_loop(census: Census) -> bool:

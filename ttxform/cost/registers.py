@@ -10,6 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from ttxform.dialects import scf, tt, ttg
 from ttxform.dialects.builtin import inherited_int
 from ttxform.dialects.encodings import layout_of
+from ttxform.ir.traits import WarpGroupDot
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.linear import LinearLayout
@@ -46,7 +47,7 @@ def register_limit(op: Operation, target: Target, warps: int) -> int:
 
 def least_registers(function: Operation) -> int:
     """What one instruction needs at once. With fewer, ptxas gives up, as it cannot spill them."""
-    dots: list[Any] = [op.results[0].type for op in nested_ops(function) if op.name == "ttng.warp_group_dot"]
+    dots: list[Any] = [op.results[0].type for op in nested_ops(function) if op.has_trait(WarpGroupDot)]
     # Each thread of a warp group holds half as many elements as the instruction has columns.
     return max(
         (dot.encoding.instr_shape[1] * bit_width(dot) // 64 + _BESIDE_WGMMA for dot in dots), default=0

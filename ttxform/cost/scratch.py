@@ -11,15 +11,16 @@ from ttxform.cost.staging import staging
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import layout_of
 from ttxform.dialects.encodings.inference import gather_is_warp_local
+from ttxform.ir.traits import (
+    Atomic,
+    SharedScratch,
+)
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import LinearLayout
 from ttxform.releases import Release, Scratch
 from ttxform.targets import Target
 
-_TENSOR_MAP_BYTES = 128
 _BALLOT_BINS = 2
-# By name, so that one vendor's kernel does not load the other's dialect.
-_OTHER_ATOMICS = ("amdg.buffer_atomic_rmw", "amdg.buffer_atomic_cas", "ttg.local_atomic_scatter_rmw")
 
 
 def element_bytes(type: Attribute) -> int:
@@ -28,9 +29,9 @@ def element_bytes(type: Attribute) -> int:
 
 @singledispatch
 def scratch_bytes(op: Operation, target: Target, release: Release) -> int:
-    if op.name in _OTHER_ATOMICS:
+    if op.has_trait(Atomic):
         return _atomic(op, target, release)
-    return _TENSOR_MAP_BYTES if op.name == "ttng.tensormap_create" else 0
+    return fixed.size if (fixed := op.get_trait(SharedScratch)) else 0
 
 
 @scratch_bytes.register

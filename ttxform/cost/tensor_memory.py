@@ -8,6 +8,9 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.analysis.memory import bases
 from ttxform.cost.lifetimes import Interval, Lifetimes
 from ttxform.dialects import ttg
+from ttxform.ir.traits import (
+    Allocation,
+)
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 
@@ -33,8 +36,8 @@ def _row_choices(buffer: ttg.MemDescType) -> list[set[int]]:
 
 def tensor_memory_columns(function: Operation) -> int:
     """Each buffer takes the first columns that are free, and the hardware gives out a power of two."""
-    allocations: list[Any] = [op.results[0] for op in nested_ops(function) if op.name == "ttng.tmem_alloc"]
-    if not allocations:
+    buffers: list[Any] = [op.results[0] for op in nested_ops(function) if op.has_trait(Allocation)]
+    if not (allocations := [buffer for buffer in buffers if not buffer.type.is_shared]):
         return 0
     lifetimes, placed, partners = Lifetimes(function), dict[SSAValue, _Chunk](), _partners(function)
     for buffer in allocations:
@@ -50,9 +53,11 @@ def tensor_memory_columns(function: Operation) -> int:
 
 def _partners(function: Operation) -> dict[SSAValue, list[SSAValue]]:
     """An MMA needs its left operand in the rows of its accumulator, and so on from one MMA to the next."""
+    from ttxform.dialects import ttng
+
     partners: dict[SSAValue, list[SSAValue]] = {}
     for op in nested_ops(function):
-        if op.name == "ttng.tc_gen5_mma":
+        if isinstance(op, ttng.TCGen5MMAOp):
             views = [x for x in op.operands if isinstance(x.type, ttg.MemDescType) and not x.type.is_shared]
             group = {other: None for x in views for base in bases(x) for other in partners.get(base, [base])}
             partners |= {member: list(group) for member in group}

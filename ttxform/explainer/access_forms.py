@@ -14,6 +14,10 @@ from ttxform.cost.transactions import widest_access
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import DistributedEncoding, SharedEncoding, layout_of
 from ttxform.dialects.threads import threads_of
+from ttxform.ir.traits import (
+    Atomic,
+    BufferAccess,
+)
 from ttxform.ir.types import TensorType, bit_width, element_type, encoding_of
 from ttxform.targets import Target
 
@@ -49,7 +53,7 @@ def access_of(op: Any) -> Access | None:
         addresses, base, buffer = op.ptr, None, None
     elif isinstance(op, ttg.AsyncCopyGlobalToLocalOp):
         addresses, base, buffer = op.src, None, op.result.type
-    elif op.name.startswith("amdg.buffer_"):
+    elif op.has_trait(BufferAccess):
         addresses, base, buffer = op.offsets, op.ptr, op.dest.type if hasattr(op, "dest") else None
     else:
         return None
@@ -60,7 +64,7 @@ def access_of(op: Any) -> Access | None:
 
 
 def is_atomic(op: Operation) -> bool:
-    return "atomic" in op.name
+    return op.has_trait(Atomic)
 
 
 def instruction_limit(access: Access, target: Target | None) -> int:

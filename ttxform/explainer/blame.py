@@ -7,8 +7,6 @@ from ttxform.dialects import arith, tt
 from ttxform.explainer.findings import Cause
 from ttxform.explainer.wording import location_of, op_word, value_name
 
-_CLAMPS = ("arith.minsi", "arith.maxsi", "arith.minui", "arith.maxui")
-
 
 def _is_loaded(value: SSAValue) -> bool:
     return isinstance(value.owner, Operation) and op_word(value.owner) in (
@@ -68,7 +66,7 @@ def not_consecutive(value: SSAValue, need: int) -> Cause:
     if isinstance(op, (tt.SplatOp, tt.BroadcastOp, arith.ConstantOp)):
         cure = "access each element once, and broadcast the values"
         return Cause("repeated-address", "neighbouring elements have the same address", at, cure)
-    if isinstance(op, Operation) and op.name in _CLAMPS:
+    if isinstance(op, (arith.MinSIOp, arith.MaxSIOp, arith.MinUIOp, arith.MaxUIOp)):
         return Cause(
             "clamped-index", f"{name} is clamped, which can end a run anywhere", at, "use a mask instead"
         )

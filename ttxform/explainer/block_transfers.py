@@ -41,7 +41,7 @@ def _tma_finding(verdicts: list[tma.Finding]) -> Finding:
         severity, outcome = Severity.NOTE, "is legal for the TMA only under conditions that nothing checks"
     else:
         severity, outcome = Severity.OK, "meets the TMA's rules of alignment"
-    word = op_word(op) if op.name.startswith("tt.descriptor_") else "descriptor"
+    word = op_word(op) if isinstance(op, tt.DescriptorAccessOp) else "descriptor"
     causes = [
         Cause(str(found.rule), found.message, cure=_CURES.get(found.rule, "")) for found in violated or open_
     ]

@@ -18,7 +18,11 @@ from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import MmaEncoding, NVMMASharedEncoding, layout_of
 from ttxform.dialects.threads import threads_of
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
-from ttxform.ir.traits import SharedMemoryDot
+from ttxform.ir.traits import (
+    Dot,
+    SharedMemoryDot,
+    TensorMemoryDot,
+)
 from ttxform.ir.walk import find_all, nested_ops
 from ttxform.targets import Target
 
@@ -79,13 +83,13 @@ def dot_obstacles(module: Operation, target: Target | None) -> Obstacles:
 
 
 def dot_findings(module: Operation, target: Target | None, obstacles: Obstacles) -> list[Finding]:
-    dots = [op for op in nested_ops(module) if isinstance(op, tt.AnyDotOp) or op.has_trait(SharedMemoryDot)]
+    dots = [op for op in nested_ops(module) if op.has_trait(Dot)]
     return [_finding(dot, target, list(obstacles.get(dot.location, ()))) for dot in dots]
 
 
 def _instruction(dot: Any) -> str:
     if dot.has_trait(SharedMemoryDot):
-        return str(Mma.TCGEN05 if "tc_gen5" in dot.name else Mma.WARP_GROUP)
+        return str(Mma.TCGEN05 if dot.has_trait(TensorMemoryDot) else Mma.WARP_GROUP)
     encoding = dot.d.type.encoding
     return _INSTRUCTIONS.get(encoding.name, "dpas") if isinstance(encoding, MmaEncoding) else _SCALAR
 

@@ -7,7 +7,7 @@ from typing import Any
 from xdsl.ir import Attribute, Operation
 
 from ttxform.cost.work import LOOP_TRIPS
-from ttxform.dialects import scf
+from ttxform.dialects import scf, tt
 from ttxform.ir.walk import ancestors
 
 
@@ -59,7 +59,7 @@ class Finding:
         # Noted now, as later passes may erase the op.
         parents = list(ancestors(self.op))
         self.loop_depth = sum(isinstance(parent, scf.LoopOp) for parent in parents)
-        self.function: str = next((getattr(op, "sym_name", "") for op in parents if op.name == "tt.func"), "")
+        self.function: str = next((op.sym_name for op in parents if isinstance(op, tt.FuncOp)), "")
 
     @property
     def weight(self) -> int:

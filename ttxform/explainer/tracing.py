@@ -19,7 +19,9 @@ from ttxform.analysis.origins import handed_over
 from ttxform.dialects import arith, scf, tt
 from ttxform.explainer import blame
 from ttxform.explainer.findings import Cause
-from ttxform.ir.traits import Elementwise
+from ttxform.ir.traits import (
+    Elementwise,
+)
 
 _MOST_CAUSES = 3
 
@@ -201,7 +203,7 @@ def _product(op: Any, goal: Goal, axes: AxisAnalysis) -> Leads:
 @_follows("arith.remsi", "arith.remui", "arith.divsi", "arith.divui")
 def _division(op: Any, goal: Goal, axes: AxisAnalysis) -> Leads:
     a, b = op.operands
-    kept = Fact.CONSECUTIVE if "rem" in op.name else Fact.EQUAL
+    kept = Fact.CONSECUTIVE if isinstance(op, (arith.RemSIOp, arith.RemUIOp)) else Fact.EQUAL
     if goal.fact is Fact.MULTIPLE and kept is Fact.CONSECUTIVE:
         return [goal.on(a), goal.on(b, role="the index wraps at")]
     if goal.fact is not kept:

@@ -8,13 +8,13 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.analysis.flow import backward_slice
 from ttxform.dialects import arith, cf, scf, tt
 from ttxform.dialects.flags import NO_OVERFLOW_FLAGS
+from ttxform.dialects.intrinsics import AssumeOp
 from ttxform.interp.launch import module_of
 from ttxform.ir.effects import operands_read, operands_written
 from ttxform.ir.types import element_type, is_int
 from ttxform.ir.walk import nested_ops
 
-_SIGNED_DIVISIONS = ("arith.divsi", "arith.remsi", "arith.ceildivsi", "arith.floordivsi")
-_SHIFTS = ("arith.shli", "arith.shrsi", "arith.shrui")
+_SIGNED_DIVISIONS = (arith.DivSIOp, arith.RemSIOp, arith.CeilDivSIOp, arith.FloorDivSIOp)
 
 
 class Roles(NamedTuple):
@@ -62,16 +62,16 @@ def roles_of(function: tt.FuncOp) -> Roles:
 def _bounded(op: Operation) -> Iterable[SSAValue]:
     if isinstance(op, scf.ForOp):
         return op.bounds
-    if isinstance(op, (scf.ConditionOp, cf.CondBranchOp)) or op.name == "llvm.intr.assume":
+    if isinstance(op, (scf.ConditionOp, cf.CondBranchOp, AssumeOp)):
         return op.operands[:1]
-    if op.name in _SHIFTS or isinstance(op, tt.GatherOp):
+    if isinstance(op, (*arith.SHIFTS, tt.GatherOp)):
         return op.operands[1:]
     promises = getattr(op, "overflowFlags", NO_OVERFLOW_FLAGS) != NO_OVERFLOW_FLAGS
     return op.operands if promises or isinstance(op, tt.MakeTensorDescOp) else ()
 
 
 def _dividends(op: Operation) -> Iterable[SSAValue]:
-    return op.operands[:1] if op.name in _SIGNED_DIVISIONS else ()
+    return op.operands[:1] if isinstance(op, _SIGNED_DIVISIONS) else ()
 
 
 def _keeps_sign(op: Operation) -> bool:

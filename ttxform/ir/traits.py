@@ -1,9 +1,9 @@
 """What passes may ask about any op, with `op.has_trait(...)`. Effects are in `effects.py`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.traits import (
     Commutative,
     ConstantLike,
@@ -82,12 +82,83 @@ class Elementwise(SameEncoding):
         super().verify(op)
 
 
-class View(OpTrait):
-    """The results hold the operands' elements, rearranged or repeated: no arithmetic, no memory."""
+@dataclass(frozen=True)
+class MovesElements(OpTrait):
+    """Each element of a result is an element of an operand: no arithmetic, no memory."""
+
+    operands: int | None = None
+    """How many of the first operands give elements, if the others are indices."""
 
 
-class SharedMemoryDot(OpTrait):
+class View(MovesElements):
+    """Gives tensors another shape, with layouts in which no data moves between threads."""
+
+
+class Rearranges(MovesElements):
+    """Makes one tensor of the elements of its only operand."""
+
+
+class Spreads(Rearranges):
+    """Repeats elements without moving them against each other."""
+
+
+class ConvertsLayout(Rearranges):
+    """Changes only the encoding."""
+
+
+def moved_elements(op: Operation) -> Sequence[SSAValue]:
+    """The operands whose elements `op` only repeats or moves; none for other ops."""
+    trait = op.get_trait(MovesElements)
+    return () if trait is None else op.operands[: trait.operands]
+
+
+def producer_with(value: SSAValue, *traits: type[OpTrait]) -> Operation | None:
+    """The op that defines `value`, if it has one of these traits."""
+    op = getattr(value, "op", None)
+    return op if op is not None and any([op.get_trait(trait) is not None for trait in traits]) else None
+
+
+class Dot(OpTrait):
+    """A matrix multiplication, at any level."""
+
+
+class SharedMemoryDot(Dot):
     """A matrix instruction that can read its first two operands straight from shared memory."""
+
+
+class WarpGroupDot(SharedMemoryDot):
+    """Hopper's `wgmma`, which accumulates in registers."""
+
+
+class TensorMemoryDot(SharedMemoryDot):
+    """Blackwell's `tcgen05.mma`, which accumulates in tensor memory."""
+
+
+class Allocation(OpTrait):
+    """The first result is a new buffer in shared or tensor memory."""
+
+
+class Atomic(OpTrait):
+    """An atomic access to global or shared memory."""
+
+
+class BufferAccess(OpTrait):
+    """Accesses global memory at a tensor of `offsets` from one `ptr`."""
+
+
+class DescriptorAccess(OpTrait):
+    """Accesses a block or rows of global memory through the descriptor `desc`."""
+
+
+class DirectCopy(OpTrait):
+    """Copies elements from their global addresses to shared memory, past the registers."""
+
+
+@dataclass(frozen=True)
+class SharedScratch(OpTrait):
+    """The op's lowering borrows this much shared memory, whatever its operands."""
+
+    size: int
 
 
 class LayoutDependent(OpTrait):

@@ -9,7 +9,9 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import BlockedEncoding, DistributedEncoding, explicit_encoding, layout_of
-from ttxform.ir.traits import View
+from ttxform.ir.traits import (
+    View,
+)
 from ttxform.ir.types import TensorType
 from ttxform.ir.values import set_type
 from ttxform.ir.walk import find_all, nested_ops
@@ -62,7 +64,7 @@ def _fit_view(op: Operation, tensors: list[TensorType]) -> None:
 
 def fit_layouts(module: Operation) -> None:
     for op in nested_ops(module):
-        if not op.has_trait(View) or op.dialect_name() != "tt" or isinstance(op, tt.ExpandDimsOp):
+        if not op.has_trait(View) or isinstance(op, tt.ExpandDimsOp):
             continue
         tensors: list[Any] = [*op.operand_types, *op.result_types]
         if not all(isinstance(tensor.encoding, DistributedEncoding) for tensor in tensors):

@@ -12,6 +12,9 @@ from ttxform.analysis.axis.info import step_of
 from ttxform.dialects import arith, tt
 from ttxform.ir.constants import DenseAttr, splat_raw, to_unsigned
 from ttxform.ir.effects import is_pointwise
+from ttxform.ir.traits import (
+    ConvertsLayout,
+)
 from ttxform.ir.types import bit_width, dims_of
 
 Signed = arith.DivSIOp | arith.DivUIOp | arith.RemSIOp | arith.ExtUIOp | arith.IndexCastUIOp
@@ -20,7 +23,7 @@ Signed = arith.DivSIOp | arith.DivUIOp | arith.RemSIOp | arith.ExtUIOp | arith.I
 
 @singledispatch
 def grid_rule(op: Operation, *operands: Grid) -> Grid | None:
-    if op.name == "ttg.convert_layout":
+    if op.has_trait(ConvertsLayout):
         return operands[0]
     return pointwise(op, UNKNOWN, *operands) if is_pointwise(op) and operands else None
 

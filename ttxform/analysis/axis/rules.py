@@ -160,7 +160,7 @@ def _folded(op: Any, x: int, y: int) -> int | None:
     width, a, b = bit_width(op.operands[0].type), Interval(x, x), Interval(y, y)
     if isinstance(op, arith.CmpIOp):
         return -1 if decide(op.predicate, a, b, width) else 0
-    if op.name not in BINARY_RULES or (op.name.startswith("arith.sh") and not 0 <= y < width):
+    if op.name not in BINARY_RULES or (isinstance(op, arith.SHIFTS) and not 0 <= y < width):
         return None
     exact = BINARY_RULES[op.name](a, b, width).constant
     return None if exact is None else to_signed(exact, width)

@@ -6,16 +6,13 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.origins import handed_over
 from ttxform.dialects import tt, ttg
-from ttxform.ir.traits import View
-
-_DERIVING = (
-    tt.SplatOp,
-    tt.AddPtrOp,
-    tt.BitcastOp,
-    tt.MakeTensorDescOp,
-    ttg.MemDescViewOp,
-    ttg.ConvertLayoutOp,
+from ttxform.ir.traits import (
+    Allocation,
+    moved_elements,
+    producer_with,
 )
+
+_DERIVING = (tt.AddPtrOp, tt.BitcastOp, tt.MakeTensorDescOp, ttg.MemDescViewOp)
 """Their result leads into the same memory as their first operand."""
 
 
@@ -23,7 +20,7 @@ def _derived_from(handle: SSAValue) -> Sequence[SSAValue]:
     op = handle.owner
     if isinstance(op, _DERIVING):
         return op.operands[:1]
-    return op.operands if isinstance(op, Operation) and op.has_trait(View) else handed_over(handle)
+    return (isinstance(op, Operation) and moved_elements(op)) or handed_over(handle)
 
 
 def bases(handle: SSAValue) -> list[SSAValue]:
@@ -39,7 +36,7 @@ def bases(handle: SSAValue) -> list[SSAValue]:
 
 
 def is_allocation(value: SSAValue) -> bool:
-    return isinstance(value.owner, Operation) and value.owner.name in ("ttg.local_alloc", "ttng.tmem_alloc")
+    return producer_with(value, Allocation) is not None
 
 
 def may_alias(first: SSAValue, second: SSAValue) -> bool:

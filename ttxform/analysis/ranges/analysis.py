@@ -10,9 +10,12 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from ttxform.analysis.flow import ForwardAnalysis
 from ttxform.analysis.ranges.conditions import Conditions
 from ttxform.analysis.ranges.interval import BINARY_RULES, Interval, decide, full, satisfying, spanning
-from ttxform.analysis.ranges.overflow import Magnitudes, index_arithmetic, is_integer, moved_elements
+from ttxform.analysis.ranges.overflow import Magnitudes, index_arithmetic, is_integer
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import DenseAttr, splat_raw
+from ttxform.ir.traits import (
+    moved_elements,
+)
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 
@@ -158,8 +161,8 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
 
     def evaluate(self, op: Operation) -> Interval | None:
         """The results of `op` before they are cut to their type's width."""
-        operands, name = op.operands, op.name
-        if (rule := BINARY_RULES.get(name)) is not None:
+        operands = op.operands
+        if (rule := BINARY_RULES.get(op.name)) is not None:
             return rule(self.at(operands[0], op), self.at(operands[1], op), self.width(operands[0]))
         match op:
             case arith.ConstantOp():
@@ -182,7 +185,7 @@ class RangeAnalysis(ForwardAnalysis[Interval]):
                 return Interval(0, _INT32_MAX)
             case tt.GetNumProgramsOp():
                 return Interval(1, _INT32_MAX)
-            case _ if name == "tt.histogram":
+            case tt.HistogramOp():
                 return Interval(0, self.unknown(op.results[0]).high)
             case _ if moved := moved_elements(op):
                 return spanning(end for operand in moved for end in self.at(operand, op))

@@ -19,10 +19,11 @@ from ttxform.analysis.versions import MERGED, RARE, VERSIONS
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import DenseAttr, splat_raw
 from ttxform.ir.control_flow import sources
-from ttxform.ir.traits import View
+from ttxform.ir.traits import (
+    moved_elements,
+)
 from ttxform.ir.types import IndexType, IntegerType, bit_width, element_type
 
-_SAME_ELEMENTS = {"tt.splat", "tt.unsplat", "tt.gather", "ttg.convert_layout", "amdg.extract_slice"}
 _PROGRAM_BITS = 10
 """An overflow that a thousand programs reach is one that the constants show."""
 _WIDE_ARGUMENT_BITS = 30
@@ -33,11 +34,6 @@ _COPIES = {VERSIONS, RARE, MERGED}
 
 def is_integer(value: SSAValue) -> bool:
     return type(element_type(value.type)) in (IntegerType, IndexType)
-
-
-def moved_elements(op: Operation) -> Sequence[SSAValue]:
-    """The operands whose elements `op` only repeats or moves; none for other ops."""
-    return op.operands[:1] if op.name in _SAME_ELEMENTS else op.operands if op.has_trait(View) else ()
 
 
 def _bits(number: int) -> float:

@@ -11,6 +11,9 @@ from ttxform.analysis.tma.facts import Facts
 from ttxform.analysis.tma.findings import Finding, Multiple, Rule, before_widening, named, verdict_of
 from ttxform.dialects import tt
 from ttxform.ir.effects import Effect, effects_of
+from ttxform.ir.traits import (
+    DescriptorAccess,
+)
 from ttxform.ir.types import bf16, f16, f32, is_int
 from ttxform.targets import tma
 
@@ -24,9 +27,7 @@ class Access(NamedTuple):
 
 def as_access(op: Any) -> Access | None:
     """Also for the asynchronous copies that accesses are lowered to, and that Gluon kernels hold."""
-    if not issubclass(type(op), tt.DescriptorAccessOp) and not op.name.startswith("ttng.async_tma_"):
-        return None
-    if not op.operands or not isinstance(op.desc.type, tt.TensorDescType):
+    if not op.has_trait(DescriptorAccess) or not isinstance(op.desc.type, tt.TensorDescType):
         return None
     if hasattr(op, "y_offset"):
         return Access(op, op.desc, op.y_offset)

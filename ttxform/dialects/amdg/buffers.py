@@ -18,7 +18,7 @@ from ttxform.ir.effects import Effect, Effects, effects_of
 from ttxform.ir.fields import opt_operand_def, result_def, tensor_operand, tensor_result, typed_operand
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import enum_prop, int_prop
-from ttxform.ir.traits import SameEncoding
+from ttxform.ir.traits import Atomic, BufferAccess, DirectCopy, SameEncoding
 from ttxform.ir.types import TensorType, i1
 from ttxform.releases import Spelling
 
@@ -33,7 +33,7 @@ _BASE_TYPE = "attr-dict `:` custom<base_type>()"
 class BufferOp(Op):
     """Has `ptr` and `offsets`, and perhaps `mask`. A `stride` is a hint, without effect on the result."""
 
-    traits = traits_def(SameEncoding())
+    traits = traits_def(BufferAccess(), SameEncoding())
 
     @property
     def data_type(self: Any) -> TensorType:
@@ -110,6 +110,7 @@ class BufferLoadToLocalOp(BufferCopyOp):
     stride = opt_operand_def(I32)
     token = result_def(TOKEN)
     traits = traits_def(
+        DirectCopy(),
         Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED, reads="ptr", writes="dest"),
         StartsAsync(AsyncWork.COPY),
     )
@@ -147,7 +148,7 @@ class BufferAtomicOp(BufferOp):
     sem = enum_prop(MEMORY_SEMANTICS)
     scope = enum_prop(MEMORY_SCOPES)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.GLOBAL, reads="ptr", writes="ptr"))
+    traits = traits_def(Atomic(), Effects(Effect.GLOBAL, reads="ptr", writes="ptr"))
 
 
 class BufferAtomicRMWOp(BufferAtomicOp):

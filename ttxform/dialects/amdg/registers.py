@@ -16,7 +16,7 @@ from ttxform.ir.constraints import FLOAT, any_of, exactly, tensor_of
 from ttxform.ir.fields import tensor_operand, tensor_result, var_tensor_operand
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, ints_prop
-from ttxform.ir.traits import Elementwise, Pure, SameElementType, SameShape
+from ttxform.ir.traits import Elementwise, Pure, Rearranges, SameElementType, SameShape
 from ttxform.ir.types import (
     FLOAT_TYPES,
     TensorType,
@@ -51,7 +51,7 @@ class ExtractSliceOp(Op):
     source = tensor_operand()
     static_offsets = ints_prop(i64)
     result = tensor_result()
-    traits = traits_def(Pure(), SameElementType())
+    traits = traits_def(Rearranges(), Pure(), SameElementType())
     syntax = "$source $static_offsets attr-dict `:` type($source) `to` type($result)"
 
     def verify_(self) -> None:

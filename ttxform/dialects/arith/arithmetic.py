@@ -130,6 +130,9 @@ class ShRUIOp(ExactOp):
     name = "arith.shrui"
 
 
+SHIFTS = (ShLIOp, ShRSIOp, ShRUIOp)
+
+
 class DivSIOp(ExactDivisionOp):
     name = "arith.divsi"
 

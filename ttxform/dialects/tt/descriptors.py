@@ -37,6 +37,7 @@ from ttxform.ir.properties import (
     numbered,
 )
 from ttxform.ir.traits import (
+    DescriptorAccess,
     Pure,
 )
 from ttxform.ir.types import (
@@ -63,6 +64,7 @@ class MakeTensorDescOp(Op):
 
 class DescriptorAccessOp(Op):
     desc = typed_operand(TensorDescType)
+    traits = traits_def(DescriptorAccess())
 
     @property
     def data(self) -> SSAValue[TensorType]:

@@ -37,6 +37,7 @@ from ttxform.ir.properties import (
     numbered,
 )
 from ttxform.ir.traits import (
+    Dot,
     Pure,
 )
 from ttxform.ir.types import (
@@ -85,7 +86,7 @@ class AnyDotOp(Op):
     b = tensor_operand(NUMBER_TENSOR)
     c = tensor_operand(NUMBER_TENSOR)
     d = tensor_result(NUMBER_TENSOR)
-    traits = traits_def(Pure())
+    traits = traits_def(Dot(), Pure())
 
     def infer_types(self) -> Sequence[Attribute]:
         return [self.c.type]

@@ -35,6 +35,7 @@ from ttxform.ir.properties import (
     unit_prop,
 )
 from ttxform.ir.traits import (
+    Atomic,
     SameEncoding,
     SameShape,
 )
@@ -116,7 +117,7 @@ class StoreOp(PlainAccessOp):
 class AtomicOp(PointerAccessOp):
     sem = enum_prop(MEMORY_SEMANTICS)
     scope = enum_prop(MEMORY_SCOPES)
-    traits = traits_def(Effects(Effect.GLOBAL, reads="ptr", writes="ptr"))
+    traits = traits_def(Atomic(), Effects(Effect.GLOBAL, reads="ptr", writes="ptr"))
 
 
 def _verify_one_way(op: AtomicOp, ordering: str) -> None:

@@ -38,6 +38,7 @@ from ttxform.ir.properties import (
 from ttxform.ir.traits import (
     IsTerminator,
     LayoutDependent,
+    MovesElements,
     Pure,
     RecursivelySpeculatable,
     RecursiveMemoryEffect,
@@ -192,7 +193,7 @@ class GatherOp(Op):
     axis = int_prop()
     efficient_layout = unit_prop()
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Pure())
+    traits = traits_def(MovesElements(operands=1), Pure())
     syntax = "$src `[` $indices `]` attr-dict `:` functional-type(operands, results)"
 
     def infer_types(self) -> Sequence[Attribute]:

@@ -32,9 +32,12 @@ from ttxform.ir.properties import (
 )
 from ttxform.ir.traits import (
     LayoutDependent,
+    MovesElements,
     NoMemoryEffect,
     Pure,
+    Rearranges,
     SameElementType,
+    Spreads,
     View,
 )
 from ttxform.ir.types import (
@@ -67,7 +70,7 @@ class SplatOp(Op):
     name = "tt.splat"
     src = operand_def(TRITON_TYPE)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Pure(), SameElementType())
+    traits = traits_def(Spreads(), Pure(), SameElementType())
     syntax = _UNARY
 
     def verify_(self) -> None:
@@ -78,7 +81,7 @@ class UnsplatOp(Op):
     name = "tt.unsplat"
     src = tensor_operand(TRITON_TENSOR)
     result = result_def(TRITON_TYPE)
-    traits = traits_def(Pure())
+    traits = traits_def(MovesElements(), Pure())
     syntax = "$src attr-dict `:` type($src)"
 
     def infer_types(self) -> Sequence[Attribute]:
@@ -92,13 +95,14 @@ class UnsplatOp(Op):
 class UnaryViewOp(Op):
     src = tensor_operand(TRITON_TENSOR)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Pure(), View(), SameElementType())
+    traits = traits_def(Rearranges(), Pure(), View(), SameElementType())
     syntax = _UNARY
 
 
 class ExpandDimsOp(UnaryViewOp):
     name = "tt.expand_dims"
     axis = int_prop()
+    traits = traits_def(Spreads())
 
     def infer_types(self) -> Sequence[Attribute]:
         dims = self.src.type.dims
@@ -112,6 +116,7 @@ class ExpandDimsOp(UnaryViewOp):
 
 class BroadcastOp(UnaryViewOp):
     name = "tt.broadcast"
+    traits = traits_def(Spreads())
 
     def verify_(self) -> None:
         old, new = self.src.type.dims, self.result.type.dims

@@ -30,6 +30,7 @@ from ttxform.ir.fields import (
 )
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, opt_int_prop, str_prop, unit_prop
+from ttxform.ir.traits import Allocation, Atomic, DirectCopy
 from ttxform.ir.types import (
     TensorType,
     i1,
@@ -43,7 +44,7 @@ class LocalAllocOp(Op):
     src = opt_operand_def(TRITON_TENSOR)
     alignment = opt_int_prop()
     result = typed_result(MemDescType)
-    traits = traits_def(Effects())
+    traits = traits_def(Allocation(), Effects())
     syntax = "($src^)? attr-dict `:` functional-type(operands, results)"
 
     def effects(self) -> int:
@@ -147,7 +148,7 @@ class LocalAtomicScatterRMWOp(ScatteringOp):
     mask = opt_operand_def(tensor_of(I1))
     atomic_rmw_op = enum_prop(RMW_KINDS)
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Effects(Effect.SHARED, reads="dst", writes="dst"))
+    traits = traits_def(Atomic(), Effects(Effect.SHARED, reads="dst", writes="dst"))
     syntax = """$atomic_rmw_op `,` $dst `[` $indices `]` `,` $values (`,` $mask^)? attr-dict `:`
         functional-type(operands, results)"""
 
@@ -177,6 +178,7 @@ class AsyncCopyGlobalToLocalOp(CacheHintedOp):
     contiguity = int_prop(default=1)
     token = result_def(TOKEN)
     traits = traits_def(
+        DirectCopy(),
         Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED, reads="src", writes="result"),
         StartsAsync(AsyncWork.COPY),
     )

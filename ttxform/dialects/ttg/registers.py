@@ -17,7 +17,7 @@ from ttxform.ir.effects import Effect, Effects, MaybeSpeculatable
 from ttxform.ir.fields import tensor_operand, tensor_result, var_operand_def, var_result_def
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, int_prop, str_prop, unit_prop
-from ttxform.ir.traits import LayoutDependent, Pure, SameElementType, SameShape
+from ttxform.ir.traits import ConvertsLayout, LayoutDependent, Pure, SameElementType, SameShape
 from ttxform.ir.types import (
     TensorType,
     bf16,
@@ -34,7 +34,7 @@ class ConvertLayoutOp(Op):
     src = tensor_operand(TRITON_TENSOR)
     force_warp_shuffle = unit_prop()
     result = tensor_result(TRITON_TENSOR)
-    traits = traits_def(Pure(), SameShape(), SameElementType())
+    traits = traits_def(ConvertsLayout(), Pure(), SameShape(), SameElementType())
     syntax = _UNARY
 
     def verify_(self) -> None:

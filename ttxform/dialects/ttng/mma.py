@@ -48,7 +48,7 @@ from ttxform.ir.fields import (
 )
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, unit_prop
-from ttxform.ir.traits import SharedMemoryDot
+from ttxform.ir.traits import TensorMemoryDot, WarpGroupDot
 from ttxform.ir.types import (
     TensorType,
     bit_width,
@@ -87,7 +87,7 @@ class WarpGroupDotOp(Op):
     isAsync = bool_prop(default=False)
     d = tensor_result(NUMBER_TENSOR)
     traits = traits_def(
-        Effects(Effect.READ_SHARED, reads="a b"), SharedMemoryDot(), StartsAsync(AsyncWork.WARP_GROUP_DOT)
+        Effects(Effect.READ_SHARED, reads="a b"), WarpGroupDot(), StartsAsync(AsyncWork.WARP_GROUP_DOT)
     )
     syntax = "$a `,` $b `,` $c (`,` $useC^)? attr-dict `:` type($a) `*` qualified(type($b)) `->` type($d)"
 
@@ -150,7 +150,7 @@ class MMAv5Op(TokenOrderedOp):
     token = opt_result_def(TOKEN)
     traits = traits_def(
         Effects(reads="a b d a_scale b_scale", writes="d barriers"),
-        SharedMemoryDot(),
+        TensorMemoryDot(),
         StartsAsync(AsyncWork.TENSOR_MEMORY_DOT),
     )
     dependency_field = "acc_dep"

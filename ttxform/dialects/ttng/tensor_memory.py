@@ -41,6 +41,7 @@ from ttxform.ir.fields import (
 )
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop, enum_prop, int_prop, numbered, opt_bool_prop
+from ttxform.ir.traits import Allocation
 from ttxform.ir.types import (
     TensorType,
     bit_width,
@@ -103,7 +104,7 @@ class TMEMAllocOp(Op):
     src = opt_operand_def(TRITON_TENSOR)
     result = typed_result(MemDescType)
     token = opt_result_def(TOKEN)
-    traits = traits_def(Effects())
+    traits = traits_def(Allocation(), Effects())
     syntax = "($src^)? attr-dict `:` functional-type(operands, results)"
 
     def effects(self) -> int:

@@ -16,7 +16,7 @@ from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import operand_def, tensor_operand, typed_operand, typed_result, var_operand_def
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop, bool_prop, enum_prop, int_prop, unit_prop
-from ttxform.ir.traits import Pure
+from ttxform.ir.traits import DescriptorAccess, Pure, SharedScratch
 from ttxform.ir.types import i16
 
 _LOADS = Effects(Effect.READ_GLOBAL | Effect.WRITE_SHARED, reads="desc", writes="result barrier")
@@ -33,7 +33,7 @@ class AsyncTMACopyGlobalToLocalOp(CacheHintedOp):
     pred = operand_def(I1)
     multicast = unit_prop()
     isVolatile = bool_prop(default=False)
-    traits = traits_def(_LOADS, StartsAsync(AsyncWork.BULK_LOAD))
+    traits = traits_def(DescriptorAccess(), _LOADS, StartsAsync(AsyncWork.BULK_LOAD))
     syntax = f"""$desc `[` $coord `]` (`offsets` `=` `[` $offsets^ `]`)? $result `,` $barrier `,` $pred
         {CACHE_HINTS} attr-dict `:`
         qualified(type($desc)) `,` qualified(type($barrier)) `->` qualified(type($result))"""
@@ -51,7 +51,7 @@ class TMAStoreOp(Op):
     desc = typed_operand(TensorDescType)
     coord = var_operand_def(I32)
     src = typed_operand(MemDescType)
-    traits = traits_def(_STORES, StartsAsync(AsyncWork.BULK_STORE))
+    traits = traits_def(DescriptorAccess(), _STORES, StartsAsync(AsyncWork.BULK_STORE))
     syntax = "$desc `[` $coord `]` $src attr-dict `:` qualified(type($desc)) `,` qualified(type($src))"
 
     def verify_(self) -> None:
@@ -84,6 +84,7 @@ class TMARowsOp(Op):
     x_offsets = tensor_operand(tensor_of(I32))
     y_offset = operand_def(I32)
     cachePolicy: Attribute | None = attr_prop(default=None)
+    traits = traits_def(DescriptorAccess())
 
 
 class AsyncTMAGatherOp(TMARowsOp):
@@ -145,7 +146,7 @@ class TensormapCreateOp(Op):
     interleave_layout = int_prop()
     swizzle_mode = int_prop()
     fill_mode = int_prop()
-    traits = traits_def(Effects(Effect.GLOBAL, reads="desc_ptr", writes="desc_ptr"))
+    traits = traits_def(SharedScratch(128), Effects(Effect.GLOBAL, reads="desc_ptr", writes="desc_ptr"))
     syntax = """$desc_ptr `,` $global_address `,` `[` $box_dim `]` `,` `[` $global_dim `]` `,`
         `[` $global_stride `]` `,` `[` $element_stride `]` attr-dict `:` functional-type(operands, results)"""
 

@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.ir import Operation
 
 from ttxform.analysis.barriers import barriers_around
+from ttxform.dialects import scf
 from ttxform.dialects.builtin import inherited_int
 from ttxform.dialects.threads import NUM_CTAS, NUM_WARPS
 from ttxform.interp.memory import ATOMIC, LOAD, STORE, Memory
@@ -18,7 +19,10 @@ from ttxform.interp.races.conflicts import Access
 from ttxform.interp.races.global_memory import Judge
 from ttxform.interp.races.race import Hazard, Race
 from ttxform.interp.table import RULES, Function
-from ttxform.ir.concurrency import AsyncWork
+from ttxform.ir.concurrency import AsyncWork, ForwardsOperands
+from ttxform.ir.traits import (
+    WarpGroupDot,
+)
 from ttxform.limits import MAX_REMEMBERED_ACCESSES
 
 # An access counts as this many elements at least, for its bookkeeping.
@@ -202,9 +206,9 @@ class Watch:
 
     def _awaiting_dots(self, op: Operation, function: Function) -> Function:
         """Loops and waits only hand a result on, and the next dot may accumulate into it."""
-        is_dot = op.name == "ttng.warp_group_dot"
+        is_dot = op.has_trait(WarpGroupDot)
         suspects = [n for n, value in enumerate(op.operands[: 1 if is_dot else None]) if _is_mma(value.type)]
-        if not suspects or op.name in ("scf.for", "scf.while", "ttng.warp_group_dot_wait"):
+        if not suspects or isinstance(op, scf.LoopOp) or op.has_trait(ForwardsOperands):
             return function
 
         def awaiting(*operands: Value) -> Value:

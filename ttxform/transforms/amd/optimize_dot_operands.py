@@ -4,11 +4,11 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.graphs import inputs_first
-from ttxform.dialects import scf, tt, ttg
+from ttxform.dialects import amdg, scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import SwizzledSharedEncoding, distributed_encoding, layout_of
 from ttxform.ir.types import TensorType
-from ttxform.ir.walk import enclosing, nested_ops
+from ttxform.ir.walk import enclosing, find_all
 from ttxform.rewrite.canonical import layouts
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
@@ -44,8 +44,8 @@ class OptimizeDotOperands(Pass):
 
     def run(self, module: ModuleOp) -> None:
         if amd_target(module, self.gfx_arch, self.name).family is Family.CDNA4:
-            for op in nested_ops(module):
-                if op.name.startswith("amdg.scaled_upcast_") and enclosing(op, scf.ForOp):
+            for op in find_all(module, (amdg.ScaledUpcastFp4Op, amdg.ScaledUpcastFp8Op)):
+                if enclosing(op, scf.ForOp):
                     match _reads_behind(op.operands[1]):
                         case [tt.LoadOp() as load] if isinstance(load.result.type, TensorType):
                             _pass_through_shared_memory(load)

@@ -8,6 +8,7 @@ from ttxform.analysis.flow import backward_slice
 from ttxform.analysis.origins import AdvancingOrigins
 from ttxform.dialects import scf, tt, ttig
 from ttxform.dialects.encodings import DotOperandEncoding, layout_of
+from ttxform.ir.traits import ConvertsLayout
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.values import users
 from ttxform.ir.walk import enclosing
@@ -110,7 +111,7 @@ def _made_layout(maker: tt.MakeTensorPtrOp, addresses: AddressAnalysis) -> str |
 
 def _is_transposed_operand_a(loaded: SSAValue, fast: int) -> bool:
     """Whether it only serves as operand A of a dot whose lanes run across the order in memory."""
-    uses = [user.results[0] if user.name == "ttg.convert_layout" else loaded for user in users(loaded)]
+    uses = [user.results[0] if user.has_trait(ConvertsLayout) else loaded for user in users(loaded)]
     tensor, *others = dict.fromkeys(value.type for value in uses or [loaded])
     if others or not isinstance(tensor, TensorType) or not isinstance(tensor.encoding, DotOperandEncoding):
         return False

@@ -9,8 +9,11 @@ from xdsl.ir import Operation
 from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.constants import splat_raw
-from ttxform.ir.effects import only_reads
-from ttxform.ir.traits import Elementwise, LayoutDependent
+from ttxform.ir.effects import Effect, effects_of, only_reads
+from ttxform.ir.traits import (
+    Elementwise,
+    LayoutDependent,
+)
 from ttxform.transforms.layouts import rules
 from ttxform.transforms.layouts.problem import Fit
 from ttxform.transforms.layouts.rules import Rule
@@ -78,5 +81,5 @@ def pinned_fit(op: Operation) -> Fit:
     """What a pinned op asks of its operands."""
     if isinstance(op, tt.ReshapeOp):
         return Fit.RELABELLED if op.allow_reorder else Fit.EQUIVALENT
-    # By name, so that NVIDIA's dialect is loaded only where it is used.
-    return Fit.TENSOR_MEMORY if op.name == "ttng.tmem_store" else Fit.EXACT
+    overwrites = effects_of(op) == Effect.WRITE_TMEM
+    return Fit.TENSOR_MEMORY if overwrites and not op.regions else Fit.EXACT

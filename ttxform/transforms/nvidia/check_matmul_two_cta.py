@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.constants import bool_attr
 from ttxform.ir.diagnostics import error_at
+from ttxform.ir.traits import (
+    TensorMemoryDot,
+)
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.base import Pass
 
@@ -16,8 +19,7 @@ class CheckMatmulTwoCTA(Pass):
     name = "triton-nvidia-check-matmul-two-cta"
 
     def run(self, module: ModuleOp) -> None:
-        # By name, so that kernels without such dots never load their dialect.
-        dots = [op for op in nested_ops(module) if op.name.startswith("ttng.tc_gen5_mma")]
+        dots = [op for op in nested_ops(module) if op.has_trait(TensorMemoryDot)]
         paired = ["two_ctas" in dot.properties for dot in dots]
         for dot, in_pairs in zip(dots, paired):
             if in_pairs != paired[0]:

@@ -22,6 +22,9 @@ from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import effects_of
+from ttxform.ir.traits import (
+    Dot,
+)
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.rewrite.barriers import add_barrier, is_added_barrier
@@ -144,7 +147,12 @@ class BatchLoads(Pass):
             for op in ops
         )
         laid_out = all(x.type.encoding for op in loads for x in op.results if isinstance(x.type, TensorType))
-        if not plain or not laid_out or bit_width(loop.step.type) < 32 or any("dot" in op.name for op in ops):
+        if (
+            not plain
+            or not laid_out
+            or bit_width(loop.step.type) < 32
+            or any(op.has_trait(Dot) for op in ops)
+        ):
             return 1
         if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS:
             return 1

@@ -13,18 +13,22 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from ttxform.analysis.axis.info import step_of
 from ttxform.analysis.dominance import Dominance
 from ttxform.analysis.graphs import inputs_first
-from ttxform.analysis.induction import SPREADING, pure_inputs, recurrence_of
+from ttxform.analysis.induction import pure_inputs, recurrence_of
 from ttxform.analysis.ranges import Interval, RangeAnalysis, decide
 from ttxform.analysis.ranges.interval import BINARY_RULES, full
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import clone
+from ttxform.ir.traits import (
+    Rearranges,
+    Spreads,
+    producer_with,
+)
 from ttxform.ir.types import TensorType, bit_width, element_type, i64, is_int
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.divisions import rounded_down
 
 _ADDRESSES = Interval(0, 1 << 60)
 _SUMMANDS = Interval(-(1 << 61), 1 << 61)
-_KEEPS_ELEMENTS = (*SPREADING, tt.TransOp, tt.ReshapeOp, arith.ExtSIOp, arith.TruncIOp)
 _BINARY = (
     arith.AddIOp,
     arith.SubIOp,
@@ -167,7 +171,8 @@ class Bounds:
             return Span(self.constant(op.start), self.constant(op.end - 1))
         if isinstance(op, tt.AddPtrOp):
             return self._add(self._known(op.ptr), self._scaled(self._known(op.offset), step_of(value.type)))
-        if isinstance(op, _KEEPS_ELEMENTS) or (isinstance(op, tt.BitcastOp) and not is_int(element)):
+        keeps = producer_with(value, Rearranges) or isinstance(op, (arith.ExtSIOp, arith.TruncIOp))
+        if keeps or (isinstance(op, tt.BitcastOp) and not is_int(element)):
             return self._fitted(self._known(op.operands[0]), value)
         if isinstance(op, _BINARY):
             return self._fitted(self._binary(op, self._known(op.lhs), self._known(op.rhs)), value)
@@ -188,7 +193,7 @@ class Bounds:
         """Adds that the op which computes `value` did not wrap."""
         op, width = value.owner, bit_width(value.type)
         trusted = value in self.ranges.indices and width >= 32
-        if trusted or width >= 64 or isinstance(op, (*SPREADING, arith.ExtSIOp)):
+        if trusted or width >= 64 or producer_with(value, Spreads) or isinstance(op, arith.ExtSIOp):
             return span
         return self.within(span, full(width))
 

@@ -10,6 +10,9 @@ from ttxform.cost.conversion import WIDEST_ACCESS_BITS
 from ttxform.cost.registers import held_elements
 from ttxform.cost.work import INSTRUCTION, LOOP_TRIPS, element_price
 from ttxform.dialects import scf, tt
+from ttxform.ir.traits import (
+    Dot,
+)
 from ttxform.ir.types import TensorType, dims_of
 from ttxform.ir.walk import ancestors
 
@@ -28,7 +31,7 @@ def instructions(ops: list[Operation], threads: int) -> int:
     total = 0
     for op in ops:
         if (values := op.results or op.operands) and not op.regions:
-            price = 16 * INSTRUCTION if op.name.startswith("tt.dot") else element_price(op)
+            price = 16 * INSTRUCTION if op.has_trait(Dot) else element_price(op)
             total += price * per_thread(values[0], threads) * repeats(op)
     return total // INSTRUCTION
 

@@ -8,6 +8,10 @@ from ttxform.analysis.induction import advances_alone, pure_inputs, slice_in
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.traits import (
+    ConvertsLayout,
+    producer_with,
+)
 from ttxform.ir.walk import block_ops, find_all
 from ttxform.rewrite.rewriter import Rewriter
 
@@ -34,7 +38,7 @@ def _predictable_loads(loop: scf.ForOp) -> list[tt.LoadOp]:
 
     def is_cheap(value: SSAValue) -> bool:
         if pure_inputs(value) is not None:
-            return getattr(value.owner, "name", "") != "ttg.convert_layout"
+            return producer_with(value, ConvertsLayout) is None
         return value is loop.induction_var or (
             value in loop.iter_args and advances_alone(cast(BlockArgument, value), loop)
         )

@@ -18,6 +18,9 @@ from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.intrinsics import AssumeOp
 from ttxform.ir.effects import Effect, MayPoll, effects_of
+from ttxform.ir.traits import (
+    Dot,
+)
 from ttxform.ir.types import dims_of, encoding_of
 from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.canonical import canonicalize
@@ -86,7 +89,7 @@ class MergePrograms(KernelPass):
             return False
         tile = max(prod(dims_of(result.type)) for op in ops for result in op.results)
         most = min(_LARGEST_GROUP, min(_MAX_ELEMENTS * self.threads, _MAX_TILE) // tile)
-        if most < _SMALL_GROUP or not can_copy(ops) or any(op.name.startswith("tt.dot") for op in ops):
+        if most < _SMALL_GROUP or not can_copy(ops) or any(op.has_trait(Dot) for op in ops):
             return False
         if not all(map(_ignores_other_programs, ops)) or _reads_back(ops):
             return False

@@ -2,11 +2,16 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.induction import SPREADING, Recurrence, recurrence_of, slice_in, unspread
+from ttxform.analysis.induction import Recurrence, recurrence_of, slice_in, unspread
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.traits import (
+    Spreads,
+    producer_with,
+)
 from ttxform.ir.types import TensorType, element_type
+from ttxform.ir.values import producer
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.loops import add_carried
@@ -19,7 +24,8 @@ def _spreading_chain(pointers: SSAValue) -> list[Operation]:
     """The ops that make `pointers` of one scalar pointer, in order; none if they are made otherwise."""
     chain: list[Operation] = []
     while isinstance(pointers.type, TensorType):
-        if not isinstance(op := pointers.owner, (*SPREADING, tt.AddPtrOp)) or op.attributes:
+        op = producer_with(pointers, Spreads) or producer(pointers, tt.AddPtrOp)
+        if op is None or op.attributes:
             return []
         chain.append(op)
         pointers = op.operands[0]

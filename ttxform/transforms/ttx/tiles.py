@@ -5,9 +5,14 @@ from typing import NamedTuple
 from xdsl.ir import BlockArgument, SSAValue
 
 from ttxform.analysis.graphs import inputs_first
-from ttxform.analysis.induction import SPREADING, pure_inputs
+from ttxform.analysis.induction import pure_inputs
 from ttxform.dialects import arith, scf, tt
+from ttxform.ir.traits import (
+    Spreads,
+    producer_with,
+)
 from ttxform.ir.types import TensorType
+from ttxform.ir.values import producer
 
 
 class Edge(NamedTuple):
@@ -20,7 +25,8 @@ class Edge(NamedTuple):
 
 
 def conjuncts(value: SSAValue) -> list[SSAValue]:
-    return list(value.owner.operands) if isinstance(value.owner, (*SPREADING, arith.AndIOp)) else []
+    op = producer_with(value, Spreads) or producer(value, arith.AndIOp)
+    return list(op.operands) if op else []
 
 
 def edge_of(mask: SSAValue) -> Edge | None:

@@ -15,12 +15,16 @@ from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, Mode
 from ttxform.analysis.axis.info import constant_info
 from ttxform.analysis.flow import backward_slice
 from ttxform.analysis.graphs import inputs_first
-from ttxform.analysis.induction import SPREADING, pure_inputs
+from ttxform.analysis.induction import pure_inputs
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.traits import (
+    Spreads,
+    producer_with,
+)
 from ttxform.ir.types import bit_width, is_int
-from ttxform.ir.values import users
+from ttxform.ir.values import producer, users
 from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
@@ -68,8 +72,8 @@ def _launch_constants(function: tt.FuncOp) -> dict[SSAValue, None]:
 
 
 def _scalar_behind(value: SSAValue) -> SSAValue:
-    while isinstance(value.owner, (*SPREADING, arith.ExtSIOp)):
-        value = value.owner.src
+    while op := producer_with(value, Spreads) or producer(value, arith.ExtSIOp):
+        value = op.operands[0]
     return value
 
 

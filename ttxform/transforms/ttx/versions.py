@@ -12,7 +12,9 @@ from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import is_effect_free, is_hoistable
-from ttxform.ir.traits import ConstantLike
+from ttxform.ir.traits import (
+    ConstantLike,
+)
 from ttxform.ir.types import TensorType, i1
 from ttxform.ir.values import types_of, users
 from ttxform.ir.walk import block_ops, holder_in, nested_ops
@@ -43,8 +45,8 @@ def can_copy(ops: Sequence[Operation]) -> bool:
     """Triton specializes warps, and counts descriptors, for one copy of the code only."""
     return len(ops) <= MAX_COPIED_OPS and not any(
         "tt.warp_specialize" in op.attributes
-        or "descriptor" in op.name
-        or op.name.startswith(("ttg.", "ttng."))
+        or isinstance(op, (tt.MakeTensorDescOp, tt.DescriptorAccessOp))
+        or op.dialect_name() in ("ttg", "ttng")
         for op in ops
     )
 

@@ -12,6 +12,9 @@ from ttxform.dialects import arith, ttg
 from ttxform.dialects.encodings import SharedEncoding, layout_of
 from ttxform.dialects.encodings.memory_inference import memdesc_trans_result
 from ttxform.ir.control_flow import edges_from
+from ttxform.ir.traits import (
+    DirectCopy,
+)
 from ttxform.ir.types import bit_width
 from ttxform.ir.values import set_type, users
 from ttxform.ir.walk import nested_ops
@@ -19,7 +22,6 @@ from ttxform.linear import LinearLayout
 from ttxform.targets import Target
 
 _FLIP = (1, 0)
-_DIRECT_COPIES = ("ttg.async_copy_global_to_local", "amdg.buffer_load_to_local")
 
 
 @dataclass
@@ -95,7 +97,7 @@ def _with_accesses(buffer: Buffer) -> Buffer | None:
                 (buffer.reads if is_load else buffer.writes).append(
                     held.transpose(_FLIP) if transposed else held
                 )
-            elif op.name in _DIRECT_COPIES and not transposed:
+            elif op.has_trait(DirectCopy) and not transposed:
                 buffer.copies.append(op)
             elif not _only_passes_on(op):
                 return None

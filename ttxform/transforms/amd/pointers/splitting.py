@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from ttxform.analysis.axis import HINTS
 from ttxform.analysis.dominance import reverse_post_order
 from ttxform.analysis.graphs import reachable
-from ttxform.dialects import arith, tt
+from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.clone import clone
 from ttxform.ir.constants import DenseAttr, dense, splat_raw
@@ -32,7 +32,7 @@ class Pair(NamedTuple):
 
 def is_access(op: Operation) -> bool:
     """Its first operand holds the addresses."""
-    return isinstance(op, tt.PointerAccessOp) or op.name == "ttg.async_copy_global_to_local"
+    return isinstance(op, (tt.PointerAccessOp, ttg.AsyncCopyGlobalToLocalOp))
 
 
 def _resized(rewriter: Rewriter, value: SSAValue, scalar: Attribute) -> SSAValue:

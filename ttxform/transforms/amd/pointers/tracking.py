@@ -3,28 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Block, SSAValue
 
 from ttxform.analysis.origins import defined_values
 from ttxform.dialects import arith, tt
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.control_flow import sources
-from ttxform.ir.traits import IsolatedFromAbove
+from ttxform.ir.traits import (
+    IsolatedFromAbove,
+    Rearranges,
+    producer_with,
+)
 from ttxform.ir.types import TensorType
+from ttxform.ir.values import producer
 from ttxform.ir.walk import nested_ops
 
 POINTER_RANGE = "tt.pointer_range"
 WINDOW_BYTES = 2**31 - 1
 """How far above its base a buffer op reaches."""
-_REARRANGING = (
-    "tt.splat",
-    "tt.broadcast",
-    "tt.expand_dims",
-    "tt.reshape",
-    "tt.trans",
-    "ttg.convert_layout",
-    "amdg.extract_slice",
-)
 
 
 class Origin(NamedTuple):
@@ -48,8 +44,8 @@ def made_from(value: SSAValue) -> Sequence[SSAValue]:
     op = value.owner
     if isinstance(op, arith.SelectOp):
         return op.operands[1:]
-    if isinstance(op, tt.AddPtrOp) or (isinstance(op, Operation) and op.name in _REARRANGING):
-        return () if getattr(op, "allow_reorder", False) else op.operands[:1]
+    if maker := producer(value, tt.AddPtrOp) or producer_with(value, Rearranges):
+        return () if getattr(maker, "allow_reorder", False) else maker.operands[:1]
     # A warp partition cannot see the base of a pointer that it captures.
     holder = op.parent_op() if isinstance(op, Block) and op.prev_block is None else None
     return () if holder and holder.has_trait(IsolatedFromAbove) else sources(value)
