@@ -9,10 +9,10 @@ from ttxform.bridge.wheel import INSTALL_HINT, installed_release, require_triton
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Source, TtxformError, TtxformWarning
 from ttxform.pipeline.catalog import convert_option, match_options, option_fields, option_key, pass_class
+from ttxform.pipeline.census import Census
 from ttxform.pipeline.runner import PassCrash
 from ttxform.pipeline.steps import Step
-from ttxform.pipeline.table import NATIVE_PASSES
-from ttxform.pipeline.triton_passes import TRITON_PASSES
+from ttxform.pipeline.table import NATIVE_PASSES, PASSES, TRITON_PASSES
 from ttxform.releases import Release
 from ttxform.syntax.reader import Reader
 from ttxform.syntax.writer import write_module
@@ -35,7 +35,7 @@ def _call(step: Step) -> tuple[str, list[Any]]:
             }
         )
     given = match_options(step, list(binding.options))
-    return binding.path, [
+    return binding.triton, [
         convert_option(step, given[name], type(default).__name__) if name in given else default
         for name, default in binding.options.items()
     ]
@@ -54,11 +54,10 @@ class TritonDelegate:
 
     def run(self, module: ModuleOp, steps: Sequence[Step]) -> list[Step]:
         from ttxform.bridge.portions import in_portions
-        from ttxform.bridge.relevance import Census, may_change
         from ttxform.transforms.ttx.fit_release import FitRelease
 
         census = Census(module)
-        useful = [step for step in steps if step.in_triton or may_change(step.name, census)]
+        useful = [step for step in steps if step.in_triton or PASSES[step.name].needs(census)]
         if not useful:
             return []
         if installed_release() is None and all(step.optional for step in useful):

@@ -23,7 +23,7 @@ from ttxform.targets import Target
 
 
 @dataclass(frozen=True)
-class Access:
+class TensorAccess:
     op: Any
     addresses: SSAValue[Any]
     """A tensor of pointers, or of offsets in elements from `base`."""
@@ -47,7 +47,7 @@ class Access:
         return self.element_bytes if self.base is None else 1
 
 
-def access_of(op: Any) -> Access | None:
+def access_of(op: Any) -> TensorAccess | None:
     """None for other ops, and for accesses to one scalar."""
     if isinstance(op, tt.PointerAccessOp):
         addresses, base, buffer = op.ptr, None, None
@@ -60,14 +60,14 @@ def access_of(op: Any) -> Access | None:
     if not isinstance(encoding_of(addresses.type), DistributedEncoding):
         return None
     element = tt.pointee_type(element_type((base or addresses).type))
-    return Access(op, addresses, base, getattr(op, "mask", None), element, buffer)
+    return TensorAccess(op, addresses, base, getattr(op, "mask", None), element, buffer)
 
 
 def is_atomic(op: Operation) -> bool:
     return op.has_trait(Atomic)
 
 
-def instruction_limit(access: Access, target: Target | None) -> int:
+def instruction_limit(access: TensorAccess, target: Target | None) -> int:
     """The most elements that the op's instruction can take."""
     widest = WIDEST_ACCESS_BITS // 8 // access.element_bytes
     if not is_atomic(access.op):
@@ -78,7 +78,7 @@ def instruction_limit(access: Access, target: Target | None) -> int:
     return 2 if access.base and access.element_bytes == 2 else 1
 
 
-def buffer_run(access: Access) -> int | None:
+def buffer_run(access: TensorAccess) -> int | None:
     """How many of a thread's elements stay neighbours in the buffer that a copy fills."""
     if access.buffer is None or not isinstance(encoding := access.buffer.encoding, SharedEncoding):
         return None
@@ -86,7 +86,7 @@ def buffer_run(access: Access) -> int | None:
     return consecutive_registers(offsets_of(layout_of(access.tensor), memory))
 
 
-def width_of(access: Access, axes: AxisAnalysis, target: Target | None) -> int:
+def width_of(access: TensorAccess, axes: AxisAnalysis, target: Target | None) -> int:
     """The elements that one instruction moves for each thread."""
     dim, held = thread_run(access.tensor)
     width = min(axes.alignment(access.addresses, dim), held)
@@ -101,7 +101,7 @@ def width_of(access: Access, axes: AxisAnalysis, target: Target | None) -> int:
     return min(width, limit, buffer_run(access) or width)
 
 
-def memory_dim(access: Access, axes: AxisAnalysis) -> int:
+def memory_dim(access: TensorAccess, axes: AxisAnalysis) -> int:
     """The dimension along which addresses are consecutive, or else where they most likely would be."""
     facts, dims = axes[access.addresses].axes, access.tensor.dims
     return max(
@@ -109,7 +109,7 @@ def memory_dim(access: Access, axes: AxisAnalysis) -> int:
     )
 
 
-def best_width(access: Access, dim: int, target: Target | None) -> int:
+def best_width(access: TensorAccess, dim: int, target: Target | None) -> int:
     """What the tile would allow if all were known: a wider vector would leave threads idle."""
     shape = layout_of(access.tensor).shape_per_cta
     share = max(prod(shape) // max(threads_of(access.op).per_cta, 1), 1)

@@ -6,7 +6,7 @@ from ttxform.analysis.addresses import AddressAnalysis
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.analysis import thread_run
 from ttxform.analysis.versions import is_fallback
-from ttxform.explainer.access_forms import Access, access_of, best_width, buffer_run, memory_dim, width_of
+from ttxform.explainer.access_forms import TensorAccess, access_of, best_width, buffer_run, memory_dim, width_of
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
 from ttxform.explainer.tracing import Fact, Goal, Tracer
 from ttxform.explainer.transactions import Traffic, segment_bytes, traffic_of
@@ -41,7 +41,7 @@ def _is_scattered(traffic: Traffic) -> bool:
     return traffic.transactions > 2 * traffic.least
 
 
-def _why_narrow(access: Access, tracer: Tracer, dim: int, best: int) -> list[Cause]:
+def _why_narrow(access: TensorAccess, tracer: Tracer, dim: int, best: int) -> list[Cause]:
     if causes := tracer.root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, best)):
         return causes
     goals = [Goal(access.addresses, Fact.MULTIPLE, dim, best * access.unit)]
@@ -53,7 +53,7 @@ def _why_narrow(access: Access, tracer: Tracer, dim: int, best: int) -> list[Cau
     return causes or [_layout_cause(access, dim, best)]
 
 
-def _layout_cause(access: Access, dim: int, best: int) -> Cause:
+def _layout_cause(access: TensorAccess, dim: int, best: int) -> Cause:
     fastest, held = thread_run(access.tensor)
     if fastest == dim and held >= best and (run := buffer_run(access)) and run < best:
         text = f"the swizzle of the buffer that it fills allows runs of only {run}"
@@ -64,7 +64,7 @@ def _layout_cause(access: Access, dim: int, best: int) -> Cause:
     )
 
 
-def _why_scattered(access: Access, tracer: Tracer, dim: int, segment: int) -> list[Cause]:
+def _why_scattered(access: TensorAccess, tracer: Tracer, dim: int, segment: int) -> list[Cause]:
     filling, extent = segment // access.element_bytes, access.tensor.dims[dim]
     if causes := tracer.root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, min(filling, extent))):
         return causes
@@ -76,7 +76,7 @@ def _why_scattered(access: Access, tracer: Tracer, dim: int, segment: int) -> li
 
 
 def _finding(
-    access: Access, width: int, best: int, traffic: Traffic, segment: int, causes: list[Cause]
+    access: TensorAccess, width: int, best: int, traffic: Traffic, segment: int, causes: list[Cause]
 ) -> Finding:
     word = op_word(access.op)
     title = f"{width} of {best} element{'s' * (best > 1)} per {word} ({tile(access.tensor, access.element)})"

@@ -16,9 +16,9 @@ from ttxform.ir.types import TensorType, dims_of
 from ttxform.ir.walk import find_all
 
 _PAD = "`ttxform tma --shape ... --dtype ...` plans a padded allocation"
-_CURES = {tma.Rule.STRIDE_ALIGNMENT: _PAD, tma.Rule.STORE_OVERRUN: _PAD}
+_CURES = {tma.Requirement.STRIDE_ALIGNMENT: _PAD, tma.Requirement.STORE_OVERRUN: _PAD}
 # Nearly every launch meets these, and nearly no kernel proves them.
-_USUALLY_MET = (tma.Rule.EXTENT_RANGE, tma.Rule.STRIDE_RANGE)
+_USUALLY_MET = (tma.Requirement.EXTENT_RANGE, tma.Requirement.STRIDE_RANGE)
 
 
 def tma_findings(module: Operation) -> list[Finding]:

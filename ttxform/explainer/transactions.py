@@ -12,7 +12,7 @@ from ttxform.analysis.addresses import Grid
 from ttxform.analysis.axis import AxisInfo
 from ttxform.cost.transactions import SECTOR_BYTES
 from ttxform.dialects.encodings import layout_of
-from ttxform.explainer.access_forms import Access
+from ttxform.explainer.access_forms import TensorAccess
 from ttxform.linear.gf2 import all_combinations
 from ttxform.targets import Target
 
@@ -36,7 +36,7 @@ def segment_bytes(target: Target | None) -> int:
     return 64 if target and not target.is_nvidia else SECTOR_BYTES
 
 
-def _spacings(access: Access, info: AxisInfo, grid: Grid) -> list[_Spacing]:
+def _spacings(access: TensorAccess, info: AxisInfo, grid: Grid) -> list[_Spacing]:
     spacings: list[_Spacing] = []
     for extent, axis, stride in zip(access.tensor.dims, info.axes, grid.strides):
         if stride.constant is not None:
@@ -53,7 +53,7 @@ def _address(element: Sequence[int], spacings: Sequence[_Spacing]) -> tuple[tupl
     return runs, sum(index % spacing.run * spacing.stride for index, spacing in zip(element, spacings))
 
 
-def traffic_of(access: Access, width: int, info: AxisInfo, grid: Grid, segment: int) -> Traffic:
+def traffic_of(access: TensorAccess, width: int, info: AxisInfo, grid: Grid, segment: int) -> Traffic:
     layout, spacings = layout_of(access.tensor), _spacings(access, info, grid)
     starts = {_address(layout.coordinates(index), spacings) for index in all_combinations(layout.lane)}
     touched = len({(runs, byte // segment) for runs, byte in starts})

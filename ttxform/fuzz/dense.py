@@ -10,7 +10,7 @@ from math import inf, prod
 
 from ttxform.fuzz import data, indices
 from ttxform.fuzz.draft import BITS, Draft, Val, is_float, names
-from ttxform.fuzz.hazards import Access, Hazards
+from ttxform.fuzz.hazards import Hazards, Touch
 from ttxform.fuzz.integers import Int
 from ttxform.fuzz.parameters import FLOAT_BOUND, Buffer, Kernel, Parameters
 from ttxform.fuzz.puzzles import Puzzles
@@ -144,7 +144,7 @@ class _Writer:
             return 0
         return self.ints.add(self.puzzles.counters[-1], int(self.draft.chance(0.7 if writes else 0.1)))
 
-    def _order(self, access: Access) -> None:
+    def _order(self, access: Touch) -> None:
         if self.hazards.threaten(access) and not (self.in_one_warp and self.draft.chance(0.85)):
             self.barrier()
         self.hazards.add(access)
@@ -157,7 +157,7 @@ class _Writer:
         draft, tile, is_tensor = self.draft, self.tile, bool(lanes.value.shape)
         row = self._row(writes) if row is None else row
         place = row if isinstance(row, int) else row.value.name
-        self._order(Access(buffer, writes, lanes.value.name if is_tensor else None, place))
+        self._order(Touch(buffer, writes, lanes.value.name if is_tensor else None, place))
         pointers, mask = tile.pointers(buffer, self._pointer(buffer), row, lanes), tile.mask(lanes)
         if is_tensor and draft.chance(self.masking):
             more = tile.spread(self.puzzles.condition())
@@ -230,7 +230,7 @@ class _Writer:
         return self.parameters.buffer(scalar, lambda _, element: self.tile.numbered(element))
 
     def _cell(self, buffer: Buffer, writes: bool) -> Val:
-        self._order(Access(buffer, writes, None))
+        self._order(Touch(buffer, writes, None))
         pointer, program = self._pointer(buffer), self.tile.program()
         buffer.reach(0, program.high)
         return advanced(self.draft, pointer, program.value)

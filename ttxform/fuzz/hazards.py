@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ttxform.fuzz.parameters import Buffer
 
 
-class Access(NamedTuple):
+class Touch(NamedTuple):
     buffer: Buffer
     writes: bool
     lanes: str | None
@@ -13,7 +13,7 @@ class Access(NamedTuple):
     row: str | int | None = 0
     """A number, the name of a value that follows the loop's counter, or None for any."""
 
-    def races_with(self, other: "Access", same_trip: bool = True) -> bool:
+    def races_with(self, other: "Touch", same_trip: bool = True) -> bool:
         if self.buffer is not other.buffer or not (self.writes or other.writes):
             return False
         if same_trip and type(self.row) is type(other.row) and self.row != other.row:
@@ -24,14 +24,14 @@ class Access(NamedTuple):
 
 class Hazards:
     def __init__(self) -> None:
-        self.pending: list[Access] = []
-        self.history: list[Access | None] = []
+        self.pending: list[Touch] = []
+        self.history: list[Touch | None] = []
         """All so far, with None for a barrier."""
 
-    def threaten(self, access: Access) -> bool:
+    def threaten(self, access: Touch) -> bool:
         return any(access.races_with(earlier) for earlier in self.pending)
 
-    def add(self, access: Access) -> None:
+    def add(self, access: Touch) -> None:
         self.pending = [*self.pending, access]
         self.history.append(access)
 
@@ -45,7 +45,7 @@ class Hazards:
         opening = [access for access in body[: body.index(None)] if access]
         return any(late.races_with(early, same_trip=False) for late in self.pending for early in opening)
 
-    def leave_region(self, before: list[Access]) -> None:
+    def leave_region(self, before: list[Touch]) -> None:
         """It may not have run, and the rows that a loop's counter named may be any."""
         self.pending = [
             *before,

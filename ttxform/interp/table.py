@@ -9,12 +9,12 @@ Function = Callable[..., Value]
 FunctionT = TypeVar("FunctionT", bound=Function)
 
 
-class Rule(NamedTuple):
+class Semantics(NamedTuple):
     function: Function
     compact: bool
 
 
-RULES: dict[str, Rule] = {}
+RULES: dict[str, Semantics] = {}
 ELEMENTWISE: dict[str, Callable[[Any], Function]] = {}
 
 
@@ -26,7 +26,7 @@ def rule(*names: str, compact: bool = False) -> Callable[[FunctionT], FunctionT]
     """
 
     def register(function: FunctionT) -> FunctionT:
-        RULES.update(dict.fromkeys(names, Rule(function, compact)))
+        RULES.update(dict.fromkeys(names, Semantics(function, compact)))
         return function
 
     return register

@@ -16,10 +16,8 @@ from ttxform.pipeline.plan import Plan
 from ttxform.pipeline.runner import Runner
 from ttxform.pipeline.standard import STAGES, check_anchors
 from ttxform.pipeline.steps import Step, parse_flag
+from ttxform.pipeline.table import PASSES
 from ttxform.targets import parse_target
-
-# They carry an option out, and change nothing else.
-_OPTION_PASSES = ("ttx-limit-registers", "ttx-amd-schedule-hint", "ttx-amd-force-buffer-ops")
 
 
 class Recipe:
@@ -72,6 +70,7 @@ class Recipe:
         config = Config(**given, optimize=self.settings.optimize, release=self.release)
         steps = self.plan.stages(config, self.added)[stage]
         if self.settings.keep_triton:
-            wanted = {*_OPTION_PASSES, *(place.step.name for place in self.added)}
+            wanted = {name for name, row in PASSES.items() if row.sets_option}
+            wanted |= {place.step.name for place in self.added}
             steps = [step for step in steps if step.name in wanted or not step.name.startswith("ttx-")]
         return steps

@@ -8,8 +8,7 @@ from xdsl.passes import ModulePass
 
 from ttxform.errors import TtxformError, suggest
 from ttxform.pipeline.steps import Step
-from ttxform.pipeline.table import NATIVE_PASSES
-from ttxform.pipeline.triton_passes import TRITON_PASSES
+from ttxform.pipeline.table import NATIVE_PASSES, PASSES, TRITON_PASSES
 
 USER_PASSES: dict[str, type[ModulePass]] = {}
 _OLDER_OPTIONS = {"archgenerationname": "gfxarch", "hoistoutofif": "postpipeline"}
@@ -17,7 +16,7 @@ _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def pass_names() -> list[str]:
-    return sorted({*NATIVE_PASSES, *TRITON_PASSES, *USER_PASSES})
+    return sorted({*PASSES, *USER_PASSES})
 
 
 def runs_in_triton(step: Step) -> bool:
@@ -30,7 +29,7 @@ def pass_class(name: str) -> type[ModulePass]:
         return USER_PASSES[name]
     if name not in NATIVE_PASSES:
         raise TtxformError(f"unknown pass '{name}'{suggest(name, pass_names())}")
-    module, _, attribute = NATIVE_PASSES[name].partition(":")
+    module, _, attribute = PASSES[name].native.partition(":")
     return getattr(import_module(f"ttxform.transforms.{module}"), attribute)
 
 

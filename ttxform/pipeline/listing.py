@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ttxform.pipeline.catalog import USER_PASSES, option_fields, pass_class, pass_names, runs_in_triton
 from ttxform.pipeline.steps import Step
-from ttxform.pipeline.triton_passes import TRITON_PASSES
+from ttxform.pipeline.table import TRITON_PASSES
 
 
 class PassEntry(NamedTuple):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ttxform.errors import TtxformError, suggest
 from ttxform.pipeline.catalog import pass_names
 from ttxform.pipeline.steps import Placed, Step
-from ttxform.pipeline.triton_passes import NOT_IN_EVERY_RELEASE, TRITON_PASSES
+from ttxform.pipeline.table import PASSES, TRITON_PASSES
 from ttxform.pipeline.user_passes import load_entry_points, load_file, placement
 
 if TYPE_CHECKING:
@@ -76,7 +76,8 @@ class Plan:
                 raise TtxformError(f"Triton has no pass '{name}'{suggest(name, TRITON_PASSES)}")
 
     def _wants_triton(self, name: str) -> bool:
-        return name in self.in_triton or ("all" in self.in_triton and name not in NOT_IN_EVERY_RELEASE)
+        everywhere = name not in PASSES or PASSES[name].in_every_release
+        return name in self.in_triton or ("all" in self.in_triton and everywhere)
 
     def _adjust(self, steps: list[Step]) -> list[Step]:
         self.check_names()

@@ -4,21 +4,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
 from ttxform.pipeline.steps import Step
-from ttxform.pipeline.triton_passes import NOT_IN_EVERY_RELEASE, TRITON_PASSES
+from ttxform.pipeline.table import PASSES, TRITON_PASSES
 
 Fits = Callable[[Sequence[Step]], bool]
 """Builds the kernel with these steps, and tells whether the result fits."""
 
-_NVIDIA_PIPELINING = ("tritongpu-assign-latencies", "tritongpu-schedule-loops", "tritongpu-pipeline")
-_SPECIALIZATION = ("tritongpu-automatic-warp-specialization", "tritongpu-optimize-partition-warps")
-_AMD_PIPELINING = ("tritonamdgpu-schedule-loops", "tritonamdgpu-pipeline")
-
-# Passes that only make sense together, and the passes that work on what they leave.
-_GROUPS = (
-    (_NVIDIA_PIPELINING, (*_SPECIALIZATION, "nvgpu-warp-specialization")),
-    (_SPECIALIZATION, ()),
-    (_AMD_PIPELINING, ("tritonamdgpu-block-pingpong",)),
-)
 _LAYOUT_OPTIMIZER = "tritongpu-remove-layout-conversions"
 
 
@@ -31,7 +21,9 @@ def without_crashed(steps: Sequence[Step], crashed: Step) -> list[Step] | None:
     if not crashed.optional:
         plain = without_optimizations(steps)
         return plain if len(plain) < len(steps) else None
-    names = next(((*group, *later) for group, later in _GROUPS if crashed.name in group), (crashed.name,))
+    job = PASSES[crashed.name].part_of
+    sharing = (name for name, row in PASSES.items() if job and job in (row.part_of, row.builds_on))
+    names = {crashed.name, *sharing}
     return [step for step in steps if not (step.optional and step.name in names)]
 
 
@@ -44,7 +36,7 @@ def fitting_steps(steps: Sequence[Step], fits: Fits) -> list[Step] | None:
     if len(plain) < len(steps) and fits(plain):
         return _most_optimizations(list(steps), fits)
     modest = [step for step in plain if not step.optional or step.name in TRITON_PASSES]
-    tritons = _left_to_triton(modest, lambda name: name not in NOT_IN_EVERY_RELEASE)
+    tritons = _left_to_triton(modest, lambda name: PASSES[name].in_every_release)
     if tritons == plain or not fits(tritons):
         return None
     their_layouts = _left_to_triton(modest, lambda name: name == _LAYOUT_OPTIMIZER)

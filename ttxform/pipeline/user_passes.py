@@ -16,8 +16,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Position, TtxformError
 from ttxform.pipeline.catalog import USER_PASSES, pass_class
 from ttxform.pipeline.steps import Placed, Step
-from ttxform.pipeline.table import NATIVE_PASSES
-from ttxform.pipeline.triton_passes import TRITON_PASSES
+from ttxform.pipeline.table import NATIVE_PASSES, PASSES
 from ttxform.transforms.base import Pass
 
 ENTRY_POINT_GROUP = "ttxform.passes"
@@ -28,7 +27,7 @@ def register(kind: type[ModulePass]) -> str:
     name = getattr(kind, "name", None)
     if not isinstance(name, str):
         raise TtxformError(f"the pass {kind.__name__} needs a `name`, which becomes its flag")
-    if name in NATIVE_PASSES or name in TRITON_PASSES:
+    if name in PASSES:
         raise TtxformError(f"the pass {kind.__name__} cannot be named '{name}': a built-in pass is")
     USER_PASSES[name] = kind
     return name

@@ -3,14 +3,14 @@
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.origins import Origins, defined_values, is_kernel_argument
-from ttxform.analysis.tma import Rule
+from ttxform.analysis.tma import Requirement
 from ttxform.dialects import tt
 from ttxform.ir.values import users
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.descriptors import has_pointer_form
 from ttxform.rewrite.splitting import defining_op, hands_over
 
-UNMENDABLE = (Rule.NAN_PADDING, Rule.BLOCK_SIDES)
+UNMENDABLE = (Requirement.NAN_PADDING, Requirement.BLOCK_SIDES)
 """These make no more sense with pointers."""
 
 

@@ -25,21 +25,21 @@ from ttxform.analysis.axis.info import (
 )
 from ttxform.analysis.axis.rules import (
     RULES,
-    Rule,
+    Transfer,
     axis_of,
     binary,
-    rule,
     run_within_one_quotient,
     same_where_operands_are,
     select_rule,
+    transfer,
 )
 from ttxform.dialects import arith, tt
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.releases import ONLY_3_6, SINCE_3_8, UP_TO_3_7, UP_TO_3_8, Release, Span
 
-_OVERCLAIMING: dict[Span, dict[str, Rule]] = {ONLY_3_6: {}, UP_TO_3_7: {}, UP_TO_3_8: {}}
+_OVERCLAIMING: dict[Span, dict[str, Transfer]] = {ONLY_3_6: {}, UP_TO_3_7: {}, UP_TO_3_8: {}}
 """Rules that claim more than is true, by the releases that have them."""
-_WEAKER: dict[Span, dict[str, Rule]] = {UP_TO_3_7: {}}
+_WEAKER: dict[Span, dict[str, Transfer]] = {UP_TO_3_7: {}}
 _SHARED_DIVISORS = SINCE_3_8
 
 
@@ -54,7 +54,7 @@ def _subtract(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: i
     return axis_of(a, b, gcd(a.contiguity, b.constancy), gcd(a.divisibility, b.divisibility))
 
 
-@rule("arith.select", table=_OVERCLAIMING[UP_TO_3_7])
+@transfer("arith.select", table=_OVERCLAIMING[UP_TO_3_7])
 def _select(op: arith.SelectOp, condition: AxisInfo, first: AxisInfo, second: AxisInfo) -> AxisInfo | None:
     found = select_rule(op, condition, first, second)
     if not found or not isinstance(op.condition.type, TensorType) or condition.value is not None:
@@ -78,24 +78,24 @@ def _shift_left(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent:
     return axis_of(a, b, 1, a.common_divisor << y if 0 < y < bit_width(op.result.type) else 1)
 
 
-@rule("tt.bitcast", table=_OVERCLAIMING[UP_TO_3_8])
+@transfer("tt.bitcast", table=_OVERCLAIMING[UP_TO_3_8])
 def _bitcast(op: tt.BitcastOp, src: AxisInfo) -> AxisInfo:
     """Pointers stay adjacent whatever they now point to."""
     return src if op.src.type == op.result.type else AxisInfo(src.axes)
 
 
-@rule("tt.load", table=_OVERCLAIMING[UP_TO_3_8])
+@transfer("tt.load", table=_OVERCLAIMING[UP_TO_3_8])
 def _load(op: tt.LoadOp, *operands: AxisInfo) -> AxisInfo | None:
     """Forgets that masked elements come from `other`."""
     return same_where_operands_are(op, *operands[:2])
 
 
-@rule("tt.reshape", table=_WEAKER[UP_TO_3_7])
+@transfer("tt.reshape", table=_WEAKER[UP_TO_3_7])
 def _reshape(op: tt.ReshapeOp, src: AxisInfo) -> None:
     return None
 
 
-@rule("tt.expand_dims", table=_WEAKER[UP_TO_3_7])
+@transfer("tt.expand_dims", table=_WEAKER[UP_TO_3_7])
 def _expand_dims(op: tt.ExpandDimsOp, src: AxisInfo) -> AxisInfo:
     before = src.axes if op.src.type.rank else ()
     common = (
@@ -105,7 +105,7 @@ def _expand_dims(op: tt.ExpandDimsOp, src: AxisInfo) -> AxisInfo:
 
 
 class ReleaseRules(NamedTuple):
-    by_name: dict[str, Rule]
+    by_name: dict[str, Transfer]
     overclaiming: frozenset[str]
     """The ops of which this release can claim too much where 3.9 does not."""
     shares_divisors: bool
@@ -123,7 +123,7 @@ class ReleaseRules(NamedTuple):
 
 @cache
 def rules_of(release: Release) -> ReleaseRules:
-    def older(tables: dict[Span, dict[str, Rule]]) -> dict[str, Rule]:
+    def older(tables: dict[Span, dict[str, Transfer]]) -> dict[str, Transfer]:
         return {name: found for span in tables if release.has(span) for name, found in tables[span].items()}
 
     overclaiming = older(_OVERCLAIMING)

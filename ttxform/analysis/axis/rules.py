@@ -23,15 +23,15 @@ from ttxform.dialects import arith, tt
 from ttxform.ir.constants import to_signed, to_unsigned
 from ttxform.ir.types import bit_width, element_type, is_float
 
-Rule = Callable[..., AxisInfo | None]
+Transfer = Callable[..., AxisInfo | None]
 """Takes the op and the facts of its operands. None means that nothing is known."""
 
-RULES: dict[str, Rule] = {}
+RULES: dict[str, Transfer] = {}
 """By op name, so that vendor dialects need not be loaded."""
 
 
-def rule(*names: str, table: dict[str, Rule] = RULES) -> Callable[[Rule], Rule]:
-    def register(function: Rule) -> Rule:
+def transfer(*names: str, table: dict[str, Transfer] = RULES) -> Callable[[Transfer], Transfer]:
+    def register(function: Transfer) -> Transfer:
         table.update(dict.fromkeys(names, function))
         return function
 
@@ -42,34 +42,34 @@ def result_dims(op: Any) -> tuple[int, ...]:
     return extents(op.results[0].type)
 
 
-@rule("arith.constant")
+@transfer("arith.constant")
 def _constant(op: arith.ConstantOp) -> AxisInfo | None:
     number = arith.constant_int(op.result)
     return None if number is None else constant_info(number, result_dims(op))
 
 
-@rule("tt.make_range")
+@transfer("tt.make_range")
 def _make_range(op: tt.MakeRangeOp) -> AxisInfo:
     return AxisInfo((Axis(op.end - op.start, power_of_two_in(op.start or 1 << 30), 1),))
 
 
-@rule("ub.poison")
+@transfer("ub.poison")
 def _poison(op: Any) -> AxisInfo:
     return AxisInfo((Axis(MAX, MAX, MAX),) * len(result_dims(op)))
 
 
-@rule("tt.splat")
+@transfer("tt.splat")
 def _splat(op: tt.SplatOp, src: AxisInfo) -> AxisInfo:
     return AxisInfo(tuple([Axis(1, src.axes[0].divisibility, n) for n in result_dims(op)]), src.value)
 
 
-@rule("tt.expand_dims")
+@transfer("tt.expand_dims")
 def _expand_dims(op: tt.ExpandDimsOp, src: AxisInfo) -> AxisInfo:
     before = src.axes if op.src.type.rank else ()
     return plain_info((*before[: op.axis], Axis(1, src.common_divisor, 1), *before[op.axis :]), src.value)
 
 
-@rule("tt.broadcast")
+@transfer("tt.broadcast")
 def _broadcast(op: tt.BroadcastOp, src: AxisInfo) -> AxisInfo:
     dims = zip(src.axes, extents(op.src.type), result_dims(op))
     return plain_info(
@@ -77,12 +77,12 @@ def _broadcast(op: tt.BroadcastOp, src: AxisInfo) -> AxisInfo:
     )
 
 
-@rule("tt.trans")
+@transfer("tt.trans")
 def _trans(op: tt.TransOp, src: AxisInfo) -> AxisInfo:
     return AxisInfo(tuple([src.axes[dim] for dim in op.order or (0,)]), src.value)
 
 
-@rule("tt.reshape")
+@transfer("tt.reshape")
 def _reshape(op: tt.ReshapeOp, src: AxisInfo) -> AxisInfo:
     old, new = extents(op.src.type), result_dims(op)
     if src.value is not None:
@@ -106,13 +106,13 @@ def _reshape(op: tt.ReshapeOp, src: AxisInfo) -> AxisInfo:
     return plain_info(axes)
 
 
-@rule("ttg.convert_layout", "gluon.set_auto_layout", "builtin.unrealized_conversion_cast")
+@transfer("ttg.convert_layout", "gluon.set_auto_layout", "builtin.unrealized_conversion_cast")
 def _same(op: Any, *operands: AxisInfo) -> AxisInfo | None:
     ranks = {len(extents(result.type)) for result in op.results}
     return operands[0] if operands and ranks == {len(operands[0].axes)} else None
 
 
-@rule("arith.extsi", "arith.extui", "arith.trunci")
+@transfer("arith.extsi", "arith.extui", "arith.trunci")
 def _resize(op: Any, src: AxisInfo) -> AxisInfo:
     if src.value is None:
         return src
@@ -120,19 +120,19 @@ def _resize(op: Any, src: AxisInfo) -> AxisInfo:
     return constant_info(to_signed(number, bit_width(op.result.type)), result_dims(op))
 
 
-@rule("tt.bitcast")
+@transfer("tt.bitcast")
 def _bitcast(op: tt.BitcastOp, src: AxisInfo) -> AxisInfo:
     if (step := step_of(op.src.type)) != step_of(op.result.type):
         return plain_info([axis.cut(1, step) for axis in src.axes])
     return AxisInfo(src.axes) if is_float(element_type(op.result.type)) else src
 
 
-@rule("tt.load")
+@transfer("tt.load")
 def same_where_operands_are(op: Any, *operands: AxisInfo) -> AxisInfo:
     return AxisInfo(tuple([Axis(1, 1, gcd(*ks)) for ks in zip(*[info.constancy for info in operands])]))
 
 
-@rule("amdg.extract_slice")
+@transfer("amdg.extract_slice")
 def _extract_slice(op: Any, src: AxisInfo) -> AxisInfo:
     axes = [
         Axis(min(gcd(start, c), n), gcd(d, start % c), min(gcd(start, k), n))
@@ -141,7 +141,7 @@ def _extract_slice(op: Any, src: AxisInfo) -> AxisInfo:
     return plain_info(axes, src.value)
 
 
-@rule("arith.select")
+@transfer("arith.select")
 def select_rule(op: arith.SelectOp, condition: AxisInfo, first: AxisInfo, second: AxisInfo) -> AxisInfo:
     if condition.value is not None:
         return first if condition.value else second
@@ -170,9 +170,9 @@ AxisRule = Callable[[Any, Axis, Axis, int | None, int | None, int], Axis]
 """Takes the op, one dimension of each operand, the operands' constants and the dimension's extent."""
 
 
-def binary(*names: str, table: dict[str, Rule] = RULES) -> Callable[[AxisRule], AxisRule]:
+def binary(*names: str, table: dict[str, Transfer] = RULES) -> Callable[[AxisRule], AxisRule]:
     def register(along: AxisRule) -> AxisRule:
-        @rule(*names, table=table)
+        @transfer(*names, table=table)
         def apply(op: Any, lhs: AxisInfo, rhs: AxisInfo) -> AxisInfo:
             x, y, dims = lhs.value, rhs.value, result_dims(op)
             if x is not None and y is not None and (number := _folded(op, x, y)) is not None:

@@ -7,13 +7,13 @@ from math import gcd
 from typing import Any
 
 from ttxform.analysis.axis.info import MAX, Axis, AxisInfo, constant_info, info_of, power_of_two_in, step_of
-from ttxform.analysis.axis.rules import Rule, binary, result_dims, rule, same_where_operands_are
+from ttxform.analysis.axis.rules import Transfer, binary, result_dims, same_where_operands_are, transfer
 from ttxform.dialects import arith, tt
 from ttxform.ir.constants import DenseAttr, splat_raw
 from ttxform.ir.effects import is_pointwise
 from ttxform.ir.types import TensorType, bit_width, element_type, is_int
 
-SHARPER: dict[str, Rule] = {}
+SHARPER: dict[str, Transfer] = {}
 
 
 def sharp_join(first: AxisInfo, second: AxisInfo, step: int, limits: tuple[int, ...] = ()) -> AxisInfo:
@@ -31,7 +31,7 @@ def _aligned_run(a: Axis, b: Axis) -> int:
     return gcd(a.contiguity, a.divisibility, b.constancy, b.common_divisor)
 
 
-@rule("arith.constant", table=SHARPER)
+@transfer("arith.constant", table=SHARPER)
 def _constant(op: arith.ConstantOp) -> AxisInfo | None:
     if splat_raw(op.value) is not None:
         return AxisInfo(tuple([Axis(1, 1, extent) for extent in result_dims(op)]))
@@ -100,18 +100,18 @@ def _compare(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent: in
     return Axis(1, 1, max(_aligned_run(a, b), shifted))
 
 
-@rule("arith.select", table=SHARPER)
+@transfer("arith.select", table=SHARPER)
 def _select(op: arith.SelectOp, condition: AxisInfo, first: AxisInfo, second: AxisInfo) -> AxisInfo:
     limits = condition.constancy if isinstance(op.condition.type, TensorType) else ()
     return sharp_join(first, second, step_of(op.result.type), limits)
 
 
-@rule("tt.ptr_to_int", "tt.int_to_ptr", "arith.index_cast", "arith.index_castui", table=SHARPER)
+@transfer("tt.ptr_to_int", "tt.int_to_ptr", "arith.index_cast", "arith.index_castui", table=SHARPER)
 def _reinterpret(op: Any, src: AxisInfo) -> AxisInfo:
     return info_of([axis.cut(1, step_of(op.src.type)) for axis in src.axes])
 
 
-@rule("tt.expand_dims", "tt.reshape", "tt.unsplat", table=SHARPER)
+@transfer("tt.expand_dims", "tt.reshape", "tt.unsplat", table=SHARPER)
 def _common_divisor(op: Any, src: AxisInfo) -> AxisInfo:
     if src.value is not None:
         return constant_info(src.value, result_dims(op))
@@ -119,13 +119,13 @@ def _common_divisor(op: Any, src: AxisInfo) -> AxisInfo:
     return AxisInfo((Axis(1, common, 1),) * len(result_dims(op)))
 
 
-@rule("tt.join", table=SHARPER)
+@transfer("tt.join", table=SHARPER)
 def _pair(op: tt.JoinOp, first: AxisInfo, second: AxisInfo) -> AxisInfo:
     both = sharp_join(first, second, step_of(op.result.type))
     return info_of((*both.axes[: op.lhs.type.rank], Axis()), both.value)
 
 
-@rule("tt.split", table=SHARPER)
+@transfer("tt.split", table=SHARPER)
 def _split(op: tt.SplitOp, src: AxisInfo) -> AxisInfo | None:
     return info_of(src.axes[:-1], src.value) if len(src.axes) > 1 else None
 

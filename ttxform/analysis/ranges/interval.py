@@ -65,18 +65,18 @@ def spanning(values: Iterable[int]) -> Interval:
     return Interval(min(found), max(found))
 
 
-Rule = Callable[[Interval, Interval, int], Interval]
+Transfer = Callable[[Interval, Interval, int], Interval]
 
 
-def _corners(combine: Callable[[int, int], int]) -> Rule:
+def _corners(combine: Callable[[int, int], int]) -> Transfer:
     return lambda a, b, width: spanning(combine(x, y) for x in a for y in b)
 
 
-def _unsigned(rule: Rule) -> Rule:
+def _unsigned(rule: Transfer) -> Transfer:
     return lambda a, b, width: rule(a.unsigned(width), b.unsigned(width), width + 1).wrapped(width)
 
 
-def _quotient(divide: Callable[[int, int], int]) -> Rule:
+def _quotient(divide: Callable[[int, int], int]) -> Transfer:
     def rule(a: Interval, b: Interval, width: int) -> Interval:
         divisors = [y for y in (*b, -1, 1) if y and b.low <= y <= b.high]
         return spanning(divide(x, y) for x in a for y in divisors) if divisors else full(width)
@@ -99,7 +99,7 @@ def _remainder(a: Interval, b: Interval, width: int) -> Interval:
     return Interval(max(min(a.low, 0), -most), min(max(a.high, 0), most))
 
 
-def _shift(move: Callable[[int, int], int]) -> Rule:
+def _shift(move: Callable[[int, int], int]) -> Transfer:
     def rule(a: Interval, b: Interval, width: int) -> Interval:
         return _corners(move)(a, b, width) if b.low >= 0 and b.high < width else full(width)
 
@@ -138,7 +138,7 @@ def _xor(a: Interval, b: Interval, width: int) -> Interval:
     return _bits(a, b)
 
 
-BINARY_RULES: dict[str, Rule] = {
+BINARY_RULES: dict[str, Transfer] = {
     "arith.addi": lambda a, b, width: Interval(a.low + b.low, a.high + b.high),
     "arith.subi": lambda a, b, width: Interval(a.low - b.high, a.high - b.low),
     "arith.muli": _corners(int.__mul__),

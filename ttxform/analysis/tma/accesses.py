@@ -8,7 +8,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from ttxform.analysis.tma.descriptors import aligned_count, judge, round_up
 from ttxform.analysis.tma.facts import Facts
-from ttxform.analysis.tma.findings import Finding, Multiple, Rule, before_widening, named, verdict_of
+from ttxform.analysis.tma.findings import Finding, Multiple, Requirement, before_widening, named, verdict_of
 from ttxform.dialects import tt
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import (
@@ -18,41 +18,47 @@ from ttxform.ir.types import bf16, f16, f32, is_int
 from ttxform.targets import tma
 
 
-class Access(NamedTuple):
+class BlockAccess(NamedTuple):
     op: Any
     descriptor: SSAValue[tt.TensorDescType]
     column: SSAValue
     """The index along the innermost dimension."""
 
 
-def as_access(op: Any) -> Access | None:
+def as_access(op: Any) -> BlockAccess | None:
     """Also for the asynchronous copies that accesses are lowered to, and that Gluon kernels hold."""
     if not op.has_trait(DescriptorAccess) or not isinstance(op.desc.type, tt.TensorDescType):
         return None
     if hasattr(op, "y_offset"):
-        return Access(op, op.desc, op.y_offset)
+        return BlockAccess(op, op.desc, op.y_offset)
     indices = op.indices if hasattr(op, "indices") else op.coord
-    return Access(op, op.desc, indices[-1]) if indices else None
+    return BlockAccess(op, op.desc, indices[-1]) if indices else None
 
 
-def check_access(access: Access, facts: Facts) -> Iterator[Finding]:
+def check_access(access: BlockAccess, facts: Facts) -> Iterator[Finding]:
     op, descriptor, column = access
     block = descriptor.type
     inner, aligned = len(block.dims) - 1, Multiple(column, aligned_count(block))
     yield judge(
-        op, descriptor, Rule.OFFSET_ALIGNMENT, f"the offset in dimension {inner}", aligned, inner, facts
+        op,
+        descriptor,
+        Requirement.OFFSET_ALIGNMENT,
+        f"the offset in dimension {inner}",
+        aligned,
+        inner,
+        facts,
     )
     if effects_of(op) & Effect.WRITE_GLOBAL:
         for origin in facts.origins.of(descriptor):
             holds, message = _stays_in_row(access, origin.owner, facts)
-            yield Finding(op, descriptor, Rule.STORE_OVERRUN, verdict_of(holds), message, inner)
+            yield Finding(op, descriptor, Requirement.STORE_OVERRUN, verdict_of(holds), message, inner)
     if (kind := getattr(op, "kind", None)) is not None:
         able = _can_reduce(kind, block.element_type)
         message = f"the TMA {'can' if able else 'cannot'} reduce {block.element_type} with '{kind}'"
-        yield Finding(op, descriptor, Rule.REDUCTION_TYPE, verdict_of(able), message)
+        yield Finding(op, descriptor, Requirement.REDUCTION_TYPE, verdict_of(able), message)
 
 
-def _stays_in_row(access: Access, maker: object, facts: Facts) -> tuple[bool | None, str]:
+def _stays_in_row(access: BlockAccess, maker: object, facts: Facts) -> tuple[bool | None, str]:
     """A store is clipped to the row only in units of 16 bytes."""
     block = access.descriptor.type
     unit, what = aligned_count(block), f"the extent of dimension {len(block.dims) - 1}"

@@ -10,7 +10,7 @@ from ttxform.analysis.tma.findings import (
     Condition,
     Finding,
     Multiple,
-    Rule,
+    Requirement,
     Verdict,
     Within,
     named,
@@ -21,12 +21,12 @@ from ttxform.ir.types import bit_width, is_float
 from ttxform.targets import tma
 
 _RULES_ON_FIELDS = (
-    Rule.BASE_ALIGNMENT,
-    Rule.INNER_STRIDE,
-    Rule.STRIDE_ALIGNMENT,
-    Rule.STRIDE_RANGE,
-    Rule.EXTENT_RANGE,
-    Rule.NAN_PADDING,
+    Requirement.BASE_ALIGNMENT,
+    Requirement.INNER_STRIDE,
+    Requirement.STRIDE_ALIGNMENT,
+    Requirement.STRIDE_RANGE,
+    Requirement.EXTENT_RANGE,
+    Requirement.NAN_PADDING,
 )
 _LARGEST_I32 = (1 << 31) - 1
 
@@ -49,25 +49,28 @@ def check_block(op: Operation, descriptor: SSAValue[Any]) -> Iterator[Finding]:
     block, unit = descriptor.type, aligned_count(descriptor.type)
     dims, rank = block.dims, len(block.dims)
 
-    def finding(rule: Rule, holds: bool, fact: str, needed: str, dim: int | None = None) -> Finding:
+    def finding(rule: Requirement, holds: bool, fact: str, needed: str, dim: int | None = None) -> Finding:
         return Finding(
             op, descriptor, rule, verdict_of(holds), fact if holds else f"{fact}, but {needed}", dim
         )
 
     yield finding(
-        Rule.RANK, 1 <= rank <= tma.MAX_RANK, f"the rank is {rank}", f"must be from 1 to {tma.MAX_RANK}"
+        Requirement.RANK,
+        1 <= rank <= tma.MAX_RANK,
+        f"the rank is {rank}",
+        f"must be from 1 to {tma.MAX_RANK}",
     )
     for dim, side in enumerate(dims):
         fact = f"the block has {side} elements along dimension {dim}"
-        yield finding(Rule.BLOCK_SIDES, side.bit_count() == 1, fact, "needs a power of two", dim)
+        yield finding(Requirement.BLOCK_SIDES, side.bit_count() == 1, fact, "needs a power of two", dim)
     if dims:
         fact = f"the block spans {dims[-1] * element_bytes(block)} bytes along dimension {rank - 1}"
         needed = f"needs a multiple of {tma.ALIGNMENT} ({unit} elements)"
-        yield finding(Rule.BLOCK_ROW, dims[-1] % unit == 0, fact, needed, rank - 1)
+        yield finding(Requirement.BLOCK_ROW, dims[-1] % unit == 0, fact, needed, rank - 1)
     if _is_padded_fp4(block):
         swizzle, needed = block.encoding.swizzling_byte_width, tma.PADDED_FP4_SWIZZLE
         fact = f"padded fp4 data is swizzled by {swizzle} bytes"
-        yield finding(Rule.PADDED_FP4, swizzle == needed, fact, f"needs {needed}")
+        yield finding(Requirement.PADDED_FP4, swizzle == needed, fact, f"needs {needed}")
 
 
 def _is_padded_fp4(block: Any) -> bool:
@@ -83,42 +86,44 @@ def check_fields(op: tt.MakeTensorDescOp, facts: Facts) -> Iterator[Finding]:
     block = op.result.type
     if not op.shape or len(op.shape) != len(block.dims):
         message = f"the descriptor has {len(op.shape)} extents for a block of rank {len(block.dims)}"
-        yield Finding(op, op.result, Rule.RANK, Verdict.VIOLATED, message)
+        yield Finding(op, op.result, Requirement.RANK, Verdict.VIOLATED, message)
         return
 
-    def finding(rule: Rule, what: str, condition: Condition, dim: int | None = None) -> Finding:
+    def finding(rule: Requirement, what: str, condition: Condition, dim: int | None = None) -> Finding:
         return judge(op, op.result, rule, what, condition, dim, facts)
 
     inner = len(op.shape) - 1
     alignment = tma.PADDED_FP4_ALIGNMENT if _is_padded_fp4(block) else tma.ALIGNMENT
-    yield finding(Rule.BASE_ALIGNMENT, "the base address", Multiple(op.base, alignment))
+    yield finding(Requirement.BASE_ALIGNMENT, "the base address", Multiple(op.base, alignment))
     for dim, (extent, stride) in enumerate(zip(op.shape, op.strides)):
         what = f"the stride of dimension {dim}"
         if dim == inner:
-            yield finding(Rule.INNER_STRIDE, what, Within(stride, 1, 1), dim)
+            yield finding(Requirement.INNER_STRIDE, what, Within(stride, 1, 1), dim)
         elif facts.constant(extent) == 1:
             unused = f"{what} is never used: its extent is 1"
-            for rule in (Rule.STRIDE_ALIGNMENT, Rule.STRIDE_RANGE):
+            for rule in (Requirement.STRIDE_ALIGNMENT, Requirement.STRIDE_RANGE):
                 yield Finding(op, op.result, rule, Verdict.PROVEN, unused, dim)
         else:
-            yield finding(Rule.STRIDE_ALIGNMENT, what, Multiple(stride, aligned_count(block, alignment)), dim)
+            yield finding(
+                Requirement.STRIDE_ALIGNMENT, what, Multiple(stride, aligned_count(block, alignment)), dim
+            )
             largest = (tma.STRIDE_LIMIT - 1) // element_bytes(block)
-            yield finding(Rule.STRIDE_RANGE, what, Within(stride, 0, largest), dim)
+            yield finding(Requirement.STRIDE_RANGE, what, Within(stride, 0, largest), dim)
         yield finding(
-            Rule.EXTENT_RANGE, f"the extent of dimension {dim}", Within(extent, 1, _LARGEST_I32), dim
+            Requirement.EXTENT_RANGE, f"the extent of dimension {dim}", Within(extent, 1, _LARGEST_I32), dim
         )
     if _is_padded_fp4(block):
         whole_rows = Multiple(op.shape[-1], tma.PADDED_FP4_ROW_BYTES)
-        yield finding(Rule.PADDED_FP4, f"the extent of dimension {inner}", whole_rows, inner)
+        yield finding(Requirement.PADDED_FP4, f"the extent of dimension {inner}", whole_rows, inner)
     allowed = op.padding != "nan" or is_float(block.element_type)
     message = f"{block.element_type} is padded with {op.padding}" + ", but has no such value" * (not allowed)
-    yield Finding(op, op.result, Rule.NAN_PADDING, verdict_of(allowed), message)
+    yield Finding(op, op.result, Requirement.NAN_PADDING, verdict_of(allowed), message)
 
 
 def judge(
     op: Operation,
     descriptor: SSAValue,
-    rule: Rule,
+    rule: Requirement,
     what: str,
     condition: Condition,
     dim: int | None,

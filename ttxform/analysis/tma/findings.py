@@ -16,7 +16,7 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Rule(StrEnum):
+class Requirement(StrEnum):
     RANK = "rank"
     BASE_ALIGNMENT = "base-alignment"
     INNER_STRIDE = "inner-stride"
@@ -54,7 +54,7 @@ class Finding(NamedTuple):
     op: Operation
     """The access, the op that makes the descriptor, or the kernel that takes it from the host."""
     descriptor: SSAValue
-    rule: Rule
+    rule: Requirement
     verdict: Verdict
     message: str
     """What holds, what is wrong and what is needed instead, or what must hold at run time."""

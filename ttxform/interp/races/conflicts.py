@@ -18,7 +18,7 @@ _COMMUTING = ("and", "or", "xor", "add", "fadd", "max", "min", "umax", "umin")
 
 
 @dataclass(slots=True)
-class Access:
+class AccessEvent:
     op: Operation
     kind: int
     addresses: Value
@@ -41,7 +41,7 @@ class Access:
         return len(self.addresses) if self.mask is None else self.mask.size
 
 
-def _meeting(accesses: Sequence[Access], alone: bool) -> Iterator[list[Access]]:
+def _meeting(accesses: Sequence[AccessEvent], alone: bool) -> Iterator[list[AccessEvent]]:
     """Sets of accesses with overlapping ranges and a write among them, each in the order of the run."""
     spans = [range(a.reach.start >> SPAN_BITS, (a.reach.stop >> SPAN_BITS) + 1) for a in accesses]
     written = {span for a, reached in zip(accesses, spans) if a.kind != LOAD for span in reached}
@@ -61,7 +61,7 @@ def _meeting(accesses: Sequence[Access], alone: bool) -> Iterator[list[Access]]:
 class Conflicts:
     """The accesses are cut into pieces of one size. `earlier[n]` conflicts with `later[n]`."""
 
-    def __init__(self, accesses: list[Access]) -> None:
+    def __init__(self, accesses: list[AccessEvent]) -> None:
         self.accesses = accesses
         piece = min(a.values.itemsize for a in accesses)
         self._cuts = [a.values.itemsize // piece for a in accesses]
@@ -116,13 +116,13 @@ class Conflicts:
             yield int(earlier[at]), int(later[at])
 
 
-def _commuting_update(access: Access) -> int:
+def _commuting_update(access: AccessEvent) -> int:
     """A number that atomics share if their order does not change what memory holds in the end, or 0."""
     update = getattr(access.op, "atomic_rmw_op", None) or getattr(access.op, "kind", None)
     return _COMMUTING.index(update) + 1 if update in _COMMUTING else 0
 
 
-def find_conflicts(accesses: Sequence[Access], within_ops: bool = False) -> Iterator[Conflicts]:
+def find_conflicts(accesses: Sequence[AccessEvent], within_ops: bool = False) -> Iterator[Conflicts]:
     """With `within_ops`, an access that meets no other is searched for repeated addresses too."""
     for meeting in _meeting(accesses, within_ops):
         updates = set(map(_commuting_update, meeting))

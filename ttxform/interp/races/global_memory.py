@@ -8,7 +8,7 @@ from xdsl.ir import Operation
 
 from ttxform.interp.memory import ATOMIC, LOAD, STORE, Memory
 from ttxform.interp.numbers import Value
-from ttxform.interp.races.conflicts import Access, Conflicts, find_conflicts
+from ttxform.interp.races.conflicts import AccessEvent, Conflicts, find_conflicts
 from ttxform.interp.races.holders import Demand, Holders, holders_of
 from ttxform.interp.races.race import Hazard, Race
 
@@ -24,7 +24,7 @@ class Judge:
     def _demand(self) -> Demand:
         return Demand(self._module)
 
-    def _holders_of(self, access: Access) -> Holders:
+    def _holders_of(self, access: AccessEvent) -> Holders:
         op = access.op
         if op not in self._holders:
             holders = holders_of(op, access.size)
@@ -35,7 +35,7 @@ class Judge:
             self._holders[op] = holders
         return self._holders[op]
 
-    def between_warps(self, accesses: Sequence[Access], within_ops: bool) -> Iterator[Race]:
+    def between_warps(self, accesses: Sequence[AccessEvent], within_ops: bool) -> Iterator[Race]:
         for conflicts in find_conflicts(accesses, within_ops):
             holders = [self._holders_of(access) for access in conflicts.accesses]
             threads = conflicts.spread([each.first for each in holders])
@@ -51,7 +51,7 @@ class Judge:
                     names = [self._actor(access, int(threads[at])) for access, at in zip(pair, pieces)]
                     yield self._race(hazard, pair, names, int(conflicts.addresses[pieces[1]]))
 
-    def _actor(self, access: Access, thread: int) -> str:
+    def _actor(self, access: AccessEvent, thread: int) -> str:
         if access.agent is not access.group:
             return "an asynchronous copy"
         _, copies, threads = self._holders_of(access)
@@ -60,7 +60,7 @@ class Judge:
         return f"each of {1 << copies.bit_count()} warps" if copies else name
 
     def between_programs(
-        self, accesses: Sequence[Access], atomics: Mapping[tuple[int, ...], int]
+        self, accesses: Sequence[AccessEvent], atomics: Mapping[tuple[int, ...], int]
     ) -> Iterator[Race]:
         """An atomic after the first access and one before the second may be a lock, and count as order."""
         for conflicts in find_conflicts(accesses):
@@ -74,7 +74,7 @@ class Judge:
                 names = [f"program {access.program}" for access in pair]
                 yield self._race(Hazard.PROGRAMS, pair, names, int(conflicts.addresses[pieces[1]]))
 
-    def _race(self, hazard: Hazard, pair: Sequence[Access], names: Sequence[str], address: int) -> Race:
+    def _race(self, hazard: Hazard, pair: Sequence[AccessEvent], names: Sequence[str], address: int) -> Race:
         earlier, later = pair
         other = f"{names[0]}{' of another partition' * (earlier.group is not later.group)}"
         message = (

@@ -15,7 +15,7 @@ from ttxform.interp.memory import ATOMIC, LOAD, STORE, Memory
 from ttxform.interp.numbers import Value
 from ttxform.interp.races.buffers import History, Use
 from ttxform.interp.races.clocks import Agent, Group
-from ttxform.interp.races.conflicts import Access
+from ttxform.interp.races.conflicts import AccessEvent
 from ttxform.interp.races.global_memory import Judge
 from ttxform.interp.races.race import Hazard, Race
 from ttxform.interp.table import RULES, Function
@@ -43,10 +43,10 @@ def has_layouts(module: Operation) -> bool:
     return NUM_WARPS in module.attributes
 
 
-class _Log(list[Access]):
+class _Log(list[AccessEvent]):
     weight = 0
 
-    def add(self, access: Access) -> bool:
+    def add(self, access: AccessEvent) -> bool:
         """Returns whether the log is full."""
         self.append(access)
         self.weight += max(len(access.addresses), _LEAST_WEIGHT)
@@ -74,7 +74,7 @@ class Watch:
         """The warps that are running."""
         self.in_partitions = False
         self._queue: Agent | None = None
-        self._started: list[Access] = []
+        self._started: list[AccessEvent] = []
         self._histories: dict[Operation, History] = {}
         self._dots: dict[int, tuple[Value, Operation, Agent, int]] = {}
 
@@ -134,7 +134,7 @@ class Watch:
         group, program = self.group, self._program
         agent = self._queue or group
         order = agent.tick, group.clock, program, self._cluster_barriers, self._atomics[program]
-        access = Access(self._op, kind, addresses, values, mask, reach, group, agent, *order)
+        access = AccessEvent(self._op, kind, addresses, values, mask, reach, group, agent, *order)
         self._atomics[program] += kind == ATOMIC
         crosses = self._scope is Scope.PROGRAMS or (self._scope is Scope.STORES and kind == STORE)
         if crosses and self._across.add(access):
@@ -144,7 +144,7 @@ class Watch:
         else:
             self._remember(access)
 
-    def _remember(self, access: Access) -> None:
+    def _remember(self, access: AccessEvent) -> None:
         if self._sees_warps and self._log.add(access):
             self._settle(forget=True)
 

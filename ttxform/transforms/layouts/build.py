@@ -93,7 +93,7 @@ class _Builder:
             rule = legality.rule_of(op, len(sites), len(results), threads.per_cta)
         priced = self.access_prices(op) if rule is None and self.access_prices else None
         if priced is not None:
-            rule = legality.shared_rule(rules.Access, len(sites), len(results))
+            rule = legality.shared_rule(rules.FreedAccess, len(sites), len(results))
         node = self.add_node(op, sites, results, weight, rule)
         if priced is not None:
             node.work = priced
@@ -122,7 +122,7 @@ class _Builder:
         sites: list[Site],
         outputs: Sequence[Any],
         weight: int,
-        rule: rules.Rule | None = None,
+        rule: rules.LayoutRule | None = None,
     ) -> Node:
         sources: list[Any] = [encoding_of(user.operands[index].type) for user, index in sites]
         results = tuple([output.type.encoding for output in outputs])

@@ -16,11 +16,11 @@ from ttxform.ir.traits import (
 )
 from ttxform.transforms.layouts import rules
 from ttxform.transforms.layouts.problem import Fit
-from ttxform.transforms.layouts.rules import Rule
+from ttxform.transforms.layouts.rules import LayoutRule
 
 
 @cache
-def shared_rule(kind: type[Rule], *fields: Any) -> Rule:
+def shared_rule(kind: type[LayoutRule], *fields: Any) -> LayoutRule:
     """Like ops get one rule object, and so share its inferences."""
     return kind(*fields)
 
@@ -30,14 +30,14 @@ def may_exist_twice(op: Any) -> bool:
     return only_reads(op) and not (op.has_trait(LayoutDependent) and op.depends_on_layout())
 
 
-def rule_of(op: Operation, inputs: int, outputs: int, threads: int) -> Rule | None:
+def rule_of(op: Operation, inputs: int, outputs: int, threads: int) -> LayoutRule | None:
     """`inputs` and `outputs` count the op's tensors, and `threads` those of its CTA."""
     if op.has_trait(Elementwise):
-        return shared_rule(Rule, inputs, outputs)
+        return shared_rule(LayoutRule, inputs, outputs)
     if isinstance(op, (tt.LoadOp, tt.StoreOp)):
         # With a pointer or more for each thread, the layout was chosen to coalesce the access.
         is_small = op.ptr.type.size < max(threads, 2)  # pyright: ignore[reportAttributeAccessIssue]
-        return shared_rule(Rule, inputs, outputs) if is_small else None
+        return shared_rule(LayoutRule, inputs, outputs) if is_small else None
     found = _KINDS[type(op)](op) if type(op) in _KINDS else None
     return shared_rule(found[0], inputs, outputs, *found[1:]) if found else None
 

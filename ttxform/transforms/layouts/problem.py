@@ -26,7 +26,7 @@ from ttxform.ir.types import TensorType
 
 if TYPE_CHECKING:
     from ttxform.dialects.ttg import ConvertLayoutOp
-    from ttxform.transforms.layouts.rules import Rule
+    from ttxform.transforms.layouts.rules import LayoutRule
 
 Layout = DistributedEncoding
 Site = tuple[Operation, int]
@@ -103,7 +103,7 @@ class Node:
     weight: int
     given: Placement
     """How the input IR runs it."""
-    rule: Rule | None = None
+    rule: LayoutRule | None = None
     """Which other placements are legal. None pins the node."""
     work: Table = field(default_factory=lambda: NO_WORK)
     """The price of running it once in a placement."""

@@ -1,6 +1,6 @@
 """How the layouts of an op's operands and results hang together.
 
-A `Rule` completes a placement from one of its ends, and answers None where that end is not legal.
+A `LayoutRule` completes a placement from one of its ends, and answers None where that end is not legal.
 """
 
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ def _dot_operand_in(layout: Layout) -> DotOperandEncoding | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class LayoutRule:
     """All inputs and outputs share one layout. Subclasses relate the two sides in other ways."""
 
     inputs: int
@@ -94,18 +94,18 @@ class Rule:
 
 
 @cache
-def _from_source(rule: Rule, source: Layout) -> Placement | None:
+def _from_source(rule: LayoutRule, source: Layout) -> Placement | None:
     result = rule.result(source) if rule.allows(source) else None
     return None if result is None else rule.between(source, result)
 
 
 @cache
-def _from_result(rule: Rule, result: Layout) -> Placement | None:
+def _from_result(rule: LayoutRule, result: Layout) -> Placement | None:
     source = rule.source(result) if rule.allows(result) else None
     return None if source is None else rule.between(source, result)
 
 
-class Source(Rule):
+class Source(LayoutRule):
     """Makes a tensor of no other, in any layout at all."""
 
     def allows(self, layout: Layout) -> bool:
@@ -118,17 +118,17 @@ class BufferLoad(Source):
     gives_any = False
 
 
-class Carried(Rule):
+class Carried(LayoutRule):
     takes_generic = False
 
 
-class Access(Rule):
+class FreedAccess(LayoutRule):
     """A load, store or atomic whose layout was freed."""
 
     takes_generic = takes_dot_operands = gives_any = False
 
 
-class Broadcast(Rule):
+class Broadcast(LayoutRule):
     fit = Fit.SAME_HOLDERS
 
 
@@ -137,7 +137,7 @@ def _splits_ctas(layout: Layout, axis: int) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Scan(Rule):
+class Scan(LayoutRule):
     axis: int
     gives_any = False
 
@@ -145,7 +145,7 @@ class Scan(Rule):
         return isinstance(layout, BlockedEncoding) and not _splits_ctas(layout, self.axis)
 
 
-class Sink(Rule):
+class Sink(LayoutRule):
     """Takes its operand in any layout."""
 
     fit = Fit.ANY
@@ -153,7 +153,7 @@ class Sink(Rule):
 
 
 @dataclass(frozen=True, eq=False)
-class ExpandDims(Rule):
+class ExpandDims(LayoutRule):
     axis: int
 
     def result(self, source: Layout) -> Layout | None:
@@ -164,7 +164,7 @@ class ExpandDims(Rule):
 
 
 @dataclass(frozen=True, eq=False)
-class Reduce(Rule):
+class Reduce(LayoutRule):
     axis: int
     takes_generic = takes_dot_operands = gives_any = False
 
@@ -180,7 +180,7 @@ class Reduce(Rule):
 
 
 @dataclass(frozen=True, eq=False)
-class Reshape(Rule):
+class Reshape(LayoutRule):
     old: Shape
     new: Shape
     fit = Fit.EQUIVALENT
@@ -208,7 +208,7 @@ class Trans(Reshape):
 
 
 @dataclass(frozen=True, eq=False)
-class Join(Rule):
+class Join(LayoutRule):
     half: Shape
     gives_any = False
 
@@ -227,7 +227,7 @@ class Join(Rule):
 
 
 @dataclass(frozen=True, eq=False)
-class Split(Rule):
+class Split(LayoutRule):
     half: Shape
     fit = Fit.EQUIVALENT
 
@@ -256,7 +256,7 @@ class Unpack(Reshape):
         return inference.fp4_to_fp_source(result, self.new, self.axis)
 
 
-class Gather(Rule):
+class Gather(LayoutRule):
     """The indices and the result share a layout; the source may have any."""
 
     takes_generic = takes_dot_operands = gives_any = False
@@ -271,7 +271,7 @@ class Gather(Rule):
         return placement((need(sources[0], Fit.ANY), need(sources[1], Fit.EXACT)), results)
 
 
-class Histogram(Rule):
+class Histogram(LayoutRule):
     """The operands share a layout, and the result has its own."""
 
     takes_generic = takes_dot_operands = gives_any = False

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from xdsl.ir import SSAValue
 
-from ttxform.analysis.tma import Condition, Finding, Multiple, Rule, Verdict, check_tma
+from ttxform.analysis.tma import Condition, Finding, Multiple, Requirement, Verdict, check_tma
 from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.types import i64
@@ -15,11 +15,11 @@ from ttxform.transforms.base import Pass
 
 # Hardly any kernel proves that its sizes are positive, so doubt about those moves no descriptor.
 _ALIGNMENT_RULES = (
-    Rule.BASE_ALIGNMENT,
-    Rule.INNER_STRIDE,
-    Rule.STRIDE_ALIGNMENT,
-    Rule.OFFSET_ALIGNMENT,
-    Rule.STORE_OVERRUN,
+    Requirement.BASE_ALIGNMENT,
+    Requirement.INNER_STRIDE,
+    Requirement.STRIDE_ALIGNMENT,
+    Requirement.OFFSET_ALIGNMENT,
+    Requirement.STORE_OVERRUN,
 )
 
 

@@ -1,7 +1,7 @@
 import sys
 from dataclasses import dataclass
 
-from ttxform.analysis.tma import Finding, Rule, Verdict, check_tma
+from ttxform.analysis.tma import Finding, Requirement, Verdict, check_tma
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import IllegalKernel
 from ttxform.ir.diagnostics import error_at, source_position, text_position
@@ -50,7 +50,9 @@ def _error(module: ModuleOp, violations: list[Finding]) -> IllegalKernel:
             "--ttx-legalize-tma cannot help here: it rewrites only descriptors that are made in the kernel, "
             "and whose every access has a form with pointers"
         )
-    if any(finding.rule in (Rule.STRIDE_ALIGNMENT, Rule.STORE_OVERRUN) for finding in violations):
+    if any(
+        finding.rule in (Requirement.STRIDE_ALIGNMENT, Requirement.STORE_OVERRUN) for finding in violations
+    ):
         error.notes.append(
             "`ttxform tma --shape ... --dtype ...` plans a padded allocation that the TMA can use"
         )
