@@ -11,10 +11,7 @@ from ttxform.analysis.graphs import inputs_first
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.effects import is_hoistable
-from ttxform.ir.traits import (
-    Spreads,
-    producer_with,
-)
+from ttxform.ir.traits import Spreads, producer_with
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import is_defined_inside
 

@@ -11,10 +11,7 @@ from ttxform.cost.staging import staging
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import layout_of
 from ttxform.dialects.encodings.inference import gather_is_warp_local
-from ttxform.ir.traits import (
-    Atomic,
-    SharedScratch,
-)
+from ttxform.ir.traits import Atomic, SharedScratch
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.linear import LinearLayout
 from ttxform.releases import Release, Scratch

@@ -8,9 +8,7 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.analysis.memory import bases
 from ttxform.cost.lifetimes import Interval, Lifetimes
 from ttxform.dialects import ttg
-from ttxform.ir.traits import (
-    Allocation,
-)
+from ttxform.ir.traits import Allocation
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 

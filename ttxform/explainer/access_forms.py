@@ -14,10 +14,7 @@ from ttxform.cost.transactions import widest_access
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import DistributedEncoding, SharedEncoding, layout_of
 from ttxform.dialects.threads import threads_of
-from ttxform.ir.traits import (
-    Atomic,
-    BufferAccess,
-)
+from ttxform.ir.traits import Atomic, BufferAccess
 from ttxform.ir.types import TensorType, bit_width, element_type, encoding_of
 from ttxform.targets import Target
 

@@ -6,7 +6,14 @@ from ttxform.analysis.addresses import AddressAnalysis
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.analysis import thread_run
 from ttxform.analysis.versions import is_fallback
-from ttxform.explainer.access_forms import TensorAccess, access_of, best_width, buffer_run, memory_dim, width_of
+from ttxform.explainer.access_forms import (
+    TensorAccess,
+    access_of,
+    best_width,
+    buffer_run,
+    memory_dim,
+    width_of,
+)
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
 from ttxform.explainer.tracing import Fact, Goal, Tracer
 from ttxform.explainer.transactions import Traffic, segment_bytes, traffic_of

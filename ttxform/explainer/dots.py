@@ -18,11 +18,7 @@ from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import MmaEncoding, NVMMASharedEncoding, layout_of
 from ttxform.dialects.threads import threads_of
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
-from ttxform.ir.traits import (
-    Dot,
-    SharedMemoryDot,
-    TensorMemoryDot,
-)
+from ttxform.ir.traits import Dot, SharedMemoryDot, TensorMemoryDot
 from ttxform.ir.walk import find_all, nested_ops
 from ttxform.targets import Target
 

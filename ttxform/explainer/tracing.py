@@ -19,9 +19,7 @@ from ttxform.analysis.origins import handed_over
 from ttxform.dialects import arith, scf, tt
 from ttxform.explainer import blame
 from ttxform.explainer.findings import Cause
-from ttxform.ir.traits import (
-    Elementwise,
-)
+from ttxform.ir.traits import Elementwise
 
 _MOST_CAUSES = 3
 

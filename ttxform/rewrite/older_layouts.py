@@ -9,9 +9,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import BlockedEncoding, DistributedEncoding, explicit_encoding, layout_of
-from ttxform.ir.traits import (
-    View,
-)
+from ttxform.ir.traits import View
 from ttxform.ir.types import TensorType
 from ttxform.ir.values import set_type
 from ttxform.ir.walk import find_all, nested_ops

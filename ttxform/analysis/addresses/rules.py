@@ -12,9 +12,7 @@ from ttxform.analysis.axis.info import step_of
 from ttxform.dialects import arith, tt
 from ttxform.ir.constants import DenseAttr, splat_raw, to_unsigned
 from ttxform.ir.effects import is_pointwise
-from ttxform.ir.traits import (
-    ConvertsLayout,
-)
+from ttxform.ir.traits import ConvertsLayout
 from ttxform.ir.types import bit_width, dims_of
 
 Signed = arith.DivSIOp | arith.DivUIOp | arith.RemSIOp | arith.ExtUIOp | arith.IndexCastUIOp

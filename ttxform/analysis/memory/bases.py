@@ -6,11 +6,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.origins import handed_over
 from ttxform.dialects import tt, ttg
-from ttxform.ir.traits import (
-    Allocation,
-    moved_elements,
-    producer_with,
-)
+from ttxform.ir.traits import Allocation, moved_elements, producer_with
 
 _DERIVING = (tt.AddPtrOp, tt.BitcastOp, tt.MakeTensorDescOp, ttg.MemDescViewOp)
 """Their result leads into the same memory as their first operand."""

@@ -13,9 +13,7 @@ from ttxform.analysis.ranges.interval import BINARY_RULES, Interval, decide, ful
 from ttxform.analysis.ranges.overflow import Magnitudes, index_arithmetic, is_integer
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import DenseAttr, splat_raw
-from ttxform.ir.traits import (
-    moved_elements,
-)
+from ttxform.ir.traits import moved_elements
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 

@@ -19,9 +19,7 @@ from ttxform.analysis.versions import MERGED, RARE, VERSIONS
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import DenseAttr, splat_raw
 from ttxform.ir.control_flow import sources
-from ttxform.ir.traits import (
-    moved_elements,
-)
+from ttxform.ir.traits import moved_elements
 from ttxform.ir.types import IndexType, IntegerType, bit_width, element_type
 
 _PROGRAM_BITS = 10

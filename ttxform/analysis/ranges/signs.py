@@ -15,9 +15,7 @@ from ttxform.analysis.origins import is_kernel_argument
 from ttxform.analysis.ranges.analysis import RangeAnalysis
 from ttxform.analysis.ranges.overflow import is_integer
 from ttxform.dialects import arith, scf
-from ttxform.ir.traits import (
-    moved_elements,
-)
+from ttxform.ir.traits import moved_elements
 from ttxform.ir.values import users
 
 

@@ -11,9 +11,7 @@ from ttxform.analysis.tma.facts import Facts
 from ttxform.analysis.tma.findings import Finding, Multiple, Requirement, before_widening, named, verdict_of
 from ttxform.dialects import tt
 from ttxform.ir.effects import Effect, effects_of
-from ttxform.ir.traits import (
-    DescriptorAccess,
-)
+from ttxform.ir.traits import DescriptorAccess
 from ttxform.ir.types import bf16, f16, f32, is_int
 from ttxform.targets import tma
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.encodings import (
-    DotOperandEncoding,
-)
+from ttxform.dialects.encodings import DotOperandEncoding
 from ttxform.dialects.history import NAME_SPANS
 from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp, verify_cache_policy
 from ttxform.dialects.tt.types import CACHE_MODIFIERS, PTR, TRITON_TENSOR

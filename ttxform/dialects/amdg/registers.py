@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.encodings import (
-    BlockedEncoding,
-    DistributedEncoding,
-    layout_of,
-)
+from ttxform.dialects.encodings import BlockedEncoding, DistributedEncoding, layout_of
 from ttxform.dialects.tt.dots import SCALED_ELEMENT_TYPES
 from ttxform.dialects.tt.types import NUMBER_TENSOR, TRITON_TENSOR
 from ttxform.dialects.ttg.registers import verify_unpacking
@@ -17,14 +13,7 @@ from ttxform.ir.fields import tensor_operand, tensor_result, var_tensor_operand
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, ints_prop
 from ttxform.ir.traits import Elementwise, Pure, Rearranges, SameElementType, SameShape
-from ttxform.ir.types import (
-    FLOAT_TYPES,
-    TensorType,
-    bf16,
-    f16,
-    i8,
-    i64,
-)
+from ttxform.ir.types import FLOAT_TYPES, TensorType, bf16, f16, i8, i64
 from ttxform.linear import LinearLayout, bits_of
 from ttxform.linear.gf2 import Span
 from ttxform.linear.movement import stays_in_thread

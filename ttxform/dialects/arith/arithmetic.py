@@ -18,10 +18,7 @@ from ttxform.dialects.flags import (
     FastMathFlags,
     OverflowFlags,
 )
-from ttxform.ir.constraints import (
-    FLOAT_LIKE,
-    INT_OR_INDEX_LIKE,
-)
+from ttxform.ir.constraints import FLOAT_LIKE, INT_OR_INDEX_LIKE
 from ttxform.ir.effects import MaybeSpeculatable
 from ttxform.ir.fields import operand_def, result_def
 from ttxform.ir.op import Op

@@ -14,24 +14,12 @@ from ttxform.dialects.flags import (
     FastMathFlags,
     OverflowFlags,
 )
-from ttxform.ir.constraints import (
-    FLOAT,
-    FLOAT_LIKE,
-    INT,
-    INT_LIKE,
-    INT_OR_INDEX_LIKE,
-    any_of,
-    like,
-)
+from ttxform.ir.constraints import FLOAT, FLOAT_LIKE, INT, INT_LIKE, INT_OR_INDEX_LIKE, any_of, like
 from ttxform.ir.fields import operand_def, result_def
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop, opt_enum_prop, unit_prop
 from ttxform.ir.traits import Elementwise, Pure
-from ttxform.ir.types import (
-    bit_width,
-    element_type,
-    index,
-)
+from ttxform.ir.types import bit_width, element_type, index
 
 _NUMBER_LIKE = like(any_of(INT, FLOAT))
 _CAST_TYPES = "attr-dict `:` type($src) `to` type($result)"

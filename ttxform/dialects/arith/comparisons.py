@@ -8,26 +8,13 @@ from typing import TYPE_CHECKING
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.flags import (
-    FAST_MATH,
-    NO_FAST_MATH,
-    FastMathFlags,
-)
-from ttxform.ir.constraints import (
-    BOOL_LIKE,
-    FLOAT_LIKE,
-    INT_OR_INDEX_LIKE,
-)
+from ttxform.dialects.flags import FAST_MATH, NO_FAST_MATH, FastMathFlags
+from ttxform.ir.constraints import BOOL_LIKE, FLOAT_LIKE, INT_OR_INDEX_LIKE
 from ttxform.ir.fields import operand_def, result_def
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop, enum_prop, numbered
 from ttxform.ir.traits import Elementwise, Pure
-from ttxform.ir.types import (
-    TensorType,
-    i1,
-    i64,
-    with_element,
-)
+from ttxform.ir.types import TensorType, i1, i64, with_element
 
 if TYPE_CHECKING:
     from ttxform.ir.op_text import Reader, Writer

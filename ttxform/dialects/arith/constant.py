@@ -10,22 +10,14 @@ from xdsl.irdl import traits_def
 from xdsl.traits import HasFolder
 
 from ttxform.ir.constants import constant_type, number_attr, splat_raw
-from ttxform.ir.constraints import (
-    INT,
-)
+from ttxform.ir.constraints import INT
 from ttxform.ir.fields import result_def
 from ttxform.ir.floats import float_format
 from ttxform.ir.foreign import xdsl_attribute
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop
 from ttxform.ir.traits import ConstantLike, Pure
-from ttxform.ir.types import (
-    TensorType,
-    element_type,
-    i1,
-    is_float,
-    is_int,
-)
+from ttxform.ir.types import TensorType, element_type, i1, is_float, is_int
 
 if TYPE_CHECKING:
     from ttxform.ir.op_text import Reader, Writer

@@ -10,18 +10,8 @@ from xdsl.irdl import traits_def
 
 from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp
 from ttxform.dialects.tt.memory import LoadOp
-from ttxform.dialects.tt.types import (
-    TRITON_TENSOR,
-    PointerType,
-    TensorDescType,
-)
-from ttxform.ir.constraints import (
-    I32,
-    I64,
-    any_of,
-    exactly,
-    tensor_of,
-)
+from ttxform.dialects.tt.types import TRITON_TENSOR, PointerType, TensorDescType
+from ttxform.ir.constraints import I32, I64, any_of, exactly, tensor_of
 from ttxform.ir.effects import Effect, Effects
 from ttxform.ir.fields import (
     operand_def,
@@ -32,19 +22,9 @@ from ttxform.ir.fields import (
     var_operand_def,
 )
 from ttxform.ir.op import Op, require
-from ttxform.ir.properties import (
-    enum_prop,
-    numbered,
-)
-from ttxform.ir.traits import (
-    DescriptorAccess,
-    Pure,
-)
-from ttxform.ir.types import (
-    TensorType,
-    bit_width,
-    i16,
-)
+from ttxform.ir.properties import enum_prop, numbered
+from ttxform.ir.traits import DescriptorAccess, Pure
+from ttxform.ir.types import TensorType, bit_width, i16
 
 DESCRIPTOR_REDUCE_KINDS = numbered("add min max inc dec and or xor", start=1)
 _ROW_INDICES = tensor_of(any_of(exactly(i16), I32))

@@ -15,40 +15,13 @@ from ttxform.dialects.encodings import (
 )
 from ttxform.dialects.encodings.cga import cga_replicated_along
 from ttxform.dialects.scf import require_same_types
-from ttxform.dialects.tt.types import (
-    NUMBER_TENSOR,
-)
-from ttxform.ir.constraints import (
-    FLOAT,
-    any_of,
-    exactly,
-    tensor_of,
-)
-from ttxform.ir.fields import (
-    opt_operand_def,
-    tensor_operand,
-    tensor_result,
-)
+from ttxform.dialects.tt.types import NUMBER_TENSOR
+from ttxform.ir.constraints import FLOAT, any_of, exactly, tensor_of
+from ttxform.ir.fields import opt_operand_def, tensor_operand, tensor_result
 from ttxform.ir.op import Op, require
-from ttxform.ir.properties import (
-    bool_prop,
-    enum_prop,
-    int_prop,
-    numbered,
-)
-from ttxform.ir.traits import (
-    Dot,
-    Pure,
-)
-from ttxform.ir.types import (
-    bf16,
-    bit_width,
-    dims_of,
-    f16,
-    f32,
-    f64,
-    i8,
-)
+from ttxform.ir.properties import bool_prop, enum_prop, int_prop, numbered
+from ttxform.ir.traits import Dot, Pure
+from ttxform.ir.types import bf16, bit_width, dims_of, f16, f32, f64, i8
 
 INPUT_PRECISIONS = numbered("tf32 tf32x3 ieee bf16x3 bf16x6")
 SCALED_ELEMENT_TYPES = numbered("e4m3 e5m2 e2m3 e3m2 e2m1 bf16 fp16")

@@ -9,45 +9,14 @@ from xdsl.irdl import traits_def
 
 from ttxform.dialects.arith import SameTypeOp
 from ttxform.dialects.scf import require_same_types
-from ttxform.dialects.tt.types import (
-    PTR_LIKE,
-    TRITON_TYPE,
-    PointerType,
-)
-from ttxform.ir.constraints import (
-    FLOAT_LIKE,
-    I64,
-    INT_LIKE,
-    exactly,
-    like,
-)
+from ttxform.dialects.tt.types import PTR_LIKE, TRITON_TYPE, PointerType
+from ttxform.ir.constraints import FLOAT_LIKE, I64, INT_LIKE, exactly, like
 from ttxform.ir.effects import Effect, Effects, MaybeSpeculatable
-from ttxform.ir.fields import (
-    operand_def,
-    result_def,
-    var_operand_def,
-    var_result_def,
-)
+from ttxform.ir.fields import operand_def, result_def, var_operand_def, var_result_def
 from ttxform.ir.op import Op, require
-from ttxform.ir.properties import (
-    bool_prop,
-    enum_prop,
-    int_prop,
-    numbered,
-    opt_enum_prop,
-    str_prop,
-)
-from ttxform.ir.traits import (
-    Elementwise,
-    Pure,
-    SameShape,
-)
-from ttxform.ir.types import (
-    TensorType,
-    bit_width,
-    element_type,
-    f32,
-)
+from ttxform.ir.properties import bool_prop, enum_prop, int_prop, numbered, opt_enum_prop, str_prop
+from ttxform.ir.traits import Elementwise, Pure, SameShape
+from ttxform.ir.types import TensorType, bit_width, element_type, f32
 
 _CAST = "$src attr-dict `:` type($src) `->` type($result)"
 _BINARY = "$x `,` $y attr-dict `:` type($x)"

@@ -10,28 +10,12 @@ from xdsl.ir import Attribute, BlockArgument, Operation, Region
 from xdsl.irdl import traits_def
 from xdsl.traits import SymbolOpInterface
 
-from ttxform.ir.fields import (
-    region_def,
-    var_operand_def,
-    var_result_def,
-)
+from ttxform.ir.fields import region_def, var_operand_def, var_result_def
 from ttxform.ir.op import Op, require
-from ttxform.ir.properties import (
-    attr_prop,
-    opt_str_prop,
-    str_prop,
-    symbol_prop,
-)
+from ttxform.ir.properties import attr_prop, opt_str_prop, str_prop, symbol_prop
 from ttxform.ir.strings import bare_or_quoted
-from ttxform.ir.traits import (
-    IsolatedFromAbove,
-    IsTerminator,
-    Pure,
-    Within,
-)
-from ttxform.ir.types import (
-    FunctionType,
-)
+from ttxform.ir.traits import IsolatedFromAbove, IsTerminator, Pure, Within
+from ttxform.ir.types import FunctionType
 from ttxform.ir.values import types_of
 from ttxform.ir.walk import block_ops
 

@@ -8,42 +8,14 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
 
 from ttxform.dialects.tt.cache_hints import CACHE_HINTS, CacheHintedOp, verify_cache_policy
-from ttxform.dialects.tt.types import (
-    PTR_LIKE,
-    TRITON_TYPE,
-    block_type,
-    pointee_type,
-)
-from ttxform.ir.constraints import (
-    BOOL_LIKE,
-    I64,
-    INT_LIKE,
-)
+from ttxform.dialects.tt.types import PTR_LIKE, TRITON_TYPE, block_type, pointee_type
+from ttxform.ir.constraints import BOOL_LIKE, I64, INT_LIKE
 from ttxform.ir.effects import Effect, Effects
-from ttxform.ir.fields import (
-    operand_def,
-    opt_operand_def,
-    result_def,
-)
+from ttxform.ir.fields import operand_def, opt_operand_def, result_def
 from ttxform.ir.op import Op, require
-from ttxform.ir.properties import (
-    bool_prop,
-    enum_prop,
-    ints_prop,
-    numbered,
-    opt_enum_prop,
-    unit_prop,
-)
-from ttxform.ir.traits import (
-    Atomic,
-    SameEncoding,
-    SameShape,
-)
-from ttxform.ir.types import (
-    bit_width,
-    i1,
-    with_element,
-)
+from ttxform.ir.properties import bool_prop, enum_prop, ints_prop, numbered, opt_enum_prop, unit_prop
+from ttxform.ir.traits import Atomic, SameEncoding, SameShape
+from ttxform.ir.types import bit_width, i1, with_element
 
 MEMORY_SEMANTICS = numbered("relaxed acquire release acq_rel", start=1)
 MEMORY_SCOPES = numbered("gpu cta sys", start=1)

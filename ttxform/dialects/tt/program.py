@@ -4,30 +4,13 @@ from __future__ import annotations
 
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.tt.types import (
-    TRITON_TYPE,
-)
-from ttxform.ir.constraints import (
-    BOOL_LIKE,
-    I32,
-)
+from ttxform.dialects.tt.types import TRITON_TYPE
+from ttxform.ir.constraints import BOOL_LIKE, I32
 from ttxform.ir.effects import Effect, Effects
-from ttxform.ir.fields import (
-    operand_def,
-    result_def,
-    var_operand_def,
-)
+from ttxform.ir.fields import operand_def, result_def, var_operand_def
 from ttxform.ir.op import Op
-from ttxform.ir.properties import (
-    bool_prop,
-    enum_prop,
-    ints_prop,
-    numbered,
-    str_prop,
-)
-from ttxform.ir.traits import (
-    Pure,
-)
+from ttxform.ir.properties import bool_prop, enum_prop, ints_prop, numbered, str_prop
+from ttxform.ir.traits import Pure
 
 PROGRAM_AXES = numbered("x y z")
 

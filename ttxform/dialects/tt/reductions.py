@@ -11,14 +11,8 @@ from ttxform.dialects.arith import RoundingOp
 from ttxform.dialects.encodings import inference
 from ttxform.dialects.math import FmaOp
 from ttxform.dialects.tt.encoded import require_inferred_types, reshaped
-from ttxform.dialects.tt.types import (
-    INT_TENSOR,
-    TRITON_TENSOR,
-    TRITON_TYPE,
-)
-from ttxform.ir.constraints import (
-    BOOL_LIKE,
-)
+from ttxform.dialects.tt.types import INT_TENSOR, TRITON_TENSOR, TRITON_TYPE
+from ttxform.ir.constraints import BOOL_LIKE
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.fields import (
     opt_operand_def,
@@ -30,11 +24,7 @@ from ttxform.ir.fields import (
     var_tensor_operand,
 )
 from ttxform.ir.op import Op, require
-from ttxform.ir.properties import (
-    bool_prop,
-    int_prop,
-    unit_prop,
-)
+from ttxform.ir.properties import bool_prop, int_prop, unit_prop
 from ttxform.ir.traits import (
     IsTerminator,
     LayoutDependent,
@@ -47,10 +37,7 @@ from ttxform.ir.traits import (
     SingleBlock,
     Within,
 )
-from ttxform.ir.types import (
-    element_type,
-    i1,
-)
+from ttxform.ir.types import element_type, i1
 from ttxform.ir.values import types_of
 from ttxform.ir.walk import block_ops, nested_ops
 

@@ -8,27 +8,10 @@ from xdsl.ir import Attribute, TypeAttribute
 from xdsl.utils.exceptions import VerifyException
 
 from ttxform.ir.attribute import Interned
-from ttxform.ir.constraints import (
-    FLOAT,
-    INT,
-    Constraint,
-    any_of,
-    like,
-    tensor_of,
-)
+from ttxform.ir.constraints import FLOAT, INT, Constraint, any_of, like, tensor_of
 from ttxform.ir.op import require
-from ttxform.ir.properties import (
-    numbered,
-)
-from ttxform.ir.types import (
-    TensorType,
-    bit_width,
-    element_type,
-    int_type,
-    is_float,
-    is_int,
-    with_element,
-)
+from ttxform.ir.properties import numbered
+from ttxform.ir.types import TensorType, bit_width, element_type, int_type, is_float, is_int, with_element
 from ttxform.releases import Spelling
 
 if TYPE_CHECKING:

@@ -10,26 +10,11 @@ from xdsl.irdl import traits_def
 from ttxform.dialects.encodings import distributed_encoding, inference
 from ttxform.dialects.scf import require_same_types
 from ttxform.dialects.tt.encoded import layouts_of, require_inferred_types, reshaped
-from ttxform.dialects.tt.types import (
-    TRITON_TENSOR,
-    TRITON_TYPE,
-)
-from ttxform.ir.constraints import (
-    I32,
-    tensor_of,
-)
-from ttxform.ir.fields import (
-    operand_def,
-    result_def,
-    tensor_operand,
-    tensor_result,
-)
+from ttxform.dialects.tt.types import TRITON_TENSOR, TRITON_TYPE
+from ttxform.ir.constraints import I32, tensor_of
+from ttxform.ir.fields import operand_def, result_def, tensor_operand, tensor_result
 from ttxform.ir.op import Op, require
-from ttxform.ir.properties import (
-    int_prop,
-    ints_prop,
-    unit_prop,
-)
+from ttxform.ir.properties import int_prop, ints_prop, unit_prop
 from ttxform.ir.traits import (
     LayoutDependent,
     MovesElements,
@@ -40,11 +25,7 @@ from ttxform.ir.traits import (
     Spreads,
     View,
 )
-from ttxform.ir.types import (
-    TensorType,
-    dims_of,
-    element_type,
-)
+from ttxform.ir.types import TensorType, dims_of, element_type
 
 _UNARY = "$src attr-dict `:` type($src) `->` type($result)"
 

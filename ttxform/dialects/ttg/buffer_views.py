@@ -8,14 +8,9 @@ from typing import TYPE_CHECKING
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.encodings import (
-    SharedEncoding,
-    equivalent,
-)
+from ttxform.dialects.encodings import SharedEncoding, equivalent
 from ttxform.dialects.encodings.memory_inference import memdesc_reshape_result, memdesc_trans_result
-from ttxform.dialects.ttg.memdesc_checks import (
-    allocation_layout,
-)
+from ttxform.dialects.ttg.memdesc_checks import allocation_layout
 from ttxform.dialects.ttg.reinterpretation import verify_reinterpretation
 from ttxform.dialects.ttg.types import MemDescType
 from ttxform.ir.constants import IntArray, to_signed

@@ -31,12 +31,7 @@ from ttxform.ir.fields import (
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, opt_int_prop, str_prop, unit_prop
 from ttxform.ir.traits import Allocation, Atomic, DirectCopy
-from ttxform.ir.types import (
-    TensorType,
-    i1,
-    is_float,
-    is_int,
-)
+from ttxform.ir.types import TensorType, i1, is_float, is_int
 
 
 class LocalAllocOp(Op):

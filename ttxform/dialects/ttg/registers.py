@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.encodings import (
-    DistributedEncoding,
-    PartitionedSharedEncoding,
-    layout_of,
-)
+from ttxform.dialects.encodings import DistributedEncoding, PartitionedSharedEncoding, layout_of
 from ttxform.dialects.encodings.inference import fp4_to_fp_source
 from ttxform.dialects.tt.types import TRITON_TENSOR, TRITON_TYPE
 from ttxform.dialects.ttg.types import MEMDESC, MemDescType
@@ -18,12 +14,7 @@ from ttxform.ir.fields import tensor_operand, tensor_result, var_operand_def, va
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, int_prop, str_prop, unit_prop
 from ttxform.ir.traits import ConvertsLayout, LayoutDependent, Pure, SameElementType, SameShape
-from ttxform.ir.types import (
-    TensorType,
-    bf16,
-    f16,
-    i8,
-)
+from ttxform.ir.types import TensorType, bf16, f16, i8
 from ttxform.linear.movement import stays_in_warp
 
 _UNARY = "$src attr-dict `:` type($src) `->` type($result)"

@@ -7,10 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 
 from xdsl.ir import Attribute, Operation, TypeAttribute
 
-from ttxform.dialects.encodings import (
-    SHARED_MEMORY,
-    MemoryEncoding,
-)
+from ttxform.dialects.encodings import SHARED_MEMORY, MemoryEncoding
 from ttxform.dialects.history import may_lack
 from ttxform.dialects.ttg.memdesc_checks import verify_memdesc
 from ttxform.ir.attribute import Interned

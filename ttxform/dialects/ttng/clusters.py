@@ -6,13 +6,9 @@ from ttxform.dialects.threads import threads_of
 from ttxform.dialects.tt.functions import FuncOp
 from ttxform.dialects.tt.program import PROGRAM_AXES
 from ttxform.dialects.tt.types import TRITON_TENSOR
-from ttxform.dialects.ttg.memdesc_checks import (
-    is_plain_vector,
-)
+from ttxform.dialects.ttg.memdesc_checks import is_plain_vector
 from ttxform.dialects.ttg.types import MemDescType
-from ttxform.dialects.ttng.barrier_checks import (
-    verify_barrier_of_each_cta,
-)
+from ttxform.dialects.ttng.barrier_checks import verify_barrier_of_each_cta
 from ttxform.ir.concurrency import AsyncWork, Barrier, Rendezvous, StartsAsync
 from ttxform.ir.constraints import I1, I32, exactly
 from ttxform.ir.effects import Effect, Effects
@@ -20,11 +16,7 @@ from ttxform.ir.fields import operand_def, result_def, tensor_result, typed_oper
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop
 from ttxform.ir.traits import Pure
-from ttxform.ir.types import (
-    TensorType,
-    i64,
-    int_type,
-)
+from ttxform.ir.types import TensorType, i64, int_type
 from ttxform.ir.walk import enclosing
 
 _RESPONSE = exactly(int_type(128))

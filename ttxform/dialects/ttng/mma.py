@@ -25,9 +25,7 @@ from ttxform.dialects.tt.dots import (
 )
 from ttxform.dialects.tt.types import NUMBER_TENSOR
 from ttxform.dialects.ttg.types import MEMDESC, TENSOR_OR_MEMDESC, TOKEN, MemDescType
-from ttxform.dialects.ttng.barrier_checks import (
-    verify_barrier_of_each_cta,
-)
+from ttxform.dialects.ttng.barrier_checks import verify_barrier_of_each_cta
 from ttxform.dialects.ttng.tensor_memory import (
     TokenOrderedOp,
     compute_capability,
@@ -49,13 +47,7 @@ from ttxform.ir.fields import (
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, unit_prop
 from ttxform.ir.traits import TensorMemoryDot, WarpGroupDot
-from ttxform.ir.types import (
-    TensorType,
-    bit_width,
-    f16,
-    f32,
-    i32,
-)
+from ttxform.ir.types import TensorType, bit_width, f16, f32, i32
 from ttxform.ir.values import types_of
 
 if TYPE_CHECKING:

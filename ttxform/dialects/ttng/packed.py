@@ -2,10 +2,7 @@
 
 from xdsl.irdl import traits_def
 
-from ttxform.dialects.encodings import (
-    distributed_encoding,
-    layout_of,
-)
+from ttxform.dialects.encodings import distributed_encoding, layout_of
 from ttxform.dialects.encodings.inference import fp4_to_fp_result
 from ttxform.dialects.tt.types import NUMBER_TENSOR
 from ttxform.ir.constraints import FLOAT, tensor_of
@@ -13,10 +10,7 @@ from ttxform.ir.fields import tensor_result, var_tensor_operand
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import enum_prop, numbered
 from ttxform.ir.traits import Pure
-from ttxform.ir.types import (
-    TensorType,
-    i8,
-)
+from ttxform.ir.types import TensorType, i8
 from ttxform.linear import LinearLayout
 from ttxform.linear.movement import stays_in_thread
 

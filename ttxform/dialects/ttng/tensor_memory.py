@@ -42,11 +42,7 @@ from ttxform.ir.fields import (
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop, enum_prop, int_prop, numbered, opt_bool_prop
 from ttxform.ir.traits import Allocation
-from ttxform.ir.types import (
-    TensorType,
-    bit_width,
-    f32,
-)
+from ttxform.ir.types import TensorType, bit_width, f32
 from ttxform.releases import Release, Spelling
 
 if TYPE_CHECKING:

@@ -10,9 +10,7 @@ from ttxform.dialects.tt.types import CACHE_MODIFIERS, BlockDescriptorType
 from ttxform.ir.attribute import Interned, KeywordAttr
 from ttxform.ir.constants import FloatBits, splat_raw
 from ttxform.ir.op import require
-from ttxform.ir.types import (
-    f32,
-)
+from ttxform.ir.types import f32
 
 if TYPE_CHECKING:
     from ttxform.ir.attribute_reader import AttributeReader

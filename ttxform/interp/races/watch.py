@@ -20,9 +20,7 @@ from ttxform.interp.races.global_memory import Judge
 from ttxform.interp.races.race import Hazard, Race
 from ttxform.interp.table import RULES, Function
 from ttxform.ir.concurrency import AsyncWork, ForwardsOperands
-from ttxform.ir.traits import (
-    WarpGroupDot,
-)
+from ttxform.ir.traits import WarpGroupDot
 from ttxform.limits import MAX_REMEMBERED_ACCESSES
 
 # An access counts as this many elements at least, for its bookkeeping.

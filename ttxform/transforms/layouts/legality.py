@@ -10,10 +10,7 @@ from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.effects import Effect, effects_of, only_reads
-from ttxform.ir.traits import (
-    Elementwise,
-    LayoutDependent,
-)
+from ttxform.ir.traits import Elementwise, LayoutDependent
 from ttxform.transforms.layouts import rules
 from ttxform.transforms.layouts.problem import Fit
 from ttxform.transforms.layouts.rules import LayoutRule

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.constants import bool_attr
 from ttxform.ir.diagnostics import error_at
-from ttxform.ir.traits import (
-    TensorMemoryDot,
-)
+from ttxform.ir.traits import TensorMemoryDot
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.base import Pass
 

@@ -11,12 +11,7 @@ from ttxform.cost.coalescing import coalesce
 from ttxform.cost.conversion import WIDEST_ACCESS_BITS
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.dialects.encodings import (
-    BlockedEncoding,
-    DistributedEncoding,
-    distributed_encoding,
-    spread,
-)
+from ttxform.dialects.encodings import BlockedEncoding, DistributedEncoding, distributed_encoding, spread
 from ttxform.dialects.threads import threads_of
 from ttxform.ir.types import TensorType, bit_width, encoding_of
 from ttxform.ir.walk import find_all

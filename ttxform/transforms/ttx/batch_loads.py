@@ -22,9 +22,7 @@ from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import effects_of
-from ttxform.ir.traits import (
-    Dot,
-)
+from ttxform.ir.traits import Dot
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.rewrite.barriers import add_barrier, is_added_barrier
@@ -34,11 +32,7 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.estimates import load_registers
-from ttxform.transforms.ttx.lookahead import (
-    advanced,
-    compute,
-    loops_with_predictable_loads,
-)
+from ttxform.transforms.ttx.lookahead import advanced, compute, loops_with_predictable_loads
 from ttxform.transforms.ttx.overlap import disjoint, ends_before
 from ttxform.transforms.ttx.versions import all_of
 

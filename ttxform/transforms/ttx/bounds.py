@@ -18,11 +18,7 @@ from ttxform.analysis.ranges import Interval, RangeAnalysis, decide
 from ttxform.analysis.ranges.interval import BINARY_RULES, full
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import clone
-from ttxform.ir.traits import (
-    Rearranges,
-    Spreads,
-    producer_with,
-)
+from ttxform.ir.traits import Rearranges, Spreads, producer_with
 from ttxform.ir.types import TensorType, bit_width, element_type, i64, is_int
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.divisions import rounded_down

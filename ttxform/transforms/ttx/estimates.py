@@ -10,9 +10,7 @@ from ttxform.cost.conversion import WIDEST_ACCESS_BITS
 from ttxform.cost.registers import held_elements
 from ttxform.cost.work import INSTRUCTION, LOOP_TRIPS, element_price
 from ttxform.dialects import scf, tt
-from ttxform.ir.traits import (
-    Dot,
-)
+from ttxform.ir.traits import Dot
 from ttxform.ir.types import TensorType, dims_of
 from ttxform.ir.walk import ancestors
 

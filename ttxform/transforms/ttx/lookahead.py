@@ -8,10 +8,7 @@ from ttxform.analysis.induction import advances_alone, pure_inputs, slice_in
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
-from ttxform.ir.traits import (
-    ConvertsLayout,
-    producer_with,
-)
+from ttxform.ir.traits import ConvertsLayout, producer_with
 from ttxform.ir.walk import block_ops, find_all
 from ttxform.rewrite.rewriter import Rewriter
 

@@ -18,9 +18,7 @@ from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.intrinsics import AssumeOp
 from ttxform.ir.effects import Effect, MayPoll, effects_of
-from ttxform.ir.traits import (
-    Dot,
-)
+from ttxform.ir.traits import Dot
 from ttxform.ir.types import dims_of, encoding_of
 from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.canonical import canonicalize

@@ -20,11 +20,7 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 from ttxform.transforms.ttx.estimates import tile_bytes
 from ttxform.transforms.ttx.l2_prefetch import is_worth_prefetching, prefetch
-from ttxform.transforms.ttx.lookahead import (
-    advanced,
-    compute,
-    loops_with_predictable_loads,
-)
+from ttxform.transforms.ttx.lookahead import advanced, compute, loops_with_predictable_loads
 
 _BYTES_IN_FLIGHT = 13 << 18
 """About what keeps an H100's memory busy. A grid that asks for more in each iteration gains nothing."""

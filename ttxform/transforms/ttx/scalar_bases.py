@@ -6,10 +6,7 @@ from ttxform.analysis.induction import Recurrence, recurrence_of, slice_in, unsp
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.clone import ValueMap, clone
-from ttxform.ir.traits import (
-    Spreads,
-    producer_with,
-)
+from ttxform.ir.traits import Spreads, producer_with
 from ttxform.ir.types import TensorType, element_type
 from ttxform.ir.values import producer
 from ttxform.ir.walk import find_all

@@ -7,10 +7,7 @@ from xdsl.ir import BlockArgument, SSAValue
 from ttxform.analysis.graphs import inputs_first
 from ttxform.analysis.induction import pure_inputs
 from ttxform.dialects import arith, scf, tt
-from ttxform.ir.traits import (
-    Spreads,
-    producer_with,
-)
+from ttxform.ir.traits import Spreads, producer_with
 from ttxform.ir.types import TensorType
 from ttxform.ir.values import producer
 

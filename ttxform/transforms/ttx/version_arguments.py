@@ -19,10 +19,7 @@ from ttxform.analysis.induction import pure_inputs
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
-from ttxform.ir.traits import (
-    Spreads,
-    producer_with,
-)
+from ttxform.ir.traits import Spreads, producer_with
 from ttxform.ir.types import bit_width, is_int
 from ttxform.ir.values import producer, users
 from ttxform.ir.walk import find_all, nested_ops
@@ -34,12 +31,7 @@ from ttxform.transforms.ttx.early_returns import nest_early_returns
 from ttxform.transforms.ttx.estimates import requests, tensor_accesses, widest, width
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.tiles import moving_edges
-from ttxform.transforms.ttx.versions import (
-    add_fast_path,
-    all_of,
-    can_copy,
-    usual_block,
-)
+from ttxform.transforms.ttx.versions import add_fast_path, all_of, can_copy, usual_block
 
 Guesses = dict[SSAValue, int]
 """A scalar is a multiple of this number; where the number is 1, it is 1."""

@@ -21,12 +21,7 @@ from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS, divide_in_32_bits
 from ttxform.transforms.ttx.early_returns import nest_early_returns
 from ttxform.transforms.ttx.estimates import instructions, per_thread, repeats
 from ttxform.transforms.ttx.kernel_pass import KernelPass
-from ttxform.transforms.ttx.versions import (
-    add_fast_path,
-    all_of,
-    can_copy,
-    usual_block,
-)
+from ttxform.transforms.ttx.versions import add_fast_path, all_of, can_copy, usual_block
 
 _LARGEST = 2**31 - 1
 _MIN_SHARE = 0.2

@@ -27,13 +27,7 @@ from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 from ttxform.transforms.ttx.estimates import requests, tensor_accesses, width
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.tiles import Edge, edges, is_moving
-from ttxform.transforms.ttx.versions import (
-    add_fast_path,
-    all_of,
-    can_copy,
-    ops_under,
-    outlives_block,
-)
+from ttxform.transforms.ttx.versions import add_fast_path, all_of, can_copy, ops_under, outlives_block
 
 _MIN_SHARE = 0.2
 """Of the copied code's memory instructions that the copy has to save."""

@@ -12,9 +12,7 @@ from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import is_effect_free, is_hoistable
-from ttxform.ir.traits import (
-    ConstantLike,
-)
+from ttxform.ir.traits import ConstantLike
 from ttxform.ir.types import TensorType, i1
 from ttxform.ir.values import types_of, users
 from ttxform.ir.walk import block_ops, holder_in, nested_ops

@@ -12,9 +12,7 @@ from ttxform.dialects import arith, ttg
 from ttxform.dialects.encodings import SharedEncoding, layout_of
 from ttxform.dialects.encodings.memory_inference import memdesc_trans_result
 from ttxform.ir.control_flow import edges_from
-from ttxform.ir.traits import (
-    DirectCopy,
-)
+from ttxform.ir.traits import DirectCopy
 from ttxform.ir.types import bit_width
 from ttxform.ir.values import set_type, users
 from ttxform.ir.walk import nested_ops

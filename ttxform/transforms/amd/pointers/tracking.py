@@ -9,11 +9,7 @@ from ttxform.analysis.origins import defined_values
 from ttxform.dialects import arith, tt
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.control_flow import sources
-from ttxform.ir.traits import (
-    IsolatedFromAbove,
-    Rearranges,
-    producer_with,
-)
+from ttxform.ir.traits import IsolatedFromAbove, Rearranges, producer_with
 from ttxform.ir.types import TensorType
 from ttxform.ir.values import producer
 from ttxform.ir.walk import nested_ops
