@@ -43,7 +43,7 @@ class _LentReader(DialectReader):
         return self.text.startswith("loc(", self.parser.pos)
 
     def lend(self, read: Callable[[], T]) -> T:
-        parser = self.parser
+        parser: AttrParser = self.parser
         if len(aliases := parser.attribute_aliases) > self._seen_aliases:
             for name, value in list(aliases.items())[self._seen_aliases :]:
                 self.add_alias(name, own_attribute(value))

@@ -7,6 +7,7 @@ from xdsl.context import Context
 from xdsl.ir import Dialect, Operation, TypeAttribute
 
 from ttxform.dialects.registry import DIALECT_MODULES, USER_CLASSES, find_attribute, find_op, load_dialect
+from ttxform.ecosystem.twins import guard_twins
 from ttxform.errors import TtxformError
 from ttxform.ir.op import Op
 
@@ -26,6 +27,7 @@ def lazy_context() -> Context:
 
 def context() -> Context:
     """A new xDSL context with our dialects loaded, and those given to `register_dialect`."""
+    guard_twins()
     made = lazy_context()
     for name in DIALECT_MODULES:
         made.load_registered_dialect(name)
