@@ -186,7 +186,7 @@ def install(
     schedule_hint: str | None = None,
     force_buffer_ops: bool = False,
 ) -> Installation:
-    """From now on Triton compiles through ttxform, in this process and those that it starts.
+    """Makes Triton compile through ttxform, in this process and those that it starts.
 
     The result is a context manager, and has `uninstall()`. See docs/in-triton.md for the options.
     """

@@ -79,7 +79,7 @@ class TmaPlan:
 
     @property
     def nbytes(self) -> int:
-        """From the first element to the end of the last row's padding."""
+        """The bytes from the first element to the end of the last row's padding."""
         last_row = sum((extent - 1) * stride for extent, stride in zip(self.shape[:-1], self.strides))
         return (last_row + self.padded_shape[-1]) * self.bits // 8 if all(self.shape) else 0
 

@@ -21,7 +21,7 @@ EXCHANGES = (tt.CombiningOp, tt.GatherOp, tt.HistogramOp, ttg.ConvertLayoutOp)
 
 
 def distributed_layout(of: Attribute) -> LinearLayout | None:
-    """None for a scalar, and in TTIR."""
+    """The layout of a tensor; None for a scalar, and in TTIR."""
     laid_out = isinstance(of, TensorType) and isinstance(encoding_of(of), DistributedEncoding)
     return layout_of(of) if laid_out else None
 
@@ -46,7 +46,7 @@ def barriers_around(op: Operation) -> tuple[bool, bool]:
 
 
 def _shares_its_result(op: tt.AtomicOp) -> bool:
-    """One thread runs an atomic for all that hold the element, and hands them the old value."""
+    """Whether one thread runs the atomic for all that hold an element, and hands them the old value."""
     if is_unused(op) or not isinstance(op, (tt.AtomicRMWOp, tt.AtomicCASOp)):
         return False
     layout = distributed_layout(op.ptr.type)

@@ -65,7 +65,7 @@ class Dominance:
         self._parents: dict[Region, dict[Block, Block]] = {}
 
     def is_before(self, first: Operation, second: Operation) -> bool:
-        """For two ops of one block."""
+        """Whether `first` stands before `second`, in the same block."""
         positions = self._positions
         if (first not in positions or second not in positions) and first.parent:
             positions.update((op, index) for index, op in enumerate(block_ops(first.parent)))

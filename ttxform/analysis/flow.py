@@ -123,7 +123,7 @@ class ForwardAnalysis(Generic[Fact]):
         return edge.when is not None and self.truth(edge.op.operands[0], edge.op) == (not edge.when)
 
     def _run_regions(self, op: RegionFlowOp) -> None:
-        """An arm that is never taken is analysed too, but gives nothing to the results."""
+        """Runs regions to a fixpoint. An arm that is never taken gives nothing to the results."""
         edges = op.edges()
         skipped = [edge.target for edge in edges if edge.op is op and self._is_ruled_out(edge)]
         if isinstance(op, scf.ForOp):

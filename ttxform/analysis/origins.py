@@ -107,7 +107,7 @@ def is_kernel_argument(value: SSAValue) -> bool:
 
 
 def callers_first(functions: list[tt.FuncOp]) -> list[tt.FuncOp] | None:
-    """None if some function calls itself, directly or not."""
+    """Sorts functions before their callees; None if one calls itself, directly or not."""
     callers: dict[str, list[str]] = {function.sym_name: [] for function in functions}
     for function in functions:
         for call in find_all(function, tt.CallOp):

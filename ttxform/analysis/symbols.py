@@ -7,7 +7,7 @@ from xdsl.ir import Attribute, Operation
 
 
 def symbols_named_by(ops: Iterable[Operation]) -> list[str]:
-    """Once for each mention. Any attribute may name a symbol, not only the callee of a call."""
+    """The symbols that `ops` name, once for each mention, in any attribute and not only as callees."""
     pending: list[Attribute] = []
     for op in ops:
         pending += op.properties.values()

@@ -16,7 +16,7 @@ def _sees_other_programs(op: Operation) -> bool:
 
 
 def _spins_by_itself(op: Operation) -> bool:
-    """An op that is a whole polling loop, or assembly with a branch, which may be one."""
+    """Whether `op` is a whole polling loop, or assembly with a branch, which may be one."""
     if isinstance(op, tt.ElementwiseInlineAsmOp):
         return not op.pure and any(word.startswith(("bra", "s_cbranch")) for word in op.asm_string.split())
     return isinstance(op, tt.AtomicPollOp)

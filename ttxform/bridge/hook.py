@@ -116,7 +116,7 @@ def _cache_key(stock: Any, source: Any, backend: Any, *rest: Any, **named: Any) 
 
 
 def _cache_manager(stock: Any, digest: str) -> Any:
-    """Is called just after `_cache_key`."""
+    """Opens the cache entry of the compile that `_cache_key` has just seen, and wraps its backend."""
     compile, backend = vars(_thread).pop("keyed", (None, None))
     if compile is None:
         _entries.pop((threading.get_ident(), digest), None)
@@ -136,7 +136,7 @@ def _load_kernel(stock: Any, kernel: Any, *arguments: Any, **named: Any) -> None
 
 
 def _submit(stock: Any, mode: Any, key: str, run_compile: Any, *rest: Any, **named: Any) -> Any:
-    """An asynchronous compile takes its hook when it is asked for, not when a thread gets to it."""
+    """Binds an asynchronous compile to the hook of the moment when it is asked for, not when it runs."""
     hook = _current_hook()
     key = f"{key}-{hook.outer_key}" if hook else key
     return stock(mode, key, partial(_call_under, hook, run_compile), *rest, **named)
@@ -166,7 +166,7 @@ def _patch_triton() -> None:
 
 
 def _forget_compiled_kernels() -> None:
-    """Kernels held in memory were compiled the other way.
+    """Drops the kernels held in memory, which were compiled the other way.
 
     Each table is replaced, not emptied, because a compile that is under way will still add to it.
     """

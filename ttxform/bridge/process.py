@@ -89,7 +89,7 @@ def stop_workers() -> None:
 
 
 def _forget_workers() -> None:
-    """A forked child must not talk to its parent's workers."""
+    """Drops the workers after a fork: a child must not talk to its parent's."""
     global _lock
     _lock = threading.Lock()
     _idle.clear()

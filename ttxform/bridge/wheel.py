@@ -14,7 +14,7 @@ INSTALL_HINT = f"`pip install 'triton=={NEWEST}.*'` installs it, and needs no GP
 
 @cache
 def installed_version() -> str | None:
-    """From the package itself, because PyTorch ships it under other distribution names."""
+    """Reads Triton's version from its source, as PyTorch ships it under other distribution names."""
     spec = find_spec("triton")
     if spec is None or spec.origin is None:
         return None
@@ -25,7 +25,7 @@ def installed_version() -> str | None:
 
 
 def installed_release() -> Release | None:
-    """None if there is no Triton, or one of a release that is not supported."""
+    """The release of the installed Triton; None if there is none, or it is not supported."""
     try:
         return Release.parse(installed_version() or "")
     except TtxformError:
@@ -47,7 +47,7 @@ def require_triton(purpose: str) -> Release:
 
 
 def prefer_installed_release(module: ModuleOp) -> None:
-    """IR names no release. Where the installed one could have written the module, it is taken to have."""
+    """Takes a module to be of the installed release if that could have written it. IR names none."""
     release = installed_release()
     if release is not None and release.has(Span(module.oldest_release, module.release)):
         module.release = release

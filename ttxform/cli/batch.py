@@ -60,7 +60,7 @@ def _results(inputs: Sequence[Input], work: Work, jobs: int) -> Generator[_Done,
 
 
 def run_batch(inputs: Sequence[Input], work: Work, jobs: int | None) -> int:
-    """Output keeps the order of the inputs. The status is 1 if any of them failed."""
+    """Runs the inputs, and writes their output in order. The status is 1 if any of them failed."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 

@@ -22,7 +22,7 @@ class _ExecCommand(PassFlagsCommand):
 
 
 def _terminal_signals_the_child() -> bool:
-    """Ctrl-C goes to the terminal's whole foreground group; passing it on would interrupt twice."""
+    """Whether the child gets Ctrl-C from the terminal too. Passing it on would then interrupt twice."""
     try:
         with open("/dev/tty") as terminal:
             return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()

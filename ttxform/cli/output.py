@@ -16,7 +16,7 @@ _STREAM_FOLDERS = ("/dev", "/dev/fd", "/proc/self/fd")
 
 
 def echo(message: object, err: bool = False) -> None:
-    """For any message that may hold a user's text."""
+    """Prints a message that may hold a user's text."""
     click.echo(printable(str(message)), err=err)
 
 
@@ -32,7 +32,7 @@ def _inputs() -> set[tuple[int, int] | None]:
 
 
 def protect(paths: Iterable[str | Path]) -> None:
-    """The running command reads these files, so `write_file` must not replace them."""
+    """Keeps `write_file` from replacing these files, which the running command reads."""
     _inputs().update(filter(None, map(_identity, paths)))
 
 
@@ -57,7 +57,7 @@ def write_file(path: Path, content: str | bytes, may_replace: str | None = None)
 
 
 def _replace(path: Path, data: bytes) -> None:
-    """An existing file keeps its permissions and, as far as we may, its owner."""
+    """Replaces a file, which keeps its permissions and, as far as we may, its owner."""
     old = path.stat() if path.exists() else None
     if old and not (old.st_mode & 0o222 and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, "it is read-only")

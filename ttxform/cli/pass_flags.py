@@ -65,7 +65,7 @@ class PassFlagsCommand(click.Command):
 
 
 def reject_unknown_flags(passes: list[Step | str]) -> None:
-    """A flag that is no pass may be a mistyped option as well."""
+    """Fails on a flag that is no pass, and suggests options too: it may be a mistyped one."""
     from ttxform.pipeline.catalog import pass_names
 
     context, known = click.get_current_context(), pass_names()

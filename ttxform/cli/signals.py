@@ -20,7 +20,7 @@ def interrupt_on(*numbers: int) -> None:
 
 
 def catch_signals() -> None:
-    """Those that are ignored, as under `nohup`, stay so."""
+    """Handles the signals that end a command. Ignored ones, as under `nohup`, stay so."""
     wanted = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
     interrupt_on(*(number for number in wanted if signal.getsignal(number) != signal.SIG_IGN))
 

@@ -148,7 +148,7 @@ def _groups_by_type(fields: Sequence[ValueField], values: Sequence[SSAValue]) ->
 
 
 def restore_groups(op: Op) -> None:
-    """For the generic form of a release with other groups: the types tell which value is which."""
+    """Regroups the values of another release's generic form, whose types tell which is which."""
     spans = FIELD_SPANS.get(op.name, {})
     if "token" in spans and not op.results:
         op.set_result_types(op.infer_types() or ())

@@ -54,7 +54,7 @@ def threads_of(op: Operation) -> Threads:
 
 
 def target_of(op: Operation) -> Target | None:
-    """None where the module names no target, or one that we do not know."""
+    """The module's target; None where it names none, or one that we do not know."""
     from ttxform.targets import TargetError, parse_target
 
     name = inherited_attribute(op, TARGET)

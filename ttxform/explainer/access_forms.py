@@ -45,7 +45,7 @@ class TensorAccess:
 
 
 def access_of(op: Any) -> TensorAccess | None:
-    """None for other ops, and for accesses to one scalar."""
+    """Describes an access to a tensor of addresses; None for other ops, and for one scalar."""
     if isinstance(op, tt.PointerAccessOp):
         addresses, base, buffer = op.ptr, None, None
     elif isinstance(op, ttg.AsyncCopyGlobalToLocalOp):

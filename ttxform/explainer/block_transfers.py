@@ -53,7 +53,7 @@ def _tma_finding(verdicts: list[tma.Finding]) -> Finding:
 
 
 def block_io_findings(module: ModuleOp) -> list[Finding]:
-    """Intel's 2D block instructions: the verdicts of the pass that marks accesses for them, run on a copy."""
+    """Reports which accesses Intel's pass marks for 2D block instructions, by running it on a copy."""
     from ttxform.dialects.ttig import block_io_names
     from ttxform.transforms.intel.materialize_block_pointer import MaterializeBlockPointer
 

@@ -63,7 +63,7 @@ def _amd_causes(dot: tt.DotOp, target: Target) -> list[Cause]:
 
 
 def dot_obstacles(module: Operation, target: Target | None) -> Obstacles:
-    """Best asked before dots are rewritten, which widens their operands and splits off their scales."""
+    """What keeps each dot off the tensor cores. Ask before rewriting widens operands and splits scales."""
     if target is None:
         return {}
     found: Obstacles = {}

@@ -98,7 +98,7 @@ class _Page:
         )
 
     def source(self) -> str:
-        """Only the lines around those that the kernel comes from: a file may hold much else."""
+        """Shows the lines around those that the kernel comes from. A file may hold much else."""
         html: list[str] = []
         for file, index in self.files.items():
             html.append(f"<h4>{escape(file)}</h4>")

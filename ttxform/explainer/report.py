@@ -160,7 +160,7 @@ def _run_noting_changes(module: ModuleOp, steps: Sequence[Step], ordinary: set[s
 
 
 def _compare(report: Report, optimized: ModuleOp) -> None:
-    """Ops keep their locations, so these pair each finding with its optimized forms."""
+    """Notes on each finding what `-O` makes of it. Ops keep their locations, which pair the two."""
     better = (*access_findings(optimized, report.target), *conversion_findings(optimized))
     forms: dict[object, list[Finding]] = {}
     for finding in better:

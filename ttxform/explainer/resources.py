@@ -11,7 +11,7 @@ from ttxform.targets import Target
 
 
 def resource_figures(module: ModuleOp, target: Target | None) -> list[dict[str, Any]]:
-    """Empty where the target or a layout is not one that Triton's own back ends lower."""
+    """What each kernel takes of the GPU; empty for a target or layout that Triton does not lower."""
     with suppress(LayoutError):
         return [
             {

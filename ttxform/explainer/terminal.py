@@ -15,7 +15,7 @@ _COLOURS = {"unsafe": "bold red", "slow": "bold yellow", "note": "bold blue", "o
 
 
 def _plain(text: str, style: str = "") -> Text:
-    """Control characters could steer the terminal."""
+    """Blanks out control characters, which could steer the terminal."""
     return Text("".join(letter if letter.isprintable() else " " for letter in text), style)
 
 
@@ -68,7 +68,7 @@ def _summary(document: Document) -> RenderableType:
 
 
 def print_report(document: Document, console: Console, limit: int | None) -> None:
-    """With a `limit`, only that many findings, and none that is fine."""
+    """Prints the findings; with a `limit`, only that many, and none that is fine."""
     findings = document["findings"]
     shown = findings if limit is None else list(filter(needs_attention, findings))[:limit]
     console.print(_plain(heading(document), "bold underline"))

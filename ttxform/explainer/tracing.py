@@ -65,7 +65,7 @@ class Tracer:
         self._known: dict[Goal, list[Cause]] = {}
 
     def root_causes(self, start: Goal) -> list[Cause]:
-        """None if the goal holds, else at least one."""
+        """Why the goal fails: no cause if it holds, else at least one."""
         if start not in self._known:
             self._known[start] = [] if holds(start, self.axes) else self._search(start) or [_dead_end(start)]
         return self._known[start]

@@ -56,7 +56,7 @@ def value_name(value: SSAValue, otherwise: str = "a value") -> str:
 
 
 def tile(of: Any, element: Attribute | None = None) -> str:
-    """Such as "64x32 f16"."""
+    """Words a tensor type, as in "64x32 f16"."""
     dims = getattr(of, "dims", None) or dims_of(of)
     return f"{'x'.join(map(str, dims))} {element or getattr(of, 'element_type', of)}".strip()
 

@@ -19,7 +19,7 @@ def source_of(case: Case) -> ModuleOp:
 
 
 def transform(module: ModuleOp, case: Case, *observers: Observer) -> ModuleOp:
-    """In place. A pass that crashes is an error here, even one that the pipeline can do without."""
+    """Runs the pipeline in place. A crash is an error here, even of a pass that is optional."""
     steps, delegate = standard_pipeline("ttgir", case.config), TritonDelegate(save_reproducers=False)
     Build(steps, delegate, observers, strict=True).run(module, Origin(lambda: source_of(case)))
     return module

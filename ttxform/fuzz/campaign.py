@@ -82,7 +82,7 @@ class Campaign:
         return Report(seed, ruling, case.flags, case.kernel.text, case.kernel.launches[ruling.launch])
 
     def reports(self, seeds: range, jobs: int, seconds: float | None) -> Iterator[Report]:
-        """In the order in which they are done. When the time is up, those in progress are dropped."""
+        """Yields reports as they are done. When the time is up, cases in progress are dropped."""
         end = None if seconds is None else time.monotonic() + seconds
         with multiprocessing.get_context("fork").Pool(jobs) as pool:
             done = pool.imap_unordered(self.report, seeds)

@@ -36,7 +36,7 @@ class Case(NamedTuple):
 
 
 def case_for(seed: int, release: Release, gpu: Target | None = None) -> Case:
-    """For a `gpu`, it is always `-O`, and never a long kernel: those race, and their floats are not exact."""
+    """Makes a seed's case. For a `gpu` it has `-O` and no long kernel: those race, and round floats."""
     random = Random(f"case {seed}")
     [kind] = random.choices(list(_KINDS), list(_KINDS.values()))
     kind = "dense" if gpu and kind == "long" else kind

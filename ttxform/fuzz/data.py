@@ -306,7 +306,7 @@ def _gather(draft: Draft, scalar: str, shape: Shape) -> Val | None:
 
 @maker(3)
 def _dependent_load(draft: Draft, scalar: str, shape: Shape) -> Val:
-    """Through data, under a mask of data, or of what the kernel has stored."""
+    """Loads through addresses or under a mask that depend on data, or what the kernel has stored."""
     if draft.stores and draft.chance(0.3):
         return indices.load(draft, *indices.output_pointers(draft, scalar, shape, again=True), inf)
     offset = indices.Index(draft.with_constant("arith.andi", value(draft, "i32", shape), 63), 0, 63)

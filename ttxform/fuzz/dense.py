@@ -303,7 +303,7 @@ class _Writer:
         return x
 
     def _cancelling(self) -> Val:
-        """Two large numbers that cancel in each trip's sum, but not in a thread's sum over the trips."""
+        """Makes two large numbers that cancel in a trip's sum, but not in a thread's sum over trips."""
         draft, ints, tile, scalar = self.draft, self.ints, self.tile, self.scalar
         lanes, shape = tile.lanes(), tile.shape
         if len(shape) == 2:
@@ -340,7 +340,7 @@ class _Writer:
     # Control flow
 
     def _region_body(self, body: Callable[[], None], keeps_value: bool = False) -> None:
-        """What the body leaves unused is stored before its end."""
+        """Fills a region, and stores what it leaves unused before its end."""
         outer, pending = (self.value, self.stored, self.results), self.hazards.pending
         self.stored, self.results, self.depth = self.value, [], self.depth + 1
         body()

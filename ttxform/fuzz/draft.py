@@ -154,7 +154,7 @@ class Draft:
         return self.emit(f"arith.{op} {x} : {x.type} to TYPE", scalar, x.shape, bound)
 
     def convert(self, x: Val, scalar: str) -> Val:
-        """To any other number type. A float that becomes an integer must fit it."""
+        """Converts to any other number type. A float that becomes an integer must fit it."""
         if x.scalar == scalar:
             return x
         widens = BITS[x.scalar] < BITS[scalar]

@@ -104,7 +104,7 @@ def _answer(answer: Any) -> None:
 
 
 def serve() -> None:
-    """The first answer is the compute capability. After an error, which is a string, the process ends."""
+    """Answers requests, first with the compute capability. An error is a string, and ends the process."""
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         driver = _Driver(*map(int, sys.argv[1:]))

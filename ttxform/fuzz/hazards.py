@@ -40,13 +40,13 @@ class Hazards:
         self.history.append(None)
 
     def threaten_next_trip(self, start: int) -> bool:
-        """At the end of a loop's body, which began at that place in the history."""
+        """Whether the loop body that began at that place in the history races with its next trip."""
         body = [*self.history[start:], None]
         opening = [access for access in body[: body.index(None)] if access]
         return any(late.races_with(early, same_trip=False) for late in self.pending for early in opening)
 
     def leave_region(self, before: list[Touch]) -> None:
-        """It may not have run, and the rows that a loop's counter named may be any."""
+        """Joins the accesses from before a region, which may not have run, and forgets its counter's rows."""
         self.pending = [
             *before,
             *(a._replace(row=None) if isinstance(a.row, str) else a for a in self.pending),

@@ -170,7 +170,7 @@ def _pointers(draft: Draft, buffer: str, scalar: str, terms: list[Val], shape: S
 
 
 def _axis_order(draft: Draft, shape: Shape) -> list[int]:
-    """Fastest first."""
+    """The dimensions, fastest first."""
     return list(range(len(shape)))[:: -1 if draft.chance(0.8) else 1]
 
 
@@ -233,7 +233,7 @@ def load(draft: Draft, pointers: Val, mask: Val | None, bound: float) -> Val:
 
 
 def load_block(draft: Draft, scalar: str, shape: Shape, bound: float) -> Val:
-    """Through a descriptor of rank 2 whose edges may cut the block."""
+    """Loads through a descriptor of rank 2 whose edges may cut the block."""
     draft.buffers[f"in_{scalar}"] = scalar
     draft.described.append(f"in_{scalar}")
     rows, pitch = draft.with_constant("arith.addi", Val("%n", "i32", ()), 1), draft.constant(64, "i64")

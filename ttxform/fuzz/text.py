@@ -42,7 +42,7 @@ def _alone(op: Operation, module: ModuleOp) -> ModuleOp:
 
 
 def _small_texts(text: str) -> list[str]:
-    """A long text is cut into single ops: those are read fast, and more of the damage lands in an op."""
+    """Cuts a long text into single ops: those are read fast, and more of the damage lands in an op."""
     module = parse_module(text, allow_unregistered=True)
     if len(text) <= _LONGEST_SEED:
         return [text]

@@ -101,7 +101,7 @@ def pick_dump(source: Source, choice: str) -> Source:
 
 
 def single_module(source: Source) -> Source:
-    """Text that was pasted from a log is taken as it is meant; a whole log needs a choice."""
+    """Takes the module out of text that was pasted from a log. A whole log needs a choice."""
     count = len(find_dumps(source)) if "IR Dump" in source.text else 0
     if count > 1:
         notes = [f"`ttxform dumps` lists them; name one as {source.name}@NUMBER or {source.name}@PASS"]

@@ -170,14 +170,14 @@ class Baseline:
         return None
 
     def _fails_with_triton(self, trial: Trial, like: tt.FuncOp, reference: Reference | None) -> bool:
-        """A kernel that Triton's pipeliner breaks when it is called in place was not written for that."""
+        """Whether Triton's build fails too. If its pipeliner breaks a call in place, none was meant."""
         if self.launch or not trial.launch.is_in_place or has_layouts(self._module):
             return False
         built = next(laid_out(self._module, like, reference), None)
         return built is not None and self._repeat(trial, built, None).verdict is Verdict.DIFFERENT
 
     def _is_within_noise(self, trial: Trial, name: str, outcome: Outcome) -> bool:
-        """On random data a recurrence may blow up, and then any reassociation shows."""
+        """Whether another rounding moves the original as far. On random data a recurrence may blow up."""
         options = replace(trial.options, sum_rounding="toward_zero")
         try:
             perturbed = execute(self._original[name], trial.launch, options, trial.expected.programs)

@@ -65,7 +65,7 @@ def check_claims(
 
 
 def check_vectors(machine: Machine, addresses: Value, mask: Value, dim: int, width: int, size: int) -> None:
-    """Each aligned run of `width` along `dim` must be one aligned piece of memory, under one mask bit."""
+    """Checks that each aligned run of `width` along `dim` is one aligned vector, under one mask bit."""
     if width <= 1 or addresses.shape[dim] % width or not machine.options.check_claims:
         return
     claim = f"is compiled to move {width} elements at once"
@@ -84,7 +84,7 @@ def check_vectors(machine: Machine, addresses: Value, mask: Value, dim: int, wid
 
 
 def checking_constancy(machine: Machine, op: Operation, function: Function) -> Function:
-    """Lowering computes an op once for each run in a thread that it takes for constant.
+    """Checks the runs that lowering takes for constant, and so computes only once in a thread.
 
     Only divisions and comparisons are taken for more constant than their operands are.
     """

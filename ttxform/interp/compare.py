@@ -50,7 +50,7 @@ def _is_only_stored(op: Operation) -> bool:
 
 
 def stored_dtype(buffer: Buffer) -> DType:
-    """Floats that were stored through a cast pointer are still compared as floats."""
+    """The type to compare a buffer as. Floats stored through a cast pointer still count as floats."""
     only, *others = buffer.stored_as or [buffer.spec.dtype]
     return only if is_float(only) and not others else buffer.spec.dtype
 

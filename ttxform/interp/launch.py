@@ -59,7 +59,7 @@ class Launch:
     is_edge_case: bool = False
 
     def with_floats(self, fill: Random) -> "Launch":
-        """Itself, if no buffer has other random floats."""
+        """The launch with these random floats; itself, if no buffer has others."""
         changed = [isinstance(b.fill, Random) and is_float(b.dtype) and b.fill != fill for b in self.buffers]
         buffers = [replace(b, fill=fill) if changes else b for b, changes in zip(self.buffers, changed)]
         return replace(self, buffers=buffers) if any(changed) else self
@@ -86,7 +86,7 @@ class Launch:
 
 
 def parameter_names(function: tt.FuncOp) -> list[str]:
-    """As in the Python source, or else in the IR text. No two are alike."""
+    """Distinct names for the parameters, as in the Python source or else in the IR text."""
     names: list[str] = []
     source = getattr(module_of(function), "source", None)
     start = function.text_offset

@@ -58,7 +58,7 @@ class BufferSpec:
 
 @lru_cache(maxsize=64)
 def _page_pool(fill: Random, dtype: DType) -> Value:
-    """Row i is a page of random elements that starts at the i-th of them."""
+    """A table whose row i is a page of random elements that starts at the i-th of them."""
     drawn = fill.draw(dtype, _POOL_SIZE + PAGE).view(np.uint8)
     return sliding_window_view(drawn, PAGE)[:: dtype.itemsize]
 

@@ -33,7 +33,7 @@ class Trial(NamedTuple):
 
     @property
     def depends_on_order(self) -> bool:
-        """The kernel's result changes with an order that the IR leaves open, so nothing is reordered."""
+        """Whether the result changes with an order that the IR leaves open. Then nothing is reordered."""
         return not self.options.reorder
 
 
@@ -80,7 +80,7 @@ def grouped_trials(kernel: tt.FuncOp, trials: Sequence[Trial], size: int, widen:
 
 
 def _race(kernel: tt.FuncOp, launch: Launch, options: Options, together: Outcome) -> bool:
-    """Programs do where a made-up stride is shorter than the tile, or the grid longer than the data."""
+    """Whether programs race, as where a made-up stride is under the tile, or the grid too long."""
     backwards = execute(kernel, launch, options, together.programs[::-1])
     if compare(together, backwards, working_precision(module_of(kernel))).difference is not None:
         return True

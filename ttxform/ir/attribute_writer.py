@@ -24,13 +24,13 @@ class AttributeWriter:
         return self.spell(attribute)
 
     def refuse(self, what: str) -> None:
-        """Called for what `release` has no spelling for. Messages show it all the same."""
+        """Rejects what `release` has no spelling for. Messages show it all the same."""
 
     def nested_location(self, location: Attribute) -> str:
         return location.write(self) if isinstance(location, Location) else "unknown"
 
     def stripped(self, attribute: Attribute) -> str:
-        """Without the dialect and name, for places where the syntax implies them."""
+        """Spells an attribute without its dialect and name, for places where the syntax implies them."""
         text = self.attribute(attribute)
         return text[text.index("<") :] if "<" in text else text
 
@@ -79,7 +79,7 @@ class AttributeWriter:
                 return attribute.name if is_float(attribute) else str(attribute)
 
     def _array_element(self, element: Attribute) -> str:
-        """Inside an array, numbers of the default types go without their type."""
+        """Spells an element of an array, where numbers of the default types go without their type."""
         if isinstance(element, builtin.IntegerAttr) and element.type == i64:
             return str(element.value.data)
         if isinstance(element, FloatBits) and element.type == f64:

@@ -122,7 +122,7 @@ def is_effect_free(op: Operation) -> bool:
 
 
 def is_pointwise(op: Operation) -> bool:
-    """Each result element follows from the operands' at its place alone. Packed assembly sees several."""
+    """Whether each result element needs only the operands' at its place. Packed assembly sees more."""
     return op.has_trait(Elementwise) and is_effect_free(op) and getattr(op, "packed_element", 1) == 1
 
 

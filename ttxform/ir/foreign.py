@@ -36,7 +36,7 @@ def adopt_parts(op: Operation) -> None:
 
 
 def settle(op: Operation) -> None:
-    """For an op that is not ours: what it declares takes xDSL's form, and all else ours."""
+    """Converts a foreign op's attributes: what it declares to xDSL's form, and all else to ours."""
     adopt_parts(op)
     declared = op.get_irdl_definition().attributes if isinstance(op, IRDLOperation) else ()
     op.properties = {name: xdsl_attribute(given) for name, given in op.properties.items()}

@@ -350,7 +350,7 @@ class Op(IRDLOperation, metaclass=_OpClass):
         super().verify(verify_nested_ops)
 
     def is_structurally_equivalent(self, other: Any, context: Any = None) -> bool:
-        """xDSL's ignores result types, so that its CSE would merge branches that differ only in those."""
+        """Also compares result types, without which xDSL's CSE would merge different branches."""
         alike = isinstance(other, Operation) and self.result_types == other.result_types
         return alike and super().is_structurally_equivalent(other, context)
 
@@ -372,6 +372,6 @@ def _as_group(given: Any) -> list[SSAValue]:
 
 
 def require(condition: object, message: str) -> None:
-    """For verifiers. The message continues the op's name: "needs a tensor of rank 2"."""
+    """Fails a verifier with a message that continues the op's name: "needs a tensor of rank 2"."""
     if not condition:
         raise VerifyException(message)

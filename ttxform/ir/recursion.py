@@ -10,6 +10,6 @@ FRAMES_PER_LOCATION = 10
 
 
 def make_room(frames: int) -> None:
-    """The limit is never lowered again, as the IR lives on, perhaps in another thread."""
+    """Raises the recursion limit for good, as the IR lives on, perhaps in another thread."""
     if frames > _FRAMES_AT_HAND and sys.getrecursionlimit() < (needed := _DEFAULT_LIMIT + 2 * frames):
         sys.setrecursionlimit(needed)

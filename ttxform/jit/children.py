@@ -32,13 +32,13 @@ def _torch_option(module: str, name: str) -> Any:
 
 
 def _set_torch_option(module: str, name: str, value: object) -> None:
-    """Torch reads its variables when it is imported; after that the option itself must be set."""
+    """Sets an option of Torch if that is loaded. It reads its variables only on import."""
     if module in sys.modules:
         setattr(sys.modules[module], name, value)
 
 
 def _restart_inductor() -> None:
-    """Running workers, and kernels held in memory, were made the other way."""
+    """Drops Inductor's workers and the kernels held in memory, which were made the other way."""
     if stop_workers := _torch_option("torch._inductor.async_compile", "shutdown_compile_workers"):
         stop_workers()
         sys.modules["torch._inductor.utils"].clear_caches()
@@ -53,7 +53,7 @@ def _restart_inductor() -> None:
 
 
 def reach_children(undo: ExitStack, settings: Settings, key: str, portable: bool) -> None:
-    """Passes that are not `portable` exist in this process only, so Inductor must compile here."""
+    """Installs in child processes. Passes that are not `portable` make Inductor compile here instead."""
     undo.callback(_restart_inductor)
     tag = _torch_option("torch.compiler.config", "cache_key_tag") or os.environ.get(_CACHE_TAG, "")
     variables = child_environment(settings, key)

@@ -39,7 +39,7 @@ class _Opaque(Exception):
 
 
 def fingerprint(root: object) -> str | None:
-    """Equal for objects that behave alike, in any process. None if that cannot be known."""
+    """A digest that is equal for objects that behave alike, in any process; None if that is unknown."""
     digest = hashlib.sha256(sys.version.encode())
     # Holds each object, so that its id is not used again.
     seen: dict[int, tuple[int, object]] = {}

@@ -53,7 +53,7 @@ class Recipe:
 
     @property
     def runs_stock_stages(self) -> bool:
-        """Triton's stages run as they are. To reach between two of their passes they must be rebuilt."""
+        """Whether Triton's stages run as they are. To reach between two passes they must be rebuilt."""
         untouched = not (self.settings.disable or self.settings.amd) and all(
             place.anchor in STAGES for place in self.added
         )

@@ -76,7 +76,7 @@ class Compile:
         self.stages.reporter.report(kernel, from_cache)
 
     def keep_from_caches(self, variant: str) -> None:
-        """The result is not what the key stands for, and the fault that made it so may pass.
+        """Marks the result as not what its key stands for, as the fault that made it so may pass.
 
         Results with one key and one `variant` must be equal. Call this before the stage returns.
         """

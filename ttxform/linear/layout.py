@@ -67,7 +67,7 @@ class LinearLayout:
 
     @staticmethod
     def from_bases(shape: Sequence[int], **bases: Iterable[Sequence[int]]) -> LinearLayout:
-        """From coordinates. One that reaches past its extent wraps, so a single bit becomes zero."""
+        """Builds a layout from coordinates. One past its extent wraps, so a single bit becomes zero."""
         fields = list(zip(shape, _shifts(tuple(shape))))
 
         def flatten(basis: Sequence[int]) -> int:
@@ -147,7 +147,7 @@ class LinearLayout:
 
     @cached_property
     def span(self) -> Span:
-        """Of all bases. `span.solve(index)` packs the inputs into one integer, first input lowest."""
+        """The span of all bases. `span.solve(index)` packs the inputs into one integer, the first lowest."""
         return Span(basis for bases in self.columns.values() for basis in bases)
 
     @property
@@ -156,7 +156,7 @@ class LinearLayout:
 
     @cached_property
     def is_one_hot(self) -> bool:
-        """Every non-zero basis is a single bit, and no bit occurs twice."""
+        """Whether every non-zero basis is a single bit, and no bit occurs twice."""
         moving = [basis for bases in self.columns.values() for basis in bases if basis]
         return all(map(is_power_of_two, moving)) and len(set(moving)) == len(moving)
 
@@ -196,21 +196,21 @@ class LinearLayout:
     # New layouts from old
 
     def with_columns(self, **columns: Iterable[int]) -> LinearLayout:
-        """With the bases of some inputs replaced, given as row-major indices."""
+        """Replaces the bases of some inputs, given as row-major indices."""
         return LinearLayout(self.shape, self.columns | {name: tuple(new) for name, new in columns.items()})
 
     def map(self, shape: Sequence[int], move: Callable[[Basis], Sequence[int]]) -> LinearLayout:
-        """With `move` applied to the coordinates of every basis."""
+        """Applies `move` to the coordinates of every basis."""
         return LinearLayout.from_bases(shape, **{name: map(move, self.bases(name)) for name in self.columns})
 
     def reshape(self, shape: Sequence[int]) -> LinearLayout:
-        """Every element keeps its row-major index."""
+        """The layout on another shape in which every element keeps its row-major index."""
         if prod(shape) != prod(self.shape):
             raise LayoutError(f"cannot reshape {list(self.shape)} to {list(shape)}")
         return LinearLayout(tuple(shape), self.columns)
 
     def transpose(self, order: Sequence[int]) -> LinearLayout:
-        """Dimension i of the result is dimension `order[i]`."""
+        """The layout whose dimension i is dimension `order[i]` of this one."""
         return self.map([self.shape[d] for d in order], lambda basis: [basis[d] for d in order])
 
     def without_dim(self, dim: int) -> LinearLayout:

@@ -5,19 +5,19 @@ from ttxform.linear.layout import LinearLayout
 
 
 def stays_in_thread(source: LinearLayout, result: LinearLayout) -> bool:
-    """Every thread keeps its elements, and at most renumbers its registers."""
+    """Whether every thread keeps its elements, and at most renumbers its registers."""
     return source.lane == result.lane and source.warp == result.warp and source.block == result.block
 
 
 def stays_in_warp(source: LinearLayout, result: LinearLayout) -> bool:
-    """Every warp already holds the elements that it needs."""
+    """Whether every warp already holds the elements that it needs."""
     if source.block != result.block or len(source.warp) != len(result.warp):
         return False
     return all(old == new or (not old and new in source.lane) for old, new in zip(source.warp, result.warp))
 
 
 def stays_in_cta(source: LinearLayout, result: LinearLayout) -> bool:
-    """Every CTA already holds the elements that it needs."""
+    """Whether every CTA already holds the elements that it needs."""
     if source.block == result.block:
         return True
     held = Span(source.register + source.lane + source.warp)

@@ -16,5 +16,5 @@ def padded_offset(offset: int, padding: Sequence[tuple[int, int]]) -> int:
 
 
 def padded_size(elements: int, padding: Sequence[tuple[int, int]]) -> int:
-    """No pad follows the last element."""
+    """The elements with their pads. No pad follows the last element."""
     return padded_offset(elements - 1, padding) + 1

@@ -78,7 +78,7 @@ class Build:
         return Runner(steps, self.delegate, self.observers, self.verify_each or verify_each, self.timings)
 
     def _recover(self, module: ModuleOp, read: Callable[[], ModuleOp], crash: PassCrash) -> None:
-        """Each round leaves out a pass, or finds the one that left invalid IR."""
+        """Builds again in rounds, each of which leaves out a pass or finds the one that left invalid IR."""
         notices: list[str] = []
         while True:
             if crash.step is not None and (self.strict or not crash.step.stage):

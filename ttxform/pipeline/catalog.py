@@ -34,7 +34,7 @@ def pass_class(name: str) -> type[ModulePass]:
 
 
 def option_key(spelling: str) -> str:
-    """Triton spells options as `num-stages`, `num_stages` and `kPack`; all three styles match."""
+    """Normalizes an option's name. Triton spells them as `num-stages`, `num_stages` and `kPack`."""
     key = spelling.replace("-", "").replace("_", "").lower()
     return _OLDER_OPTIONS.get(key, key)
 

@@ -17,7 +17,7 @@ def without_optimizations(steps: Sequence[Step]) -> list[Step]:
 
 
 def without_crashed(steps: Sequence[Step], crashed: Step) -> list[Step] | None:
-    """A pass that the pipeline needs may yet cope with the kernel as it is without `-O`. Else None."""
+    """The steps to try after a crash, or None. A needed pass may yet cope without `-O`."""
     if not crashed.optional:
         plain = without_optimizations(steps)
         return plain if len(plain) < len(steps) else None

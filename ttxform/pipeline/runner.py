@@ -37,7 +37,7 @@ class Delegate(Protocol):
     """Runs the passes that are not native. The bridge provides one."""
 
     def release(self) -> Release | None:
-        """Of the Triton that is installed, if one is."""
+        """The release of the Triton that is installed, if one is."""
         ...
 
     def check(self, step: Step) -> None: ...
@@ -70,7 +70,7 @@ class Runner:
     """What ran, where, and for how many seconds."""
 
     def __post_init__(self) -> None:
-        """Unknown passes and options are reported before any input is read."""
+        """Reports unknown passes and options before any input is read."""
         self._passes: list[tuple[Step, ModulePass | None]] = []
         for step in self.steps:
             if runs_in_triton(step):

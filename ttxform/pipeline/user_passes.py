@@ -68,7 +68,7 @@ def _pattern_pass(patterns: list[RewritePattern], module: ModuleType, default_na
 
 
 def _register_module(module: ModuleType, default_name: str) -> list[str]:
-    """Its dialects, and the passes that it defines, or else one pass of all its patterns."""
+    """Registers a module's dialects and its passes, or else one pass of all its patterns."""
     from ttxform.ecosystem.contexts import register_dialects_of
 
     has_dialects = register_dialects_of(module)

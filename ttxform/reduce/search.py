@@ -23,7 +23,7 @@ def count_ops(module: ModuleOp) -> int:
 
 
 def _weight(module: ModuleOp) -> tuple[int, ...]:
-    """Every kept candidate is lighter than the last, so the search ends."""
+    """The size of a candidate. Each one that is kept is lighter than the last, so the search ends."""
     ops = nested_ops(module)
     calls = sum(isinstance(op, tt.CallOp) for op in ops)
     work = sum(1 if op.has_trait(ConstantLike) else 4 if isinstance(op, _HEAVY) else 2 for op in ops)

@@ -25,7 +25,7 @@ class BlockAddresses:
         return self._add(arith.ExtSIOp(value, type=wide))
 
     def coordinates(self, corner: Sequence[SSAValue]) -> list[SSAValue]:
-        """Given i64 indices. Any more than the block has dimensions are leading ones of extent 1."""
+        """The coordinates of the block at i64 indices. Extra indices are for leading extents of 1."""
         dropped = len(corner) - self._data.rank
         unit = self._data.with_dims((1,) * self._data.rank)
         return [

@@ -22,7 +22,7 @@ def _is_straight(body: Region) -> bool:
 
 
 def fits_at(callee: tt.FuncOp, call: tt.CallOp) -> bool:
-    """A callee with early returns has several blocks, which loops and branches cannot hold."""
+    """Whether the callee's blocks can stand at the call. Loops and branches hold only one."""
     holder = cast(Operation, call.parent_op())
     if _is_straight(callee.body):
         return True
@@ -30,7 +30,7 @@ def fits_at(callee: tt.FuncOp, call: tt.CallOp) -> bool:
 
 
 def inline_call(call: tt.CallOp, callee: tt.FuncOp, consume: bool = False) -> None:
-    """With `consume`, the callee's own body is moved, and it is left without one."""
+    """Puts the callee's body in place of the call. With `consume` it is moved, not copied."""
     body = Region() if consume else clone_region(callee.body, {})
     if consume:
         callee.body.move_blocks(body)

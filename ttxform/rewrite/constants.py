@@ -16,7 +16,7 @@ from ttxform.ir.traits import IsolatedFromAbove
 
 
 def constant_key(constant: Any, of: Attribute) -> Hashable:
-    """Equal for equal constants, and quicker to hash than xDSL's integers and their types."""
+    """A key that is equal for equal constants, and quicker to hash than xDSL's integers and types."""
     if type(constant) is IntegerAttr:
         return constant.value.data, getattr(of, "bitwidth", None)
     return constant if hasattr(constant, "type") else of

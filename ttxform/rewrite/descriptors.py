@@ -155,7 +155,7 @@ def _round_if_asked(
 
 
 def _round_to_tf32(rewriter: Rewriter, floats: SSAValue, data: TensorType) -> SSAValue:
-    """To nearest even on the upper 19 bits. Infinities and NaNs stay as they are."""
+    """Rounds to nearest even on the upper 19 bits. Infinities and NaNs stay as they are."""
     add, words = rewriter.add, data.with_element(i32)
     bits = add(tt.BitcastOp(floats, type=words))
     exponent = rewriter.constant(words, 0x7F800000)

@@ -74,7 +74,7 @@ def fit_layouts(module: Operation) -> None:
 
 
 def fit_older_reshapes(module: Operation) -> None:
-    """For 3.9, which no longer counts the surplus registers that such a reshape kept."""
+    """Refits older reshapes for 3.9, which no longer counts the surplus registers that they kept."""
     for op in find_all(module, tt.ReshapeOp):
         source, result = op.src.type, op.result.type
         if op.allow_reorder or not isinstance(source.encoding, DistributedEncoding):

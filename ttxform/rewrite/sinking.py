@@ -8,7 +8,7 @@ from ttxform.rewrite.rewriter import Rewriter
 
 
 def sink_conversions_past_deallocs(block: Block, rewriter: Rewriter) -> None:
-    """The scratch memory of a conversion can then reuse the freed buffer."""
+    """Moves conversions below deallocations, so that their scratch memory can reuse the freed buffer."""
     last_dealloc: Operation | None = None
     waiting: dict[Operation, Operation | None] = {}
     moves: list[tuple[Operation, Operation]] = []

@@ -193,7 +193,7 @@ class _Compiler:
 
 
 def _infer_results(op: Op, reader: Reader, start: int) -> Sequence[Any]:
-    """Inference runs before the verifier, so what it relies on is checked first."""
+    """Infers the result types, after checking what that relies on: the verifier has not run yet."""
     for field, group in zip(op.operand_fields, op.operand_groups()):
         for value in group:
             if value.type is None:

@@ -36,7 +36,7 @@ def _is_given(op: Op, field: str) -> bool:
 
 
 def has_results_in(op: Operation, release: Release) -> bool:
-    """False for an op that only later came to give a token."""
+    """Whether the op has its results in a release. Some only later came to give a token."""
     spans = FIELD_SPANS.get(op.name)
     return not spans or release.has(spans.get("token", ALWAYS))
 

@@ -41,7 +41,7 @@ def _colour(hue: float, shade: int) -> str:
 
 
 def _spread_hue(number: int) -> float:
-    """Neighbouring numbers get distant hues."""
+    """A hue for a number, far from those of its neighbours."""
     return 0.58 + number * 0.382
 
 

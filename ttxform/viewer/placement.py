@@ -72,7 +72,7 @@ class Placement:
         return place["warp"] * self.layout.size("lane") + place["lane"]
 
     def offset(self, place: dict[str, int]) -> int:
-        """In elements, pads included."""
+        """The offset in elements, pads included."""
         return padded_offset(place["offset"], self.padding)
 
     def bank(self, place: dict[str, int]) -> int:

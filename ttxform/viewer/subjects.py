@@ -64,7 +64,7 @@ def _read(
 
 
 def read_encoding(text: str, file: NamedValues | None) -> Encoding:
-    """The `#alias = ` of a pasted line may stay."""
+    """Parses an encoding. The `#alias = ` of a pasted line may stay."""
     head, equals, tail = text.partition("=")
     read = _read("encoding", tail if equals and "<" not in head else text, file, DialectReader.attribute)
     if not isinstance(read, Encoding):

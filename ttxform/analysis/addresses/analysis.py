@@ -43,7 +43,7 @@ class AddressAnalysis(ForwardAnalysis[Grid]):
         return [source for source in inputs if not is_float(element_type(source.type))]
 
     def _passed(self, function: tt.FuncOp, argument: SSAValue) -> Grid:
-        """In a recursion, a call that is not analysed yet passes values that are still unknown."""
+        """Joins what the calls pass. In a recursion, one that is not analysed yet passes unknown values."""
         grids = [self[value] for value in self._origins.incoming(argument)]
         if function.is_public or not grids:
             return self.unknown(argument)
@@ -85,7 +85,7 @@ def _fitted(grid: Grid, value: SSAValue) -> Grid:
 
 
 def _with_hints(grid: Grid, value: SSAValue, attributes: Mapping[str, Attribute]) -> Grid:
-    """Only a run that covers its whole dimension tells a stride."""
+    """Adds what the hints say. Only a run that covers its whole dimension tells a stride."""
     if not attributes:
         return grid
     dims = dims_of(value.type)

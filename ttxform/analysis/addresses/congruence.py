@@ -25,7 +25,7 @@ class Congruence:
         return None if self.modulus else self.residue
 
     def is_multiple_of(self, number: int) -> bool | None:
-        """None where it depends on the run."""
+        """Whether every value is such a multiple; None where it depends on the run."""
         common = gcd(self.modulus, number)
         return False if self.residue % common else common == number or None
 
@@ -41,7 +41,7 @@ class Congruence:
         return modulo(self.residue, gcd(self.modulus, other.modulus, self.residue - other.residue))
 
     def sharpened(self, other: Congruence) -> Congruence:
-        """Given that both hold."""
+        """What follows if both hold."""
         return self if self.modulus == 0 or 0 < other.modulus <= self.modulus else other
 
     def wrapped(self, width: int) -> Congruence:

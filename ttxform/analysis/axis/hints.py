@@ -13,7 +13,7 @@ LARGEST_HINT = 1 << 30
 
 
 def hint_vector(hint: Attribute | None, rank: int) -> tuple[int, ...] | None:
-    """None for a hint that is absent or makes no sense."""
+    """The entries of a hint; None for one that is absent or makes no sense."""
     numbers = hint.elements() if isinstance(hint, DenseAttr) else (splat_raw(hint) or 0,)
     return numbers if len(numbers) == rank and min(numbers) > 0 else None
 
@@ -27,7 +27,7 @@ def states_all(op: Operation) -> bool:
 
 
 def with_hints(info: AxisInfo, attributes: Mapping[str, Attribute], step: int | None = None) -> AxisInfo:
-    """Each hint replaces its vector, which is all that Triton does.
+    """Replaces each vector by its hint, which is all that Triton does.
 
     Given the `step` of a run, shorter runs also lower divisibility, and only powers of two count.
     """

@@ -36,7 +36,7 @@ class Axis(NamedTuple):
         return self.divisibility if self.contiguity == 1 else 1
 
     def cut(self, contiguity: int, step: int = 1) -> Axis:
-        """With runs of at most this length. Neighbours in a run are `step` apart."""
+        """Shortens the runs to at most this length. Neighbours in a run are `step` apart."""
         if contiguity >= self.contiguity:
             return self
         return Axis(contiguity, gcd(self.divisibility, contiguity * step), self.constancy)

@@ -80,7 +80,7 @@ def _shift_left(op: Any, a: Axis, b: Axis, x: int | None, y: int | None, extent:
 
 @transfer("tt.bitcast", table=_OVERCLAIMING[UP_TO_3_8])
 def _bitcast(op: tt.BitcastOp, src: AxisInfo) -> AxisInfo:
-    """Pointers stay adjacent whatever they now point to."""
+    """Keeps the axes, as if pointers stayed adjacent whatever they now point to."""
     return src if op.src.type == op.result.type else AxisInfo(src.axes)
 
 

@@ -193,7 +193,7 @@ def _gives_zero(name: str, x: int | None, y: int | None) -> bool:
 
 
 def axis_of(a: Axis, b: Axis, contiguity: int = 1, divisibility: int = 1, constancy: int = 1) -> Axis:
-    """Constant at least where both operands are."""
+    """The axis of a binary op's result, which is constant at least where both operands are."""
     return Axis(contiguity, min(divisibility, MAX), max(constancy, gcd(a.constancy, b.constancy)))
 
 

@@ -48,7 +48,7 @@ def accesses_global(op: Operation) -> bool:
 
 
 def is_write(access: Operation) -> bool:
-    """A volatile load counts too, since it may be waiting for another program."""
+    """Whether `op` writes. A volatile load counts too, since it may be waiting for another program."""
     return bool(effects_of(access) & (Effect.WRITE_GLOBAL | Effect.OTHER))
 
 
@@ -79,7 +79,7 @@ class Overlaps:
         return not self.bases(first).isdisjoint(self.bases(second))
 
     def between(self, first: Operation, second: Operation, loop: Operation | None = None) -> Overlap:
-        """With `loop`, the second runs in a later iteration of it than the first."""
+        """How two accesses overlap. With `loop`, the second runs in a later iteration than the first."""
         if not isinstance(first, tt.PointerAccessOp) or not isinstance(second, tt.PointerAccessOp):
             return Overlap.ANY
         a, b = self._forms[first.ptr], self._forms[second.ptr]
@@ -124,7 +124,7 @@ def _is_base(term: Monomial) -> bool:
 
 
 def _are_alike(a: Polynomial, b: Polynomial) -> bool:
-    """Each argument comes with strides of its own, which are equal where both are one tensor."""
+    """Whether two forms match. Each argument has its own strides, equal where both are one tensor."""
     return a == b or (constant_of(a) is None and constant_of(b) is None)
 
 

@@ -61,7 +61,7 @@ class Magnitudes(ForwardAnalysis[float]):
         return max(first, second)
 
     def induction(self, loop: scf.ForOp) -> float:
-        """A counter is no hash, wherever its bounds come from."""
+        """The largest modest bound. A counter is no hash, wherever its bounds come from."""
         return max([self[bound] for bound in loop.bounds if self.is_modest(bound)], default=0)
 
     def around(self, argument: BlockArgument, arriving: float, rounds: int) -> float:
@@ -135,7 +135,7 @@ def _tested(masks: list[SSAValue]) -> tuple[set[SSAValue], set[SSAValue]]:
 
 
 def _always_enters(op: Operation | None) -> bool:
-    """Both arms of a version do the same, so either counts."""
+    """Whether `op` surely runs its body. Both arms of a version do the same, so either counts."""
     if isinstance(op, scf.ForOp):
         lower, upper = arith.constant_int(op.lowerBound), arith.constant_int(op.upperBound)
         return lower is not None and upper is not None and 0 <= lower < upper

@@ -55,7 +55,7 @@ class Signs(ForwardAnalysis[Sign]):
         return max(self.at(start, loop), self._after_whole_steps(start) if goes_on else Sign.UNKNOWN)
 
     def _after_whole_steps(self, split: SSAValue) -> Sign:
-        """Unrolling and peeling split a loop at `lower + trips * step`, which lies within its bounds."""
+        """The sign of `lower + trips * step`, where unrolling and peeling split a loop within its bounds."""
         lower, steps = Sign.NATURAL, split.owner
         if isinstance(steps, arith.AddIOp):
             lower, steps = self.at(steps.lhs, steps), steps.rhs.owner

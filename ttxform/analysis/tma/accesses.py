@@ -24,7 +24,7 @@ class BlockAccess(NamedTuple):
 
 
 def as_access(op: Any) -> BlockAccess | None:
-    """Also for the asynchronous copies that accesses are lowered to, and that Gluon kernels hold."""
+    """Describes a descriptor access, or the asynchronous copy that one is lowered to; None for other ops."""
     if not op.has_trait(DescriptorAccess) or not isinstance(op.desc.type, tt.TensorDescType):
         return None
     if hasattr(op, "y_offset"):
@@ -57,7 +57,7 @@ def check_access(access: BlockAccess, facts: Facts) -> Iterator[Finding]:
 
 
 def _stays_in_row(access: BlockAccess, maker: object, facts: Facts) -> tuple[bool | None, str]:
-    """A store is clipped to the row only in units of 16 bytes."""
+    """Judges whether a store stays in its row, to which it is clipped only in units of 16 bytes."""
     block = access.descriptor.type
     unit, what = aligned_count(block), f"the extent of dimension {len(block.dims) - 1}"
     whole = f"a multiple of {unit} elements ({tma.ALIGNMENT} bytes)"

@@ -36,7 +36,7 @@ def element_bytes(block: Any) -> int:
 
 
 def aligned_count(block: Any, alignment: int = tma.ALIGNMENT) -> int:
-    """So many elements span one unit of alignment."""
+    """How many elements span one unit of alignment."""
     return max(1, alignment // element_bytes(block))
 
 

@@ -27,7 +27,7 @@ class Facts:
         return self.low_bits(value).constant
 
     def holds(self, condition: Condition, user: Operation) -> bool | None:
-        """None where it depends on the run."""
+        """Whether the condition is met; None where it depends on the run."""
         bits = self.low_bits(condition.value)
         if isinstance(condition, Multiple):
             return bits.is_multiple_of(condition.unit)

@@ -23,7 +23,7 @@ _HALVES = tensor_of(any_of(exactly(f16), exactly(bf16)))
 
 
 def _verify_tile(whole: TensorType, tile: TensorType) -> LinearLayout:
-    """Each thread must hold the same places of the tile as it does in `whole`. Gives the layout of that."""
+    """Checks that each thread holds the same places of the tile as in `whole`, and gives that layout."""
     require(whole.rank == tile.rank, "needs one rank for operands and result")
     fits = all(small <= large for small, large in zip(tile.dims, whole.dims))
     require(fits, f"needs {list(tile.dims)} to be a part of {list(whole.dims)}")
@@ -73,7 +73,7 @@ class ConcatOp(Op):
 
 
 def transposed_in_thread(encoding: BlockedEncoding, shape: tuple[int, ...]) -> LinearLayout:
-    """The same threads hold the same elements, but walk their own tile along the other dimension first."""
+    """The layout in which each thread keeps its elements, but walks its tile the other way first."""
     layout = encoding.linear_layout(shape)
     fast, slow = (len(bits_of(encoding.size_per_thread[dim])) for dim in encoding.order)
     registers = layout.register
@@ -83,7 +83,7 @@ def transposed_in_thread(encoding: BlockedEncoding, shape: tuple[int, ...]) -> L
 
 
 def _verify_scales(scale: TensorType, scaled: TensorType, axis: int, group: int) -> None:
-    """One instruction converts `group` registers of `scaled`, with one scale from the same thread."""
+    """Checks that each `group` of registers in `scaled` has its one scale in the same thread."""
     require(scale.rank == scaled.rank, "needs scales of the result's rank")
     require(0 <= axis < scaled.rank, f"has no axis {axis} in rank {scaled.rank}")
     others = all(a == b for dim, (a, b) in enumerate(zip(scale.dims, scaled.dims)) if dim != axis)

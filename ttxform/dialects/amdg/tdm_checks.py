@@ -67,7 +67,7 @@ def verify_gathered_rows(rows: TensorType, buffer: MemDescType) -> None:
 
 
 def verify_warp_hint(hint: int, warps: int) -> None:
-    """The chosen warps must be those that agree in some bits of their number."""
+    """Checks that the chosen warps are those that agree in some bits of their number."""
     chosen = [warp for warp in range(32) if hint >> warp & 1]
     require(chosen, "needs a hint that names a warp")
     require(chosen[-1] < (warps or 32), f"has a hint that names warp {chosen[-1]} of {warps}")

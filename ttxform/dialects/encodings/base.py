@@ -60,7 +60,7 @@ class Encoding(Interned):
         return 1 << len(self.cga)
 
     def shape_per_cta(self, shape: Sequence[int]) -> Shape:
-        """A leading ring dimension is not split."""
+        """The part of the shape that one CTA holds. A leading ring dimension is not split."""
         ring = len(shape) - self.rank
         return (*shape[:ring], *shape_per_cta(shape[ring:], self.cga))
 
@@ -169,7 +169,7 @@ class SharedEncoding(MemoryEncoding):
 
     @computed
     def alignment(self) -> int:
-        """In bytes."""
+        """The bytes to which a buffer is aligned."""
         return 16
 
     @computed

@@ -95,5 +95,5 @@ class DotOperandEncoding(DistributedEncoding):
 
 
 def dot_operand(op_idx: int, parent: DotParent, element_bits: int) -> DotOperandEncoding:
-    """With the kWidth that the parent's instruction takes for such elements."""
+    """The encoding of an operand, with the kWidth that the parent's instruction takes for its elements."""
     return DotOperandEncoding(op_idx, parent, parent.default_k_width(element_bits))

@@ -109,7 +109,7 @@ class Fields:
         return value if type(value) is bool else self._fail(key, "true or false")
 
     def keyword(self, key: str, choices: tuple[str, ...]) -> str:
-        """The first choice is the default."""
+        """Reads a field that is one of some words. The first is the default."""
         value = self._get(key, choices[0])
         return value if value in choices else self._fail(key, " or ".join(choices))
 
@@ -135,7 +135,7 @@ class Fields:
         return self.attribute(key, Fields, "fields in braces")
 
     def reject_others(self) -> None:
-        """Triton ignores unknown fields in the encodings that do not call this."""
+        """Fails on a field that nothing asked for. Triton ignores those in the other encodings."""
         for key, (_, start) in self._values.items():
             if key not in self._asked:
                 self._reader.fail(f"there is no field '{key}'{suggest(key, self._asked)}", start)

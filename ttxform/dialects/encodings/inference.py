@@ -36,7 +36,7 @@ def expand_dims_source(result: DistributedEncoding, axis: int) -> DistributedEnc
 
 
 def reduce_result(source: DistributedEncoding, axis: int) -> DistributedEncoding | None:
-    """None for rank 1, where the result is a scalar."""
+    """The encoding of a reduction's result; None for rank 1, where that is a scalar."""
     return SliceEncoding(axis, source) if source.rank > 1 else None
 
 
@@ -71,7 +71,7 @@ def trans_source(result: DistributedEncoding, shape: Shape, order: tuple[int, ..
 
 @cache
 def reshape_result(source: DistributedEncoding, shape: Shape, new_shape: Shape) -> DistributedEncoding:
-    """Every element keeps its row-major index. To go back, exchange the shapes."""
+    """The encoding in which each element keeps its row-major index. To go back, exchange the shapes."""
     layout = source.linear_layout(shape).reshape(new_shape)
     named = [] if isinstance(source, ExplicitEncoding) else _unit_dim_encodings(source, shape, new_shape)
     if isinstance(source, BlockedEncoding) and (blocked := reshaped_blocked(source, shape, new_shape)):
@@ -103,7 +103,7 @@ def relabel_compatible(a: LinearLayout, b: LinearLayout) -> bool:
 
 @cache
 def join_result(source: DistributedEncoding, shape: Shape) -> DistributedEncoding:
-    """Also the source of a split."""
+    """The encoding of a join's result, and of a split's source."""
     rank = len(shape)
     parent = expand_dims_result(source, rank)
     if parent and splits_into(parent.linear_layout((*shape, 2)), source.linear_layout(shape)):
@@ -121,7 +121,7 @@ def join_result(source: DistributedEncoding, shape: Shape) -> DistributedEncodin
 
 @cache
 def split_result(source: DistributedEncoding, shape: Shape) -> DistributedEncoding | None:
-    """Also the source of a join. `shape` ends in 2, and that bit must be in the registers."""
+    """The encoding of a split's results or a join's sources; `shape` ends in 2, held in registers."""
     last = len(shape) - 1
     if isinstance(source, BlockedEncoding):
         held = source.size_per_thread[last], source.threads_per_warp[last], source.warps_per_cta[last]

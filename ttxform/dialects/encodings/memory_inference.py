@@ -38,7 +38,7 @@ def memdesc_trans_result(source: SharedEncoding, shape: Shape, order: tuple[int,
 
 @cache
 def memdesc_reshape_result(source: SharedEncoding, shape: Shape, new_shape: Shape) -> SharedEncoding:
-    """To go back, exchange the shapes."""
+    """The encoding of a reshaped buffer. To go back, exchange the shapes."""
     if isinstance(source, PartitionedSharedEncoding):
         raise LayoutError("a partitioned buffer cannot be reshaped")
     layout = source.linear_layout(shape).reshape(new_shape)

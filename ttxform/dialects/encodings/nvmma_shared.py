@@ -113,7 +113,7 @@ class NVMMASharedEncoding(SharedEncoding):
 def default_nvmma_encoding(
     shape: Sequence[int], order: Sequence[int], element_bits: int, cga: CGA = (), fp4_padded: bool = False
 ) -> NVMMASharedEncoding:
-    """With the widest swizzle that the shape allows.
+    """The encoding with the widest swizzle that the shape allows.
 
     >>> default_nvmma_encoding((64, 32), (1, 0), 16).swizzling_byte_width
     64

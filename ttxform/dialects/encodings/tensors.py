@@ -41,7 +41,7 @@ def layout_of(tensor: TensorType) -> LinearLayout:
 
 @cache
 def verify_tensor_encoding(tensor: TensorType, warps: int, lanes: int = 32, ctas: int = 1) -> None:
-    """The encoding must fit the shape, and use the warps, lanes and CTAs that run the op.
+    """Checks that the encoding fits the shape, and uses the warps, lanes and CTAs that run the op.
 
     `warps` is 0 where no `ttg.num-warps` applies. Encodings that we do not know pass.
     """

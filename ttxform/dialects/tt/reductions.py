@@ -86,7 +86,7 @@ class CombiningOp(Op):
         return ops[0] if tuple(ops[0].operands) in (self.body.args, self.body.args[::-1]) else None
 
     def depends_on_layout(self) -> bool:
-        """Float sums and products round differently when their elements are grouped differently."""
+        """Whether the grouping of elements shows in the result, as it does in float sums and products."""
         rounds = any(isinstance(op, (RoundingOp, FmaOp)) for op in nested_ops(self))
         return rounds and self.srcs[0].type.dims[self.axis] > 2
 

@@ -44,7 +44,7 @@ def _require_inferred(inferred: MemDescType, result: MemDescType) -> None:
 
 
 def verify_slice(source: MemDescType, result: MemDescType, offsets: Sequence[int]) -> None:
-    """What holds for slices of both shared and tensor memory."""
+    """Checks what holds for slices of both shared and tensor memory."""
     _require_alike(source, result, "element_type", "encoding", "rank", "alloc_shape")
     require(len(offsets) == source.rank, f"needs {source.rank} offsets")
     for dim, (offset, old, new) in enumerate(zip(offsets, source.dims, result.dims)):

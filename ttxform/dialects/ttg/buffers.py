@@ -43,7 +43,7 @@ class LocalAllocOp(Op):
     syntax = "($src^)? attr-dict `:` functional-type(operands, results)"
 
     def effects(self) -> int:
-        """An immutable buffer is just a value until it has an address. No one sees the first write."""
+        """None for an immutable buffer without an address: it is a value, whose first write no one sees."""
         placed = "allocation.offset" in self.attributes
         return Effect.ALLOCATE if self.result.type.mutable or placed else Effect.NONE
 

@@ -80,7 +80,7 @@ def _verify_tensor_memory(of: MemDescType, encoding: MemoryEncoding) -> None:
 
 
 def allocation_layout(of: MemDescType) -> LinearLayout:
-    """Of one whole buffer of the allocation that `of` is a view of."""
+    """The layout of one whole buffer of the allocation that `of` is a view of."""
     return of.encoding.linear_layout(of.alloc_shape[-of.encoding.rank :])
 
 
@@ -109,7 +109,7 @@ def require_mutable(of: MemDescType) -> None:
 
 
 def require_same_elements(tensor: Attribute, buffer: MemDescType) -> None:
-    """For a tensor that is loaded from `buffer` or stored to it."""
+    """Checks that a tensor can be loaded from `buffer` or stored to it."""
     alike = isinstance(tensor, TensorType) and tensor.dims == buffer.dims
     if not alike or getattr(tensor, "element_type", None) != buffer.element_type:
         require(False, f"needs one shape and element type for {tensor} and {buffer}")

@@ -35,7 +35,7 @@ class ConvertLayoutOp(Op):
 
 
 def verify_unpacking(packed: TensorType, unpacked: TensorType, axis: int) -> None:
-    """Each byte of `packed` becomes two neighbours along `axis`, in the same thread."""
+    """Checks that each byte of `packed` becomes two neighbours along `axis`, in the same thread."""
     require(0 <= axis < packed.rank, f"has no axis {axis} in rank {packed.rank}")
     doubled = tuple(extent << (dim == axis) for dim, extent in enumerate(packed.dims))
     require(

@@ -63,7 +63,7 @@ class BarrierOp(Op):
             self.addrSpace = BARRIER_SPACES["local"]
 
     def name_in(self, release: Release) -> str:
-        """3.6 has one barrier for shared memory and one for everything."""
+        """Picks one of 3.6's two barriers: that for shared memory, or that for everything."""
         if release.has(Spelling.BARRIER_SPACES):
             return self.name
         return "ttg.local_barrier" if self.addrSpace == BARRIER_SPACES["local"] else "gpu.barrier"

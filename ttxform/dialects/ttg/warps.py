@@ -108,7 +108,7 @@ class WarpSpecializeOp(RegionFlowOp):
         return -(-sum(self.partitionNumWarps) // 4) * 4
 
     def edges(self) -> list[Edge]:
-        """Both regions are entered at once, and both must end. Only the default one gives results."""
+        """Enters both regions at once, and leaves when both have ended. The default one gives the results."""
         entries = [Edge(self, 0, region.first_block, ()) for region in self.regions]
         ends = [edge for edge in self.partitions.edges() if edge.target is None]
         return entries + exits(self, WarpYieldOp) + ends
@@ -138,7 +138,7 @@ class WarpSpecializeOp(RegionFlowOp):
         return op
 
     def modernize(self, reader: Reader) -> None:
-        """In 3.6 the captures were this op's own operands."""
+        """Moves the captures to the partitions. In 3.6 they were this op's own operands."""
         holder = self.regions[1].first_block if len(self.regions) == 2 else None
         if self.operands and holder and holder.last_op and not holder.last_op.operands:
             reader.saw_spelling(Spelling.CAPTURES_ON_PARTITIONS.earlier)

@@ -20,7 +20,7 @@ class BlockIONames(NamedTuple):
 
 
 def block_io_names(op: Operation) -> BlockIONames | None:
-    """In the spelling of the module around `op`; None if its target has no 2D block I/O."""
+    """The attribute names that the module around `op` uses; None if its target has no 2D block I/O."""
     for prefix in (PREFIX, OLD_PREFIX):
         if any(inherited_attribute(op, f"{prefix}.{flag}") is not None for flag in _BLOCK_IO_FLAGS):
             return BlockIONames(f"{prefix}.block_io", f"{prefix}.block_io_stride", f"{prefix}.desc_padding")
@@ -28,6 +28,6 @@ def block_io_names(op: Operation) -> BlockIONames | None:
 
 
 def also_with_old_prefix(*kinds: Any) -> None:
-    """A subclass registers itself under its name, and passes for its base wherever a pass asks."""
+    """Registers a subclass under the old name. It passes for its base wherever a pass asks."""
     for kind in kinds:
         type(kind)(f"Old{kind.__name__}", (kind,), {"name": kind.name.replace(PREFIX, OLD_PREFIX, 1)})

@@ -11,7 +11,7 @@ from ttxform.releases import Release
 
 
 def _fill(tile: Tile, lanes: int, along: int, width: int, across: int, height: int) -> Tile:
-    """Lanes take `width` places along one dimension, then go across; registers cover what is left."""
+    """Lays lanes on `width` places along one dimension, then across; registers cover what is left."""
     side_by_side = min(lanes, width)
     tile.step("lane", along, side_by_side).step("register", along, width // side_by_side)
     tile.step("lane", across, lanes // side_by_side)
@@ -98,7 +98,7 @@ class DpasEncoding(MmaEncoding):
         )
 
     def k_width(self, op_idx: int) -> int:
-        """A is packed into 16 bits and B into 32."""
+        """The elements in one packed word, which has 16 bits for A and 32 for B."""
         return self.ops_per_channel if op_idx else max(1, self.ops_per_channel // 2)
 
     def verify_operand(self, op_idx: int, k_width: int) -> None:

@@ -50,7 +50,7 @@ if TYPE_CHECKING:
 
 
 def compute_capability(op: Operation) -> int | None:
-    """0 for another vendor's GPU, and None if the module names no target."""
+    """The target's capability; 0 for another vendor's GPU, and None if the module names no target."""
     target = getattr(inherited_attribute(op, TARGET), "data", None)
     if not isinstance(target, str):
         return None
@@ -64,7 +64,7 @@ def require_tensor_memory_target(op: Operation) -> None:
 
 
 def _verify_access(op: Operation, tensor: TensorType, buffer: MemDescType) -> None:
-    """Each of four warps reaches only its own 32 rows, with its lanes in one of two patterns."""
+    """Checks that each of four warps reaches only its own 32 rows, with lanes in one of two patterns."""
     require_tensor_memory_target(op)
     require(not buffer.is_shared and buffer.rank == 2, "needs one buffer in tensor memory")
     require_same_elements(tensor, buffer)

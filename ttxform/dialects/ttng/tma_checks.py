@@ -46,7 +46,7 @@ def verify_buffer(descriptor: BlockDescriptorType, buffer: MemDescType) -> None:
 
 
 def verify_policy(op: Operation) -> None:
-    """Older releases ignored the hints that a copy has no use for."""
+    """Refuses cache hints that a copy has no use for, unless the release ignores them."""
     policy = op.properties.get("cachePolicy")
     if policy is not None and release_of(op).has(Lowering.CHECKED_TMA_HINTS):
         plain = getattr(policy, "cache_modifier", None) == getattr(policy, "l1", "none") == "none"

@@ -57,5 +57,5 @@ class Group(Agent):
         return self.clock
 
     def wait(self, queue: Agent, pending: int) -> None:
-        """Until all but the last `pending` commits are complete."""
+        """Waits until all but the last `pending` commits are complete."""
         self.learn({queue: queue.tick - 1 - pending})

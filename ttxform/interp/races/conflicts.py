@@ -88,7 +88,7 @@ class Conflicts:
         return np.concatenate([x.repeat(cuts) for x, cuts in zip(active, self._cuts)])
 
     def _pair(self, order: Value, values: Value) -> None:
-        """Each piece meets the store before it and the one after it, and likewise for atomics."""
+        """Pairs each piece with the store before it and the one after it, and likewise for atomics."""
         kinds = np.array([a.kind for a in self.accesses], np.int8)[self.source]
         ranks, sorted_kinds, firsts, seconds = np.arange(len(order)), kinds[order], [order[:0]], [order[:0]]
         for kind in (STORE, ATOMIC):
@@ -123,7 +123,7 @@ def _commuting_update(access: AccessEvent) -> int:
 
 
 def find_conflicts(accesses: Sequence[AccessEvent], within_ops: bool = False) -> Iterator[Conflicts]:
-    """With `within_ops`, an access that meets no other is searched for repeated addresses too."""
+    """Finds accesses that meet at an address; with `within_ops`, also those that meet themselves."""
     for meeting in _meeting(accesses, within_ops):
         updates = set(map(_commuting_update, meeting))
         if (0 in updates or len(updates) > 1) and len((conflicts := Conflicts(meeting)).earlier):

@@ -62,7 +62,7 @@ class Judge:
     def between_programs(
         self, accesses: Sequence[AccessEvent], atomics: Mapping[tuple[int, ...], int]
     ) -> Iterator[Race]:
-        """An atomic after the first access and one before the second may be a lock, and count as order."""
+        """Finds races across programs. An atomic after one access and before the other may be their lock."""
         for conflicts in find_conflicts(accesses):
             first, second = conflicts.source[conflicts.earlier], conflicts.source[conflicts.later]
             programs = np.array([access.program for access in conflicts.accesses])

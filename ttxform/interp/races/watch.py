@@ -110,7 +110,7 @@ class Watch:
 
     @contextmanager
     def asynchronously(self, queue: Agent) -> Iterator[None]:
-        """The accesses made meanwhile last until the current tick of `queue` is waited for."""
+        """Lets the accesses made meanwhile last until the current tick of `queue` is waited for."""
         self._queue = queue
         try:
             yield
@@ -203,7 +203,7 @@ class Watch:
         self._dots = {key: dot for key, dot in self._dots.items() if not self.group.has_seen(*dot[2:])}
 
     def _awaiting_dots(self, op: Operation, function: Function) -> Function:
-        """Loops and waits only hand a result on, and the next dot may accumulate into it."""
+        """Reports uses of a dot's result before its wait, except by loops, waits and accumulating dots."""
         is_dot = op.has_trait(WarpGroupDot)
         suspects = [n for n, value in enumerate(op.operands[: 1 if is_dot else None]) if _is_mma(value.type)]
         if not suspects or isinstance(op, scf.LoopOp) or op.has_trait(ForwardsOperands):

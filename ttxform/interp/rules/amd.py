@@ -29,7 +29,7 @@ plain({"amdg.in_thread_transpose": lambda x: x})
 
 @rule("rocdl.workitem.id.x")
 def thread_id(machine: Machine, op: Any) -> Value:
-    """Scheduling uses it only to choose the warps that stop at a barrier."""
+    """Gives 0. Scheduling uses the number only to choose the warps that stop at a barrier."""
     return dtype_of(op.res.type).type(0)
 
 

@@ -57,7 +57,7 @@ def _divide(a: Value, b: Value) -> Value:
 
 
 def _high_half(a: Value, b: Value) -> Value:
-    """Of the double-width product of unsigned integers."""
+    """The upper half of the double-width product of unsigned integers."""
     width = 8 * a.dtype.itemsize
     if width < 64:
         return (a.astype(np.uint64) * b) >> width
@@ -173,7 +173,7 @@ def float_arithmetic(op: Any) -> Function:
 
 
 def _extreme(pick: Function, zero_sign: Function) -> Function:
-    """NumPy's choice between -0 and +0 depends on their order."""
+    """Makes a minimum or maximum that orders -0 and +0. NumPy's choice depends on which comes first."""
 
     def extreme(a: Value, b: Value) -> Value:
         return np.where(a == b, zero_sign(unsigned(a), unsigned(b)).view(a.dtype), pick(a, b))

@@ -105,6 +105,6 @@ def print_values(machine: Machine, op: Any, values: Value) -> None:
 
 @elementwise("gpu.barrier", "ttg.barrier", "tt.grid_dependency_wait", "tt.grid_dependency_launch_dependents")
 def synchronize(op: Any) -> Function:
-    """Each op has finished before the next starts, so there is nothing to wait for. Tokens are None."""
+    """Does nothing, as each op has finished before the next starts. Tokens are None."""
     tokens = None if len(op.results) == 1 else [None] * len(op.results)
     return lambda *_: tokens

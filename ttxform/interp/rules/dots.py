@@ -39,7 +39,7 @@ def dot(machine: Machine, op: Any, a: Value, b: Value, c: Value) -> Value:
 
 
 def unpack_fp4(packed: Value, axis: int) -> Value:
-    """Each byte holds two neighbours along `axis`, the first in its low half."""
+    """Unpacks two neighbours along `axis` from each byte, the first from its low half."""
     bits = np.moveaxis(unsigned(packed), axis, -1)
     pairs = np.stack([_E2M1[bits & 15], _E2M1[bits >> 4]], -1)
     return np.moveaxis(pairs.reshape(*bits.shape[:-1], -1), -1, axis)

@@ -74,14 +74,14 @@ def expect(machine: Machine, op: Any, view: View, predicate: Value) -> None:
 
 @rule("ttng.arrive_barrier")
 def arrive(machine: Machine, op: Any, view: View, predicate: Value) -> None:
-    """One thread arrives for all, after a barrier."""
+    """Lets one thread arrive for all, after a barrier."""
     if predicate is None or predicate:
         barrier_in(view).signal(op, op.count, seen=machine.watch.group.barrier())
 
 
 @rule("ttng.async_copy_mbarrier_arrive")
 def arrive_after_copies(machine: Machine, op: Any, view: View) -> None:
-    """Every thread arrives, and adds to the count first unless it is told not to."""
+    """Lets every thread arrive, after adding to the count unless it is told not to."""
     arrive_after(machine, op, view, AsyncWork.COPY, threads_of(op).per_cta * bool(op.noIncrement))
 
 

@@ -31,7 +31,7 @@ def meet_cluster(machine: Machine, op: Any) -> None:
 
 @rule("ttng.tensormap_create")
 def create_map(machine: Machine, op: Any, place: Value, base: Value, _: Value, *layout: Value) -> None:
-    """The hardware lists dimensions inner first, and strides in bytes without the inner one."""
+    """Makes a descriptor. Dimensions come inner first, and strides in bytes without the inner one."""
     extents, byte_strides, _ = layout
     size = dtype_of(op.global_address.type.pointee).itemsize
     strides = (*(int(stride) // size for stride in byte_strides[::-1]), 1)

@@ -72,7 +72,7 @@ class View:
 
 
 def contents(operand: Value) -> Value:
-    """Of an operand that may be in registers or in a buffer."""
+    """The elements of an operand that may be in registers or in a buffer."""
     return operand.read() if isinstance(operand, View) else operand
 
 
@@ -156,7 +156,7 @@ def reinterpret(machine: Machine, op: Any, view: View) -> View:
 
 
 def check_contiguity(machine: Machine, op: Any, lanes: Any, addresses: Value, mask: Value, size: int) -> None:
-    """The `contiguity` of an op widens its accesses, whatever the axis analysis finds."""
+    """Checks the vectors that an op's `contiguity` claims: lowering trusts it over the axis analysis."""
     if op.contiguity > 1:
         dim, held = thread_run(lanes.type)
         check_vectors(machine, addresses, mask, dim, min(op.contiguity, held), size)
@@ -173,13 +173,13 @@ def copy_in(machine: Machine, op: Any, addresses: Value, view: View, mask: Value
 
 @rule("ttg.async_commit_group")
 def commit(machine: Machine, op: Any, _: Value) -> Value:
-    """The token is the number of the group."""
+    """Closes a group of copies. The token is the number of the group."""
     return np.int64(machine.watch.group.queue(AsyncWork.COPY).commit())
 
 
 @rule("ttg.async_wait", "amdg.async_wait")
 def wait(machine: Machine, op: Any, tokens: Value) -> Value:
-    """AMD's own wait counts instructions, which are not followed here, so it completes everything."""
+    """Waits for copies. AMD's wait counts instructions, which are not followed, so it completes all."""
     group, target = machine.watch.group, target_of(op)
     queue = group.queue(AsyncWork.COPY)
     named = [int(token) for token in tokens if token is not None]

@@ -13,7 +13,7 @@ from ttxform.rewrite.rules import rule
 
 
 def only_yields(region: Region) -> bool:
-    """Also true of an absent region."""
+    """Whether a region holds nothing but its yield, or is absent."""
     block = region.first_block
     return block is None or block.first_op is block.last_op
 
@@ -89,7 +89,7 @@ def merge_with_nested(op: scf.IfOp, rewriter: Rewriter) -> None:
 
 @rule
 def propagate_condition(op: scf.IfOp, rewriter: Rewriter) -> None:
-    """Inside each arm the condition is known."""
+    """Replaces the condition by a constant inside each arm."""
     condition = op.condition
     if condition.has_one_use() or arith.constant_int(condition) is not None:
         return

@@ -48,7 +48,7 @@ def _as_offset(op: Operation) -> tuple[int, SSAValue, int] | None:
 def _replace_chain(
     op: arith.IntBinaryOp, inner: Operation, new: arith.IntBinaryOp, constant: int, rewriter: Rewriter
 ) -> None:
-    """A promise not to overflow stays if both ops made it, and the new constant does not break it."""
+    """Merges two ops. A promise not to overflow stays if both made it and the new constant keeps it."""
     if isinstance(op, arith.WrappingOp) and isinstance(inner, arith.WrappingOp):
         old = [scalar_int(value) or 0 for value in (*op.operands, *inner.operands)]
         fits = wrap(constant, op.result.type) == constant

@@ -62,7 +62,7 @@ def take_known_branch(op: cf.CondBranchOp, rewriter: Rewriter) -> None:
 
 @rule
 def merge_equal_targets(op: cf.CondBranchOp, rewriter: Rewriter) -> None:
-    """Arguments that differ are selected, unless other blocks lead there too."""
+    """Turns a branch to one block into a jump. It selects differing arguments, unless others jump there."""
     (target, other), (taken, skipped) = op.successors, (edge.values for edge in op.edges())
     if target is not other:
         return
@@ -75,7 +75,7 @@ def merge_equal_targets(op: cf.CondBranchOp, rewriter: Rewriter) -> None:
 
 @rule
 def propagate_condition(op: cf.CondBranchOp, rewriter: Rewriter) -> None:
-    """In a successor that no other edge leads to, the condition is known."""
+    """Replaces the condition by a constant in a successor that no other edge leads to."""
     for target, truth in zip(op.successors, (1, 0)):
         if target.has_one_use() and target is not op.parent:
             uses = [use for use in op.condition.uses if use.operation.parent is target]

@@ -72,7 +72,7 @@ def convert_in_producer(op: ttg.ConvertLayoutOp, rewriter: Rewriter) -> None:
 
 @rule
 def transpose_to_conversion(op: tt.TransOp, rewriter: Rewriter) -> None:
-    """A transpose in the identity order only renames the encoding."""
+    """Turns a transpose in the identity order, which only renames the encoding, into a conversion."""
     if list(op.order) == sorted(op.order):
         rewriter.replace(op, ttg.ConvertLayoutOp(op.src, type=op.result.type))
 

@@ -19,7 +19,7 @@ _Predicated = (
 
 @rule
 def erase_disabled(op: _Predicated, rewriter: Rewriter) -> None:
-    """An op whose predicate is false, unless it gives a token that orders others."""
+    """Erases an op whose predicate is false, unless it gives a token that orders others."""
     if arith.constant_int(op.pred) == 0 and not op.results:
         rewriter.erase(op)
 

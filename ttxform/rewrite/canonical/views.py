@@ -33,7 +33,7 @@ def broadcast_last(op: tt.ExpandDimsOp, rewriter: Rewriter) -> None:
 
 @rule
 def merge_reshapes(op: tt.ReshapeOp, rewriter: Rewriter) -> None:
-    """Not if this one must keep an order that the inner one chose and others see."""
+    """Merges two reshapes, unless this one must keep an order that the inner one chose and others see."""
     inner = producer(op.src, tt.ReshapeOp)
     if inner is None or op.efficient_layout:
         return

@@ -23,7 +23,7 @@ def _forward(loop: scf.WhileOp, value: SSAValue) -> tuple[SSAValue, SSAValue]:
 
 @rule
 def propagate_condition(op: scf.WhileOp, rewriter: Rewriter) -> None:
-    """In the body the condition holds, be it passed on or compared again."""
+    """Replaces the condition by a constant in the body, be it passed on or compared again."""
     condition, *forwarded = op.condition_op.operands
     test = producer(condition, arith.CmpIOp)
     for value, argument in zip(forwarded, op.after.block.args):
@@ -76,7 +76,7 @@ def sink_branch_into_body(op: scf.WhileOp, rewriter: Rewriter) -> None:
 
 @rule
 def inline_finished_loop(op: scf.WhileOp, rewriter: Rewriter) -> None:
-    """With a false condition only the first region runs, once."""
+    """Replaces a loop with a false condition by its first region, which runs once."""
     if arith.constant_int(op.condition_op.condition) == 0:
         rewriter.replace_with(op, *rewriter.inline_body(op.before.block, op, op.inits)[1:])
 

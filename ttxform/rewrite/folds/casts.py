@@ -91,7 +91,7 @@ def _float_to_int(op: arith.CastOp, source: Constant) -> Folded:
 
 @folds(arith.ExtFOp, arith.TruncFOp)
 def _resize_float(op: arith.CastOp, source: Constant) -> Folded:
-    """Constants convert only where nothing is lost, so no rounding mode matters."""
+    """Undoes an extension, and converts constants where nothing is lost, so no rounding mode matters."""
     if (inner := producer(op.src, arith.ExtFOp)) and inner.src.type == op.result.type:
         return inner.src
 

@@ -65,7 +65,7 @@ _CLASSIFIERS: dict[type, Callable[[float], bool]] = {
 
 @folds(ops.AbsFOp, ops.CopySignOp)
 def _set_sign(op: FloatOp, *constants: Constant) -> Folded:
-    """On the bits, as a NaN has a sign too."""
+    """Folds on the bits, as a NaN has a sign too."""
     form = float_format(element_type(op.result.type))
 
     def signed(bits: int, like: int = 0) -> int | None:
@@ -96,7 +96,7 @@ def _rounded(op: FloatOp, *constants: Constant) -> Folded:
 
 @folds(ops.RsqrtOp)
 def _reciprocal_root(op: ops.RsqrtOp, operand: Constant) -> Folded:
-    """The root is rounded to the op's type before it is inverted, as MLIR does."""
+    """Folds with the root rounded to the op's type before it is inverted, as MLIR does."""
     form = float_format(element_type(op.result.type))
     inverse = _from_zero(lambda x: 1 / form.decode(form.encode(math.sqrt(x))), math.inf)
     return _evaluate_wide(op, inverse, operand)

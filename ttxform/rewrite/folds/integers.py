@@ -81,7 +81,7 @@ _QUOTIENTS: dict[type, Callable[[int, int], int]] = {
 
 @folds(*_QUOTIENTS)
 def _divide(op: arith.DivisionOp, lhs: Constant, rhs: Constant) -> Folded:
-    """0 / x and x / x may ignore x = 0, where division is undefined."""
+    """Folds a division. 0 / x and x / x may ignore x = 0, where division is undefined."""
     a, b = op.operands
     if _is_one(op, rhs) or splat_raw(lhs) == 0:
         return a

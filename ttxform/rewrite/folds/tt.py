@@ -79,7 +79,7 @@ def _bitcast(op: tt.BitcastOp, source: Constant) -> Folded:
 
 @folds(tt.FpToFpOp)
 def _convert_float(op: tt.FpToFpOp, source: Constant) -> Folded:
-    """Of constants only zeros, as the rounding of others depends on the target."""
+    """Folds no constant but zero, as the rounding of others depends on the target."""
     if op.src.type == op.result.type:
         return op.src
     number = splat_float(source, op.src.type)

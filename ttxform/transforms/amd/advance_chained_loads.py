@@ -22,7 +22,7 @@ def _stage(op: Operation) -> int | None:
 
 
 def _may_be_buffered(load: Operation) -> bool:
-    """Any other load is carried in registers, which hold it as soon as it is made."""
+    """Whether the pipeliner may put a load in LDS. Any other is carried in registers, and ready at once."""
     return any(
         isinstance(user, ttg.LocalAllocOp)
         or (

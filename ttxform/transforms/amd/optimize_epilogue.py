@@ -24,7 +24,7 @@ from ttxform.transforms.base import Pass
 
 
 def _widened_for_storing(tensor: TensorType) -> LinearEncoding | None:
-    """gfx950 can swap registers between lanes so that each holds 8 neighbouring 16-bit columns."""
+    """The layout, a swap between lanes away on gfx950, in which each holds 8 adjacent 16-bit columns."""
     mfma = tensor.encoding
     if not isinstance(mfma, AMDMfmaEncoding) or mfma.version != 4 or not mfma.is_transposed:
         return None

@@ -40,7 +40,7 @@ def _fold_into_load(trans: tt.TransOp) -> None:
 
 
 def _enable_transposing_reads(buffer: Buffer, target: Target) -> None:
-    """A swizzle that moves fewer elements than one such read takes makes it fall back to single elements."""
+    """Widens the swizzle to one transposing read. A narrower one makes it read single elements."""
     current = buffer.type.encoding
     if not isinstance(current, SwizzledSharedEncoding) or buffer.copies:
         return

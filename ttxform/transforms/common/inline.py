@@ -96,7 +96,7 @@ class _Inliner:
                 make_room(depths[name] * FRAMES_PER_REGION)
 
     def finish(self, function: tt.FuncOp, calls: list[tt.CallOp]) -> None:
-        """Canonical form may free a call from the branch that kept it from being inlined."""
+        """Inlines and canonicalizes in turn: folding may free a call from the branch that held it back."""
         if (
             calls
             and self.options.default_pipeline

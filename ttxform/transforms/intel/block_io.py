@@ -60,12 +60,12 @@ def _count(size: int, bits: int) -> int:
 
 
 def _as_promised(number: Congruence, unit: int) -> bool:
-    """Making a descriptor promises 16-byte alignment. That is believed where nothing else is known."""
+    """Whether a number may have the alignment that a descriptor promises, or nothing is known of it."""
     return number.modulus == 1 or bool(number.is_multiple_of(unit))
 
 
 def _follows_inner_loop(index: SSAValue) -> bool:
-    """Intel's pass never marks such an access, and its own tests rely on that."""
+    """Whether an index follows an inner loop's counter. Intel's pass never marks such an access."""
     for value in backward_slice([index], lambda op: True):
         loop = value.owner.parent_op()
         if isinstance(loop, scf.ForOp) and value is loop.induction_var and enclosing(loop, scf.ForOp):

@@ -68,7 +68,7 @@ def find_flat_tile(pointers: SSAValue, addresses: AddressAnalysis) -> FlatTile |
 
 
 def store_as_tile(store: tt.StoreOp, tile: FlatTile, addresses: AddressAnalysis) -> bool:
-    """Intel's backend stores only a single unmasked row this way."""
+    """Reshapes a store to a tile if it is one unmasked row, the only kind that Intel stores this way."""
     masked = store.mask is not None and not addresses[store.mask].constant
     if tile.height != 1 or threads_of(store).warps != 1 or masked:
         return False
@@ -79,7 +79,7 @@ def store_as_tile(store: tt.StoreOp, tile: FlatTile, addresses: AddressAnalysis)
 
 
 def load_as_tile(load: tt.LoadOp, tile: FlatTile) -> bool:
-    """Each warp loads whole rows, in the layout that the instruction delivers."""
+    """Rewrites a load so that each warp takes whole rows, in the layout that the instruction gives."""
     (warps, lanes, ctas), flat = threads_of(load), load.result.type
     assert isinstance(flat, TensorType)
     if flat.encoding is None or ctas != 1 or tile.height % warps:
@@ -106,7 +106,7 @@ def _reshape(value: SSAValue, dims: tuple[int, ...]) -> tt.ReshapeOp:
 
 
 def _into_tile(flat: SSAValue, loaded: TensorType, rewriter: Rewriter) -> SSAValue:
-    """The conversion makes the reshape keep the order, so the load is right even without block I/O."""
+    """Reshapes to a tile, after a conversion that keeps the order right even without block I/O."""
     assert isinstance(flat.type, TensorType)
     tile = loaded.with_element(flat.type.element_type)
     if (in_order := tt.ReshapeOp.result_type(tile, flat.type.dims)) != flat.type:

@@ -50,7 +50,7 @@ class _Marker:
         self.addresses, self.origins = AddressAnalysis(module, operands), AdvancingOrigins(module)
 
     def layout_of(self, op: Operation, names: ttig.BlockIONames) -> str | None:
-        """Also adds the attributes, and makes the changes, that go with the mark."""
+        """The block I/O layout to mark an access with. Also makes the changes that go with the mark."""
         if isinstance(op, (tt.DescriptorLoadOp, tt.DescriptorStoreOp)):
             return self._through_descriptor(op, names)
         assert isinstance(op, (tt.LoadOp, tt.StoreOp))

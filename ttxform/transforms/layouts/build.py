@@ -30,7 +30,7 @@ AccessPrices = Callable[[Operation], Table | None]
 def build_problem(
     function: Operation, *, copies: bool = True, access_prices: AccessPrices | None = None
 ) -> Problem:
-    """Without `copies`, only ops that take no tensor may come to exist twice."""
+    """States a function's problem. Without `copies`, only ops that take no tensor are rematerialized."""
     builder = _Builder(copies, access_prices)
     builder.add_regions(function, _TOP_WEIGHT, threads_of(function))
     problem, target = builder.finish(), target_of(function)
@@ -175,7 +175,7 @@ def _live_nodes(nodes: list[Node]) -> dict[Node, None]:
 
 
 def _mark_free(nodes: list[Node]) -> None:
-    """Index arithmetic, mostly. Leaving it out of the search removes over half of all nodes."""
+    """Marks cheap nodes, mostly index arithmetic, as rematerialized. They are over half of all nodes."""
     work: dict[Node, int] = {}
     for node in nodes:
         if node.copyable and node.slot is None and node.rule is not None and node.rule.gives_any:

@@ -89,7 +89,7 @@ class Connector:
 
 
 def _rise_above_large_loads(conversion: ttg.ConvertLayoutOp) -> None:
-    """A thread would hold the loaded tensor as well as both copies: 90 registers against 74 in one kernel."""
+    """Moves a conversion above a large load: with both live, one kernel took 90 registers, not 74."""
     if not isinstance(conversion.src.type.encoding, MmaEncoding) or not fills_registers(conversion.src.type):
         return
     earlier, load = conversion.prev_op, None

@@ -109,7 +109,7 @@ def _price(value: Value, placements: Placements, needs: set[Need]) -> int:
 def _options(
     node: Node, candidates: list[Placement], frontier: Frontier, fixed_needs: dict[Value, set[Need]]
 ) -> list[Placements]:
-    """More copies than needs cannot pay. A carried value has needs that are yet to come."""
+    """The sets of placements to try: no more copies than needs, and one more for a carried value."""
     copies = 1
     if node.copyable:
         needs = sum([value.node is node for value, _ in frontier])

@@ -154,7 +154,7 @@ class Expansion:
         return now, self.drop[node].get(supply), best, adopts, fallback
 
     def _add_old_need(self, value: Value, wanted: Need, drops: list[int]) -> None:
-        """The need ends if all of `drops` are chosen; with none, it stays."""
+        """Prices a need that ends if all of `drops` are chosen; with none, it stays."""
         choices = self.choices
         now, dropped, best, adopts, fallback = self._supplies(value, wanted)
         if adopts is not None:
@@ -173,7 +173,7 @@ class Expansion:
             choices.charge(dropped, ends, fallback - best)
 
     def _add_new_need(self, value: Value, wanted: Need, adoptions: list[int]) -> None:
-        """The need arises if any of `adoptions` is chosen."""
+        """Prices a need that arises if any of `adoptions` is chosen."""
         choices = self.choices
         now, dropped, best, adopts, fallback = self._supplies(value, wanted)
         arises = adoptions[0]

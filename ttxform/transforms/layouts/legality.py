@@ -18,12 +18,12 @@ from ttxform.transforms.layouts.rules import LayoutRule
 
 @cache
 def shared_rule(kind: type[LayoutRule], *fields: Any) -> LayoutRule:
-    """Like ops get one rule object, and so share its inferences."""
+    """The one rule object of like ops, which so share its inferences."""
     return kind(*fields)
 
 
 def may_exist_twice(op: Any) -> bool:
-    """Not if it has an effect, such as a volatile load, nor if two copies could give different values."""
+    """Whether `op` may be rematerialized: it has no effect, and two copies give the same values."""
     return only_reads(op) and not (op.has_trait(LayoutDependent) and op.depends_on_layout())
 
 

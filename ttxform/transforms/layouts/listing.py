@@ -21,7 +21,7 @@ _MOST_LISTED = 32
 
 
 def describe(problem: Problem, answer: Answer) -> str:
-    """Under each node stand its candidates, with `*` on those chosen, and then its conversions."""
+    """Lists the problem: under each node its candidates, with `*` on those chosen, then its conversions."""
     layouts: dict[Layout, str] = {}
     values: dict[Value, str] = {}
     candidates: dict[Node, list[Placement]] = {}

@@ -52,7 +52,7 @@ class Choices:
         return chosen
 
     def _search(self, root: int, chosen: set[int]) -> tuple[list[int], dict[int, int], int]:
-        """Breadth first, until the losses that were found outweigh the root's gain."""
+        """Searches breadth first, until the losses that were found outweigh the root's gain."""
         gains, reached, parents, owed = self.gains, [root], {root: root}, 0
         for choice in reached:
             for other, room in self.edges[choice].items():

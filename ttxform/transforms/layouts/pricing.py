@@ -30,7 +30,7 @@ def conversion_prices(tensor: TensorType) -> Table:
 
 
 def reprice_for_amd(nodes: list[Node]) -> None:
-    """AMD's passes later cut pointers down to 32-bit offsets, and store results from the matrix layout."""
+    """Prices pointers as 32-bit offsets and matrix results as storable, as AMD's later passes make them."""
     for value in (value for node in nodes for value in node.outputs):
         bits = 32 if tt.is_pointer(value.type) else bit_width(value.type)
         only_stored = [(type(user.op), port) for user, port in value.uses] == [(tt.StoreOp, 1)]

@@ -152,7 +152,7 @@ def needs_of(value: Value, answer: Answer) -> dict[Need, None]:
 
 
 def price_of(value: Value, placements: Sequence[Placement], wanted: Need) -> int:
-    """Of meeting one need from the cheapest of the producer's placements."""
+    """The price of meeting one need from the cheapest of the producer's placements."""
     if len(placements) == 1:
         return value.prices[placements[0].gives[value.index], wanted]
     return min([value.prices[made.gives[value.index], wanted] for made in placements])

@@ -37,7 +37,7 @@ def meets(layout: Layout, wanted: Need, shape: Shape) -> bool:
 
 
 def _stores_alike(layout: LinearLayout, storable: LinearLayout) -> bool:
-    """With 8 warps, `tcgen05.st` splits the columns between warp groups or between halves of a warp."""
+    """Whether `tcgen05.st` takes both. 8 warps split the columns by warp group or by half of a warp."""
     if layout == storable:
         return True
     lanes, warps, row = storable.lane, storable.warp, storable.stride(0)
@@ -169,7 +169,7 @@ class Reduce(LayoutRule):
     takes_generic = takes_dot_operands = gives_any = False
 
     def result(self, source: Layout) -> Layout | None:
-        """A scalar result has no layout, so any stands in for it."""
+        """The layout of the result. A scalar has none, so any stands in for it."""
         return (
             None if _splits_ctas(source, self.axis) else inference.reduce_result(source, self.axis) or source
         )
@@ -219,7 +219,7 @@ class Join(LayoutRule):
         return inference.split_result(result, (*self.half, 2))
 
     def backward(self, layout: Layout, current: Placement) -> Placement | None:
-        """The new dimension may lie at any register, so the operands can often stay as they are."""
+        """Keeps the operands' layout where it can: the new dimension may lie at any register."""
         half = current.needs[0].layout
         if inference.splits_into(layout.linear_layout((*self.half, 2)), half.linear_layout(self.half)):
             return self.between(half, layout)

@@ -6,7 +6,7 @@ MOST_COPIES = 4
 
 
 def propagated(problem: Problem) -> Answer:
-    """Ops follow the data of pinned ops forward. All others take the layouts that their users need."""
+    """A first answer: layouts go forward from pinned ops, and all other ops take what their users need."""
     answer: Answer = {}
     for node in problem.nodes:
         if node.free:
@@ -23,7 +23,7 @@ def propagated(problem: Problem) -> Answer:
 
 
 def _following(node: Node, answer: Answer) -> Placement | None:
-    """Not through an op that grows a tensor: a conversion is cheaper before it than after."""
+    """The placement that follows an input, unless the op grows the tensor: converting first is cheaper."""
     assert node.rule is not None
     if node.copyable and node.inputs and node.outputs[0].type.size > node.inputs[0].type.size:
         return None

@@ -68,7 +68,7 @@ def _widened(rewriter: Rewriter, value: SSAValue, element: Attribute) -> SSAValu
 
 
 def _widen_operands(dot: tt.DotOp) -> None:
-    """Scalar multiply-adds need one type throughout, and `mma.sync` is slow on fp8 on most targets."""
+    """Widens operands for scalar multiply-adds, which need one type, and where `mma.sync` is slow on fp8."""
     element, encoding = dot.a.type.element_type, dot.d.type.encoding
     if isinstance(encoding, NvidiaMmaEncoding):
         if element not in NATIVE_FP8 or encoding.is_hopper or multiplies_fp8_in_mma_sync(_nvidia_target(dot)):

@@ -34,7 +34,7 @@ def _descriptors(function: tt.FuncOp) -> list[SSAValue]:
 
 
 def _classes(descriptors: Sequence[SSAValue]) -> list[list[SSAValue[Any]]]:
-    """Descriptors that control flow ties together must have one type."""
+    """Groups the descriptors that control flow ties together, which must have one type."""
     members = {value: [value] for value in descriptors}
     for value in descriptors:
         for source in handed_over(value):
@@ -70,7 +70,7 @@ def _wish(access: tt.DescriptorAccessOp) -> NVMMASharedEncoding | None:
 
 
 def _crosses_functions(value: SSAValue, function: tt.FuncOp) -> bool:
-    """The other side is not consulted, so both must arrive at the same default."""
+    """Whether a descriptor enters or leaves by a call. Both sides must then arrive at the same default."""
     if value in function.args:
         if not function.is_public:
             return True

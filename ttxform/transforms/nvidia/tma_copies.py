@@ -70,7 +70,7 @@ def _new_barrier(op: Operation, rewriter: Rewriter) -> SSAValue:
 
 
 def _reuse_for_allocations(loaded: SSAValue, buffer: SSAValue[Any], rewriter: Rewriter) -> None:
-    """A buffer that would be filled from the loaded registers can be the one that TMA wrote."""
+    """Replaces a buffer that would be filled from the loaded registers by the one that TMA wrote."""
     for user in users(loaded):
         if not isinstance(user, ttg.LocalAllocOp):
             continue
@@ -138,7 +138,7 @@ def _element_code(op: tt.MakeTensorDescOp) -> int:
 
 @rule
 def lower_make_descriptor(op: tt.MakeTensorDescOp, rewriter: Rewriter) -> None:
-    """The hardware lists dimensions inner first, and strides in bytes."""
+    """Builds the tensor map, which lists dimensions inner first, and strides in bytes."""
     block = op.result.type
     encoding, bits = _encoding(op, block), bit_width(block.element_type)
     swizzle = getattr(encoding, "swizzling_byte_width", 0)

@@ -74,7 +74,7 @@ class Accumulation:
 
 
 def accumulations(root: Operation) -> Iterator[Accumulation]:
-    """Inner loops first, and lazily: deferring one may leave the pattern in the loop around it."""
+    """Finds accumulations, inner loops first and lazily: deferring one may leave one in the outer loop."""
     for loop in reversed(find_all(root, scf.ForOp)):
         if any(isinstance(op, tt.ReduceOp) for op in block_ops(loop.body)):
             for slot in range(len(loop.results)):

@@ -156,7 +156,7 @@ def _carry_flag(
 
 @rule
 def drop_unused_initial_value(op: ttng.TMEMAllocOp, rewriter: Rewriter) -> None:
-    """Tensor memory need not be filled if the first op to touch it overwrites it."""
+    """Leaves tensor memory unfilled if the first op to touch it overwrites it."""
     touching = users(op.result)
     if op.src is None or len(touching) > 2 or any(user.parent is not op.parent for user in touching):
         return

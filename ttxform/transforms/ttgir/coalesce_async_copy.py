@@ -25,7 +25,7 @@ Copy = ttg.AsyncCopyGlobalToLocalOp
 
 
 def _is_small(copy: Copy) -> bool:
-    """Coalescing takes loads that do not occupy all threads for cheap, and leaves them any layout."""
+    """Whether a copy leaves threads idle. Coalescing takes such loads for cheap, and leaves any layout."""
     return copy.src.type.size < threads_of(copy).per_cta and bit_width(copy.result.type.element_type) >= 32
 
 

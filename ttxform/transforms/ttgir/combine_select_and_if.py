@@ -16,7 +16,7 @@ from ttxform.transforms.base import Pass
 
 
 def _resolve_inside_branches(select: arith.SelectOp) -> None:
-    """Inside an arm of a branch on the same condition, the outcome is known."""
+    """Replaces the select by its outcome inside each arm of a branch on the same condition."""
     for use in list(select.result.uses):
         inner: Operation = use.operation
         for outer in ancestors(inner):

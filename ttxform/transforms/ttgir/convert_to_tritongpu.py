@@ -178,7 +178,7 @@ def _(op: tt.DotOp, threads: Threads) -> None:
 
 @_adapt.register
 def _(op: tt.DescriptorRowsOp, threads: Threads) -> None:
-    """Each TMA instruction takes four row indices, which all lanes of a warp must hold."""
+    """Lays the row indices out for the TMA, which takes four at a time, held by all lanes of a warp."""
     replicated = ((0, 0),) * (threads.ctas.bit_length() - 1)
     parent = BlockedEncoding((1, 4), (threads.lanes, 1), (1, threads.warps), (1, 0), replicated)
     convert_operand(op, 1, SliceEncoding(0, parent))

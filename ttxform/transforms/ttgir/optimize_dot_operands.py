@@ -108,7 +108,7 @@ def view_swizzled_buffer(op: ttg.LocalAllocOp, rewriter: Rewriter) -> None:
 
 @rule
 def view_linear_buffer(op: ttg.LocalAllocOp, rewriter: Rewriter) -> None:
-    """The same for a whole chain of views, since `shared_linear` can describe any of them."""
+    """Moves a whole chain of views onto a `shared_linear` buffer, which can describe any of them."""
     if not isinstance(op.result.type.encoding, SharedLinearEncoding) or _is_freed(op):
         return
     if not any(user.has_trait(SharedMemoryDot) for user in users(op.result)):
@@ -121,7 +121,7 @@ def view_linear_buffer(op: ttg.LocalAllocOp, rewriter: Rewriter) -> None:
 
 
 def _is_freed(op: ttg.LocalAllocOp) -> bool:
-    """A view cannot stand in for the allocation there."""
+    """Whether the buffer is deallocated. A view cannot stand in for the allocation there."""
     return any(isinstance(user, ttg.LocalDeallocOp) for user in users(op.result))
 
 

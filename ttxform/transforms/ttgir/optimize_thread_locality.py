@@ -78,7 +78,7 @@ def _gather_encoding(source: TensorType, indices: TensorType, axis: int) -> Bloc
 
 
 def _defer_innermost(found: Accumulation) -> None:
-    """Only where Triton does it; `ttx-defer-reductions` takes the other cases."""
+    """Defers a reduction along the last axis, as Triton does; `ttx-defer-reductions` takes the others."""
     source, axis = found.source.type, found.reduce.axis
     encoding = source.encoding
     if not isinstance(encoding, BlockedEncoding) or source.rank < 2 or axis != source.rank - 1:

@@ -142,7 +142,7 @@ def _repeated(rewriter: Rewriter, value: SSAValue, full: TensorType, axis: int) 
 
 
 def _regroupable_copy(op: OpT, operands: list[SSAValue]) -> OpT:
-    """Without what held only for the old grouping: hints on the value, and the promise not to overflow."""
+    """Copies an op without what held only for the old grouping: hints, and the promise not to overflow."""
     copy = clone(op)
     copy.operands = operands
     copy.attributes = {name: value for name, value in op.attributes.items() if not name.startswith("tt.")}

@@ -19,7 +19,7 @@ from ttxform.transforms.base import Pass
 
 
 def _following(op: Operation, end: Operation) -> Iterator[Operation]:
-    """Up to `end`, or to the end of the block if that is not ahead."""
+    """The ops that follow, up to `end`, or to the end of the block if that is not ahead."""
     current = op.next_op
     while current is not None and current is not end:
         yield current
@@ -27,7 +27,7 @@ def _following(op: Operation, end: Operation) -> Iterator[Operation]:
 
 
 def _may_overwrite(op: Operation, load: ttg.LocalLoadOp) -> bool:
-    """For an op without regions."""
+    """Whether an op without regions may write what is read."""
     if isinstance(op, ttg.LocalDeallocOp):
         return may_alias(op.src, load.src)
     if not load.src.type.mutable or not effects_of(op) & Effect.WRITE_SHARED:
@@ -69,7 +69,7 @@ def _sink_into_loops(ops: list[Operation], rewriter: Rewriter) -> None:
 
 
 def _writes_memory(op: Operation) -> bool:
-    """To an address that it is given: waits and barriers do not count."""
+    """Whether `op` writes to an address that it is given: waits and barriers do not count."""
     if isinstance(op, ttg.LocalAllocOp):
         return op.src is not None and op.result.type.mutable
     writes = Effect.WRITE_GLOBAL | Effect.WRITE_SHARED | Effect.WRITE_TMEM
@@ -78,7 +78,7 @@ def _writes_memory(op: Operation) -> bool:
 
 
 def _holds_back_buffers(op: Operation) -> bool:
-    """Only a matter of memory use. As in Triton, a region that waits, such as a pipelined loop, does not."""
+    """Whether buffers stay above `op`, to save memory. As in Triton, they pass a region that waits."""
     ops = [inner for inner in (op, *nested_ops(op)) if not inner.regions]
     return any(map(_writes_memory, ops)) and not (op.regions and Effect.UNKNOWN in map(effects_of, ops))
 

@@ -52,7 +52,7 @@ def decompose_scaled_dot(
     rewriter: Rewriter,
     scale: Callable[[Rewriter, tt.DotScaledOp, int], Tensor] | None = None,
 ) -> None:
-    """The result's encoding must be one that a `#ttg.dot_op` can have as its parent."""
+    """Rewrites to upcasts and a plain dot. The result's encoding must be a valid `#ttg.dot_op` parent."""
     parent = op.d.type.encoding
     if not isinstance(parent, DotParent):
         raise error_at(op, f"'{op.name}' needs a blocked result to be decomposed, not {op.d.type}")
@@ -98,7 +98,7 @@ def widened_operand(rewriter: Rewriter, op: tt.DotScaledOp, index: int) -> Tenso
 
 
 def scale_as_float(rewriter: Rewriter, scale: Tensor, element: Attribute, fast_math: bool) -> Tensor:
-    """An integer scale is a bare exponent field, biased by 127, in which 0xFF stands for NaN."""
+    """Converts a scale. An integer one is a bare exponent, biased by 127, in which 0xFF stands for NaN."""
     tensor = scale.type
     if is_float(tensor.element_type):
         return rewriter.add(tt.FpToFpOp(scale, type=tensor.with_element(element)))

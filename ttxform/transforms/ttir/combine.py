@@ -21,7 +21,7 @@ _MAX_REPEATED_STEPS = 32
 
 
 def _scalar_of(value: SSAValue) -> SSAValue:
-    """The driver works upwards, so a splat of a constant may not be folded yet."""
+    """Looks through a splat. The driver works upwards, so one of a constant may not be folded yet."""
     return value.owner.src if isinstance(value.owner, tt.SplatOp) else value
 
 
@@ -132,7 +132,7 @@ def _ignores_order(user: Operation, flat: SSAValue) -> bool:
 
 @rule
 def reorder_before_reduction(op: tt.ReshapeOp, rewriter: Rewriter) -> None:
-    """A flattened tensor that is only summed up or counted may come in any order.
+    """Lets a reshape reorder if its flat result is only summed up or counted.
 
     Not if another operand pairs with it by position: the indices of an argmax, the mask of a histogram.
     """

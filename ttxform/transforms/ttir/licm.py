@@ -28,12 +28,12 @@ class TritonLICM(Pass):
 
 
 def _takes_mask(load: tt.LoadOp) -> bool:
-    """A load through a block pointer does not."""
+    """Whether a load can be masked. One through a block pointer cannot."""
     return isinstance(load.ptr.type, TensorType) == isinstance(load.result.type, TensorType)
 
 
 def _mask_unless_loop_runs(load: tt.LoadOp, loop: scf.ForOp, rewriter: Rewriter) -> None:
-    """The address need not be valid for a loop of no trips."""
+    """Masks a hoisted load off if the loop makes no trip, as its address then need not be valid."""
     less = "ult" if loop.unsignedCmp else "slt"
     runs = rewriter.add(arith.CmpIOp(loop.lowerBound, loop.upperBound, predicate=less))
     if isinstance(pointers := load.ptr.type, TensorType):

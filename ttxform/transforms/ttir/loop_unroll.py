@@ -63,12 +63,12 @@ def _constant_bounds(loop: scf.ForOp) -> range | None:
 
 
 def _trips(bounds: range) -> int:
-    """Unlike `len`, not limited to 63 bits."""
+    """The length of a range. Unlike `len`, not limited to 63 bits."""
     return max(0, -((bounds.start - bounds.stop) // bounds.step))
 
 
 def _keep_as_remainder(loop: scf.ForOp, bounds: range) -> None:
-    """With fewer trips than the factor there is no main loop."""
+    """Keeps the whole loop as the remainder: with fewer trips than the factor there is no main loop."""
     if bounds:
         loop.lowerBound = Rewriter(loop).constant(loop.step.type, bounds.start)
         loop.attributes["tt.num_stages"] = int_attr(1)

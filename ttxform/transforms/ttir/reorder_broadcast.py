@@ -71,7 +71,7 @@ def _shrink(operand: SSAValue, small: TensorType | None, rewriter: Rewriter) -> 
 
 
 def _fitted_hints(attributes: dict[str, Attribute], small: TensorType | None) -> dict[str, Attribute]:
-    """A hint has one entry for each dimension, and no run is longer than its dimension."""
+    """Fits hints to the smaller shape: one entry for each dimension, and no run longer than that."""
     fitted, extents = dict(attributes), dims_of(small) if small else (1,)
     for name in ("tt.divisibility", *_RUN_LENGTHS):
         if not isinstance(hint := attributes.get(name), DenseAttr):

@@ -33,7 +33,7 @@ class RewriteTensorPointer(Pass):
 
 
 def _rewrite(family: Sequence[SSAValue]) -> None:
-    """A block pointer is a base, then r extents, r strides and r offsets."""
+    """Splits each block pointer into a base, r extents, r strides and r offsets."""
     block = tt.block_type(family[0].type)
     assert block is not None
     makers = [value.owner for value in family if isinstance(value.owner, tt.MakeTensorPtrOp)]

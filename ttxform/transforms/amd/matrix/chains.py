@@ -21,7 +21,7 @@ class Role(NamedTuple):
 
 
 def _reach(start: Sequence[SSAValue], step: Callable[[SSAValue], Sequence[SSAValue]]) -> dict[SSAValue, None]:
-    """Nearest first, up to `_MAX_DOTS` dots."""
+    """The values that can be reached, nearest first, up to `_MAX_DOTS` dots."""
     reached, dots = dict.fromkeys(start), 0
     pending = list(reached)
     for value in pending:
@@ -34,7 +34,7 @@ def _reach(start: Sequence[SSAValue], step: Callable[[SSAValue], Sequence[SSAVal
 
 
 def role_of(dot: tt.AnyDotOp) -> Role:
-    """Only ops of the dot's own region count, and one trip around its loop."""
+    """A dot's place in a chain. Only ops of its own region count, and one trip around its loop."""
     region, loop = dot.parent_region(), dot.parent_op()
 
     def local_users(value: SSAValue) -> list[Operation]:
@@ -69,7 +69,7 @@ def role_of(dot: tt.AnyDotOp) -> Role:
 
 
 def deal_warps(role: Role, dims: tuple[int, ...], tile: tuple[int, ...], warps: int) -> tuple[int, ...]:
-    """Along a chain all warps lie on M, so that a row of the first result stays in its warp."""
+    """The warps on each dimension. In a chain all lie on M, so that a result's row stays in its warp."""
     if len(dims) == 3:
         return warps, 1, 1
     (rows, cols), (m, n) = dims, tile[:2]

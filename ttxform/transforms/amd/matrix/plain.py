@@ -69,7 +69,7 @@ def wmma_encoding(op: tt.AnyDotOp, role: Role, target: Target, shape: tuple[int,
 
 
 def _with_paired_tiles(encoding: AMDMfmaEncoding, op: tt.DotOp, role: Role) -> AMDMfmaEncoding:
-    """Two 16x16 tiles side by side give the next dot 8 elements along its K without leaving the warp."""
+    """Pairs 16x16 tiles, which gives the next dot 8 elements along its K without leaving the warp."""
     if (
         encoding.version != 4
         or bit_width(op.a.type) != 16

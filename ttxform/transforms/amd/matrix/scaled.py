@@ -40,14 +40,14 @@ _SCALE_OF_ONE = 127
 
 
 def _mfma_scale_layout(encoding: AMDMfmaEncoding, index: int, dims: tuple[int, ...]) -> LinearLayout:
-    """Scales are [M or N, K / 32], and lie as an operand with one element along K would."""
+    """The layout of scales, [M or N, K / 32]: that of an operand with one element along K."""
     if index == 0:
         return encoding.operand_layout(0, 1, dims)
     return encoding.operand_layout(1, 1, dims[::-1]).transpose((1, 0))
 
 
 def _wmma_scale_layout(encoding: AMDWmmaEncoding, index: int, dims: tuple[int, ...]) -> LinearLayout:
-    """A lane holds all scales of its row. The upper half of a warp serves the warp's next tile."""
+    """The layout of scales: a lane has all of its row, and a warp's upper half serves its next tile."""
     rows = dims[0] >> sum(1 for basis in encoding.cga if basis[index])
     covered = 16 * encoding.warps_per_cta[index]
 
@@ -146,7 +146,7 @@ def _rewrite_natively(
 
 
 def _upcast_operand(rewriter: Rewriter, op: tt.DotScaledOp, index: int) -> Tensor:
-    """The hardware widens and scales in one step, but does not know that the scale 0xFF means NaN."""
+    """Widens and scales an operand in hardware, and then makes NaN where the scale is 0xFF."""
     value, kind = (op.a, op.b)[index], (op.a_elem_type, op.b_elem_type)[index]
     scale: Tensor | None = (op.a_scale, op.b_scale)[index]
     packed_along_k = (op.lhs_k_pack, op.rhs_k_pack)[index]

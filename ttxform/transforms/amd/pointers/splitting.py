@@ -31,7 +31,7 @@ class Pair(NamedTuple):
 
 
 def is_access(op: Operation) -> bool:
-    """Its first operand holds the addresses."""
+    """Whether `op` accesses memory at the addresses in its first operand."""
     return isinstance(op, (tt.PointerAccessOp, ttg.AsyncCopyGlobalToLocalOp))
 
 

@@ -48,7 +48,7 @@ def made_from(value: SSAValue) -> Sequence[SSAValue]:
 
 
 def _join(value: SSAValue, origins: Sequence[Origin]) -> Origin | None:
-    """Only the offsets can be chosen element by element, so such a choice needs one base that never moves."""
+    """Joins origins. A choice by element needs one base that never moves, as it chooses only offsets."""
     first = origins[0]
     if any(origin.small != first.small for origin in origins):
         return None

@@ -121,7 +121,7 @@ def rewrite_dot(dot: tt.DotOp, rewriter: Rewriter, warps: int) -> None:
 
 
 def _scale_encoding(scale: TensorType, index: int, mma: NvidiaMmaEncoding) -> LinearEncoding:
-    """In each group of four lanes, the first two supply A's scales and the first one B's."""
+    """The scales' encoding: of each four lanes, the first two supply A's and the first one B's."""
     tile = Tile(scale.dims).repeat([1])
     along_m, along_n = mma.warps_per_cta
     if index == 0:
