@@ -1,7 +1,8 @@
 """Runs what the docs show.
 
 On each page, in order and in one scratch folder: a block after "Put this in `NAME`" is saved as
-NAME, `sh` blocks are run, and so are the other `python` blocks of the pages about the API.
+NAME, `sh` blocks are run, and so are the other `python` blocks of the pages about the API. An `output`
+block is what the commands before it print, however it is wrapped; `...` stands for what is left out.
 Commands that need a GPU or the user's own files stand in `text` blocks.
 """
 
@@ -24,15 +25,28 @@ SET_UP = re.compile(r"^pip install .*?(?:&& (?!pytest)|$)|^pytest.*", re.MULTILI
 ENVIRONMENT = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
 
 
+def is_shown(shown, printed):
+    parts = (re.escape(" ".join(part.split())) for part in re.split(r"(?m)^ *\.\.\.$", shown))
+    return re.fullmatch(".*".join(parts), " ".join(printed.split())) is not None
+
+
+def test_output_is_compared_word_for_word():
+    assert is_shown("a b\n  c\n...\nz\n", "a b c\nd\nz\n")
+    assert not is_shown("a b\n...\nz\n", "a c\nz\n") and not is_shown("a\n", "a b\n")
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```sh" in page.read_text()], ids=lambda page: page.name
 )
 def test_commands_run(page, tmp_path):
     pytest.importorskip("triton")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    printed = ""
     for name, language, text in BLOCK.findall(page.read_text()):
         if name:
             (tmp_path / name).write_text(text)
+        elif language == "output":
+            assert is_shown(text, printed), printed
         elif language == "sh":
             done = subprocess.run(
                 ["bash", "-euo", "pipefail", "-c", SET_UP.sub("", text)],
@@ -42,6 +56,7 @@ def test_commands_run(page, tmp_path):
                 text=True,
             )
             assert done.returncode == 0, f"{text}\n{done.stderr}"
+            printed = done.stderr + done.stdout
 
 
 def test_the_api_page_runs_and_names_everything(monkeypatch):

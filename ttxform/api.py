@@ -13,7 +13,7 @@ from xdsl.passes import ModulePass
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import installed_release, prefer_installed_release, require_triton
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.dialects.threads import NUM_WARPS, target_of
+from ttxform.dialects.threads import has_layouts, target_of
 from ttxform.ecosystem.twins import guard_twins
 from ttxform.errors import Source, TtxformError
 from ttxform.pipeline.build import Build
@@ -65,7 +65,7 @@ def _steps(passes: PassLike | Iterable[PassLike]) -> list[Step]:
 
 
 def _config(module: ModuleOp, target: str | None, **options: Any) -> Config:
-    own = target_of(module) if NUM_WARPS in module.attributes else None
+    own = target_of(module) if has_layouts(module) else None
     if (chosen := parse_target(target) if target else own) is None:
         raise TtxformError("this needs a target, such as 'cuda:90' or 'hip:gfx942'")
     if own not in (None, chosen):
@@ -131,7 +131,7 @@ def explain(ir: IR, target: str | None = None, **options: Any) -> dict[str, Any]
     from ttxform.explainer.sources import Sources
 
     module = _copy(ir)
-    if NUM_WARPS in module.attributes:
+    if has_layouts(module):
         report = explain_ttgir(module, _config(module, target).target if target else None)
     else:
         config = _config(module, target, **options)
@@ -151,7 +151,7 @@ def check(
     from ttxform.pipeline.reference import TritonBuild
 
     old = _copy(before)
-    triton = None if NUM_WARPS in old.attributes else TritonBuild(TritonDelegate(save_reproducers=False))
+    triton = None if has_layouts(old) else TritonBuild(TritonDelegate(save_reproducers=False))
     return Baseline(old, read_launch(Path(launch)) if launch else None, function).compare(
         _copy(after), triton
     )
@@ -164,7 +164,7 @@ def compile(ir: IR, target: str | None = None, **options: Any) -> dict[str, byte
     module = _copy(ir)
     module.release = require_triton("compiling")
     config = _config(module, target, **options)
-    if NUM_WARPS not in module.attributes:
+    if not has_layouts(module):
         Build(Plan(["ttgir"]).steps(lambda: config, []), TritonDelegate()).run(module)
     return lower(module, config.target, {"num_stages": config.stages})
 

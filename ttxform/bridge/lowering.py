@@ -8,7 +8,7 @@ from ttxform.bridge.wheel import require_triton
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import AutoEncoding, CoalescedEncoding
-from ttxform.dialects.threads import NUM_WARPS
+from ttxform.dialects.threads import has_layouts
 from ttxform.errors import Source, TtxformError
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.walk import nested_ops
@@ -21,7 +21,7 @@ def is_gluon_source(module: ModuleOp, file: str) -> bool:
     """Whether it is Gluon's front-end IR, which has layouts but is no final TTGIR."""
     types = (value.type for op in nested_ops(module) for value in op.results)
     undecided = (isinstance(getattr(of, "encoding", None), AutoEncoding | CoalescedEncoding) for of in types)
-    return NUM_WARPS in module.attributes and (file.endswith((".source", ".glir")) or any(undecided))
+    return has_layouts(module) and (file.endswith((".source", ".glir")) or any(undecided))
 
 
 def finish_gluon(module: ModuleOp, target: Target) -> Source:

@@ -46,10 +46,10 @@ def _check(
     load: tuple[Path, ...],
 ) -> int:
     from ttxform.bridge.delegate import TritonDelegate
+    from ttxform.dialects.threads import has_layouts
     from ttxform.inputs.files import load_input
     from ttxform.interp import Baseline
     from ttxform.interp.launch_file import read_launch
-    from ttxform.interp.races.watch import has_layouts
     from ttxform.pipeline.reference import TritonBuild
     from ttxform.pipeline.user_passes import load_file
     from ttxform.syntax.parse import parse_module

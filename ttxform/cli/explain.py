@@ -44,9 +44,10 @@ def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None,
     """
     from rich.console import Console
 
+    from ttxform.dialects.threads import has_layouts
     from ttxform.explainer.document import Listing, document_of
     from ttxform.explainer.page import page_of
-    from ttxform.explainer.report import Report, explain_through_pipeline, explain_ttgir, has_layouts
+    from ttxform.explainer.report import Report, explain_through_pipeline, explain_ttgir
     from ttxform.explainer.sources import Sources
     from ttxform.explainer.terminal import print_report
     from ttxform.inputs.files import Input, find_inputs

@@ -53,6 +53,11 @@ def threads_of(op: Operation) -> Threads:
     return threads
 
 
+def has_layouts(module: Operation) -> bool:
+    """Whether a module is TTGIR, and not TTIR."""
+    return NUM_WARPS in module.attributes
+
+
 def target_of(op: Operation) -> Target | None:
     """The module's target; None where it names none, or one that we do not know."""
     from ttxform.targets import TargetError, parse_target

@@ -12,7 +12,7 @@ from ttxform.analysis.waiting import programs_may_wait
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.dialects.threads import NUM_WARPS, Threads, target_of
+from ttxform.dialects.threads import Threads, target_of
 from ttxform.errors import Source
 from ttxform.explainer.accesses import access_findings
 from ttxform.explainer.block_transfers import block_io_findings, tma_findings
@@ -54,10 +54,6 @@ class Report:
     @property
     def warps(self) -> int:
         return Threads().inside(self.module, self.module.body).warps
-
-
-def has_layouts(module: ModuleOp) -> bool:
-    return NUM_WARPS in module.attributes
 
 
 def _run(module: ModuleOp, steps: Sequence[Step]) -> None:

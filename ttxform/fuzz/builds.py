@@ -3,6 +3,7 @@
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.process import call_triton
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.threads import has_layouts
 from ttxform.fuzz.cases import Case
 from ttxform.fuzz.device import Binary
 from ttxform.pipeline.build import Build, Origin
@@ -28,7 +29,7 @@ def transform(module: ModuleOp, case: Case, *observers: Observer) -> ModuleOp:
 def build(module: ModuleOp, case: Case) -> Binary:
     """Triton's stages that the module has not been through, up to the binary."""
     config, target = case.config, case.config.target
-    first = "llir" if "ttg.num-warps" in module.attributes else "ttir"
+    first = "llir" if has_layouts(module) else "ttir"
     options = {"num_warps": config.num_warps, "num_stages": config.stages, "num_ctas": config.num_ctas}
     gpu = str(target.vendor), target.capability or target.arch, target.warp_size
     text = write_module(module, locations=False, release=config.release)

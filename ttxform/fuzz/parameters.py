@@ -1,6 +1,6 @@
 """A kernel's parameters, added as it needs them, and the two launches that give them values.
 
-The first launch has the sizes that guards hope for, and the second has awkward ones.
+The first launch has the sizes that pass the guards of fast paths, and the second has awkward ones.
 """
 
 from collections.abc import Callable, Mapping, Sequence

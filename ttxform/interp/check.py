@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.threads import has_layouts
 from ttxform.errors import Position
 from ttxform.interp.arrays import find_kernel
 from ttxform.interp.compare import compare, noise, working_precision
@@ -13,7 +14,7 @@ from ttxform.interp.execute import Outcome, execute
 from ttxform.interp.groups import group_size
 from ttxform.interp.launch import BadLaunch, Launch, entry_points
 from ttxform.interp.precedents import Reference, laid_out, new_race
-from ttxform.interp.races.watch import Scope, has_layouts
+from ttxform.interp.races.watch import Scope
 from ttxform.interp.stops import Fault, Stop
 from ttxform.interp.trials import Trial, grouped_trials, record_trials
 from ttxform.ir.clone import clone

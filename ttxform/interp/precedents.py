@@ -7,10 +7,11 @@ from typing import cast
 
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.threads import has_layouts
 from ttxform.interp.execute import execute
 from ttxform.interp.launch import BadLaunch, module_of
 from ttxform.interp.races.race import Race
-from ttxform.interp.races.watch import Scope, has_layouts
+from ttxform.interp.races.watch import Scope
 from ttxform.interp.stops import Stop
 from ttxform.interp.trials import Trial
 

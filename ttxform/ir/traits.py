@@ -164,7 +164,7 @@ class SharedScratch(OpTrait):
 class LayoutDependent(OpTrait):
     """The op's method `depends_on_layout()` tells whether another encoding may give other values.
 
-    Such an op may change its encoding, but must not exist twice.
+    Such an op may change its encoding, but must not be rematerialized.
     """
 
 

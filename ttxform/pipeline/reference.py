@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import cast
 
 from ttxform.dialects.builtin import ModuleOp, inherited_int
-from ttxform.dialects.threads import NUM_CTAS, NUM_WARPS, target_of
+from ttxform.dialects.threads import NUM_CTAS, NUM_WARPS, has_layouts, target_of
 from ttxform.errors import TtxformError
-from ttxform.interp.races.watch import has_layouts
 from ttxform.ir.clone import clone
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.plan import Plan

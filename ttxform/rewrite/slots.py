@@ -1,9 +1,9 @@
 """Adds and drops the values that a loop, a branch or a jump hands over."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
-from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
+from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
 from ttxform.ir.control_flow import Edge, Slot, slot_of
 from ttxform.ir.values import append_result, erase_results
@@ -11,12 +11,11 @@ from ttxform.ir.values import append_result, erase_results
 
 def add_receivers(beside: Slot, of: Attribute, location: Any = None) -> list[SSAValue]:
     """Adds a last receiver beside each of a slot's. Every edge must then be sent one more value."""
-    receivers: Iterable[Any] = beside.receivers
     return [
         value.block.insert_arg(of, len(value.block.args), location or value.location)
         if isinstance(value, BlockArgument)
-        else append_result(value.op, of)
-        for value in receivers
+        else append_result(cast(OpResult, value).op, of)
+        for value in beside.receivers
     ]
 
 

@@ -1,4 +1,4 @@
-// A value is wanted in two layouts: what is computed twice, and what never is.
+// A value is wanted in two layouts: what is rematerialized, and what never is.
 // RUN: ttxform opt %s --tritongpu-remove-layout-conversions --verify-each --check-each | filecheck %s
 // RUN: ttxform opt %s --tritongpu-remove-layout-conversions=disable-remat-splitting=true \
 // RUN:   | filecheck %s --check-prefix=SINGLE

@@ -61,7 +61,7 @@ tt.func public @accumulate(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !t
 
 // -----
 
-// The assembler unrolls this loop, unless it holds a branch.
+// ptxas unrolls this loop, unless it holds a branch.
 // CHECK-LABEL: @sum
 // CHECK-NOT: prefetch
 #row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>

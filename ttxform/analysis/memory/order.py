@@ -41,7 +41,7 @@ def conflicts_before(
     while pending and len(seen) < _WINDOW:
         later, depth, passed = pending.pop()
         for op, repeated in _predecessors(later):
-            outer = max(depth, around.index(repeated)) if repeated in around else depth
+            outer = max(depth, around.index(repeated)) if repeated and repeated in around else depth
             loop, beyond = around[outer] if outer >= 0 else None, passed
             if op is None:
                 found[Earlier(None, loop, passed)] = None

@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 from ttxform.analysis.barriers import barriers_around
 from ttxform.dialects import scf
 from ttxform.dialects.builtin import inherited_int
-from ttxform.dialects.threads import NUM_CTAS, NUM_WARPS
+from ttxform.dialects.threads import NUM_CTAS, has_layouts
 from ttxform.interp.memory import ATOMIC, LOAD, STORE, Memory
 from ttxform.interp.numbers import Value
 from ttxform.interp.races.buffers import History, Use
@@ -35,10 +35,6 @@ class Scope(IntEnum):
     STORES = 2
     """Also those between plain stores of two programs, and within one store."""
     PROGRAMS = 3
-
-
-def has_layouts(module: Operation) -> bool:
-    return NUM_WARPS in module.attributes
 
 
 class _Log(list[AccessEvent]):

@@ -101,7 +101,7 @@ class _Builder:
             first: Any = results[0] if results else op.operands[sites[0][1]]
             node.work = pricing.work_prices(op, first.type.dims)
             all_tensors = len(results) == len(op.results) > 0
-            node.copyable = all_tensors and (self.copies or not sites) and legality.may_exist_twice(op)
+            node.copyable = all_tensors and (self.copies or not sites) and legality.can_rematerialize(op)
 
     def add_carried_values(self, op: RegionFlowOp, outer: int, inner: int) -> None:
         for slot in slots_of(op):

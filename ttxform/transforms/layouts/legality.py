@@ -1,4 +1,4 @@
-"""Which rule each op has, and whether it may exist twice. An op without a rule is pinned."""
+"""Which rule each op has, and whether it may be rematerialized. An op without a rule is pinned."""
 
 from collections.abc import Callable
 from functools import cache
@@ -22,7 +22,7 @@ def shared_rule(kind: type[LayoutRule], *fields: Any) -> LayoutRule:
     return kind(*fields)
 
 
-def may_exist_twice(op: Any) -> bool:
+def can_rematerialize(op: Any) -> bool:
     """Whether `op` may be rematerialized: it has no effect, and two copies give the same values."""
     return only_reads(op) and not (op.has_trait(LayoutDependent) and op.depends_on_layout())
 

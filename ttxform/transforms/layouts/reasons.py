@@ -23,7 +23,7 @@ class Cause(StrEnum):
     NO_LAYOUT_FITS = "no-layout-fits"
     """The other side's layout cannot pass through an op."""
     NOT_COPYABLE = "not-copyable"
-    """The value is needed in two layouts, and comes from an op that must not exist twice."""
+    """The value is needed in two layouts, and comes from an op that cannot be rematerialized."""
     CHEAPER = "cheaper"
     """Converting costs less than computing in the other layout."""
     AVOIDABLE = "avoidable"

@@ -20,6 +20,7 @@ from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import clone
 from ttxform.ir.traits import Rearranges, Spreads, producer_with
 from ttxform.ir.types import TensorType, bit_width, element_type, i64, is_int
+from ttxform.ir.values import producer
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.ttx.divisions import rounded_down
 
@@ -167,9 +168,9 @@ class Bounds:
             return Span(self.constant(op.start), self.constant(op.end - 1))
         if isinstance(op, tt.AddPtrOp):
             return self._add(self._known(op.ptr), self._scaled(self._known(op.offset), step_of(value.type)))
-        keeps = producer_with(value, Rearranges) or isinstance(op, (arith.ExtSIOp, arith.TruncIOp))
-        if keeps or (isinstance(op, tt.BitcastOp) and not is_int(element)):
-            return self._fitted(self._known(op.operands[0]), value)
+        casts = (arith.ExtSIOp, arith.TruncIOp) if is_int(element) else tt.BitcastOp
+        if keeping := producer_with(value, Rearranges) or producer(value, casts):
+            return self._fitted(self._known(keeping.operands[0]), value)
         if isinstance(op, _BINARY):
             return self._fitted(self._binary(op, self._known(op.lhs), self._known(op.rhs)), value)
         raise UnboundedError

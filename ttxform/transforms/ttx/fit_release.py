@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from ttxform.dialects import arith
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.threads import has_layouts
 from ttxform.ir.walk import find_all
 from ttxform.releases import Lowering, Release
 from ttxform.rewrite.rewriter import Rewriter
@@ -29,7 +30,7 @@ class FitRelease(Pass):
     def fit(module: ModuleOp, release: Release) -> None:
         if not release.has(Lowering.NEGATION):
             _subtract_from_zero(module)
-        if "ttg.num-warps" in module.attributes:
+        if has_layouts(module):
             from ttxform.rewrite.older_layouts import fit_layouts, fit_older_reshapes
 
             (fit_older_reshapes if release.has(Lowering.RELAXED_LAYOUT_RULES) else fit_layouts)(module)
