@@ -61,6 +61,22 @@ module attributes {"ttg.num-warps" = 4 : i32} {
     } : (i32, !tt.ptr<i32>, !tt.ptr<i32>) -> (i32, i32)
     tt.return %r#1 : i32
   }
+
+  // CHECK-LABEL: @unreceived
+  // CHECK-NEXT: scf.execute_region no_inline {
+  // CHECK: ttg.warp_specialize()
+  tt.func @unreceived(%p: !tt.ptr<i32>, %x: i32) {
+    %r = scf.execute_region -> i32 no_inline {
+      tt.store %p, %x : !tt.ptr<i32>
+      scf.yield %x : i32
+    }
+    ttg.warp_specialize(%x)
+    default {
+      tt.store %p, %x : !tt.ptr<i32>
+      ttg.warp_yield
+    } : (i32) -> ()
+    tt.return
+  }
 }
 
 // -----

@@ -19,4 +19,12 @@ def merge_repeated_captures(op: ttg.WarpSpecializePartitionsOp, rewriter: Rewrit
                 rewriter.replace_all_uses_with(argument, first)
 
 
-RULES = [merge_repeated_captures, drop_unused_values]
+@rule
+def drop_captures_without_partitions(op: ttg.WarpSpecializePartitionsOp, rewriter: Rewriter) -> None:
+    if op.operands and not op.regions:
+        rewriter.revisit_producers(op)
+        op.operands = []
+        rewriter.notify_op_modified(op)
+
+
+RULES = [merge_repeated_captures, drop_captures_without_partitions, drop_unused_values]
