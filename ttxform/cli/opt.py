@@ -40,6 +40,9 @@ from ttxform.pipeline.steps import Step
 @click.option("--mlir-print-ir-after-all", is_flag=True, help="Show the IR after each pass.")
 @click.option("--print-changes", is_flag=True, help="Show what each pass changes, as a diff.")
 @click.option("--dump-dir", type=Path, metavar="DIR", help="Write the IR after each pass into this folder.")
+@click.option("--print-choices", is_flag=True, help="Show each candidate of the ttx-* passes, and its fate.")
+@click.option("--save-choices", type=Path, metavar="FILE", help="Write them to a file that you can edit.")
+@click.option("--choices", type=Path, metavar="FILE", help="Choose as this file says, not by the policy.")
 @click.option("--timing", is_flag=True, help="Show what ran where, and for how long.")
 def command(files: tuple[str, ...], output: Path | None, passes: list[Step | str], **flags: Any) -> int:
     """Read each FILE, run the passes in the order of their flags, and write the IR.
@@ -57,6 +60,8 @@ def command(files: tuple[str, ...], output: Path | None, passes: list[Step | str
 
     inputs = find_inputs(files, flags["stage"] or ("earliest" if pipelines else "all"), output_of)
     protect(given.file for given in inputs)
+    if (flags["choices"] or flags["save_choices"]) and (is_batch(files) or flags["split_input_file"]):
+        raise click.UsageError("--choices and --save-choices take one module at a time")
 
     def one_of_many(given: Input) -> int:
         text, succeeded = job.run(given, given.label)

@@ -10,8 +10,10 @@ from typing import Any
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.cli.main import report
+from ttxform.cli.output import echo, write_file
 from ttxform.cli.pass_flags import reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, plan_from
+from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Source, TtxformError
 from ttxform.inputs.files import Input
 from ttxform.pipeline.build import Build, Origin
@@ -101,6 +103,18 @@ class OptJob:
             text, errors = self._attempt(source)
         return text, mismatches(source, [*(str(warning.message) for warning in caught), *map(str, errors)])
 
+    def _run_with_choices(self, module: ModuleOp, origin: Origin) -> None:
+        from ttxform.pipeline.choices_file import choices_text, describe, read_choices, warn_of_unused
+        from ttxform.transforms.choices import Choices
+
+        module.choices = Choices(read_choices(self.flags["choices"]) if self.flags["choices"] else {})
+        self.runner.run(module, origin)
+        warn_of_unused(module.choices)
+        for site, candidate in module.choices.candidates.items() if self.flags["print_choices"] else ():
+            echo(describe(site, candidate), err=True)
+        if self.flags["save_choices"]:
+            write_file(self.flags["save_choices"], choices_text(module.choices))
+
     def _transform(self, source: Source) -> str:
         flags, timings = self.flags, self.runner.timings
         locations = False if flags["strip_locations"] else flags["mlir_print_debuginfo"] or None
@@ -118,7 +132,10 @@ class OptJob:
         # Older TTGIR with no spelling of its own passes for the newest.
         translates = self.release is NEWEST or self.release not in (None, module.release)
         module.release = self.release or module.release
-        self.runner.run(module, Origin(read))
+        if flags["choices"] or flags["print_choices"] or flags["save_choices"]:
+            self._run_with_choices(module, Origin(read))
+        else:
+            self.runner.run(module, Origin(read))
         if translates:
             from ttxform.transforms.ttx.fit_release import FitRelease
 

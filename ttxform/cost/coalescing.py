@@ -10,8 +10,9 @@ from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.barriers import distributed_layout
 from ttxform.analysis.connectivity import Connectivity
 from ttxform.analysis.versions import version_of
-from ttxform.cost.transactions import widest_access
+from ttxform.cost.accesses import access_of
 from ttxform.dialects import tt
+from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType
 from ttxform.targets import Target
 
@@ -32,17 +33,18 @@ def _alone(op: Operation, axes: AxisAnalysis, target: Target | None) -> Coalesce
     tensor = cast(TensorType, pointers.type)
     order, layout = tuple(axes.memory_order(pointers)), distributed_layout(tensor)
     extent = (layout.shape_per_cta if layout else tensor.dims)[order[0]]
-    width = min(axes.alignment(pointers, order[0]), extent, widest_access(op, tensor, target))
-    return Coalesced(tensor.dims, order, width)
+    limit = access_of(op, target).instruction_limit(as_coalesced=True)
+    return Coalesced(tensor.dims, order, min(axes.alignment(pointers, order[0]), extent, limit))
 
 
 def coalesce(
     accesses: Sequence[Operation], axes: AxisAnalysis, target: Target | None = None
 ) -> dict[Operation, Coalesced]:
-    """For ops whose first operand is a tensor of pointers. In TTIR, the module does not name the `target`.
+    """Lays out accesses through tensors of pointers. In TTIR, the module does not name the `target`.
 
     A load takes the width of the widest like access that it is connected to, which saves a conversion.
     """
+    target = target or target_of(axes.root)
     own = {op: _alone(op, axes, target) for op in accesses}
     alike: dict[object, list[Operation]] = {}
     for op, (dims, order, _) in own.items():

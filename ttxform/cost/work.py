@@ -6,14 +6,16 @@ do not predict a time.
 
 from math import prod
 
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from ttxform.cost.banks import BankReport
 from ttxform.cost.conversion import ConversionKind, conversion_kind
 from ttxform.cost.registers import held_words, words
-from ttxform.dialects import arith, math, tt
+from ttxform.dialects import arith, math, scf, tt
 from ttxform.ir.effects import Effect, effects_of
-from ttxform.ir.traits import Elementwise
+from ttxform.ir.traits import Dot, Elementwise
+from ttxform.ir.types import dims_of
+from ttxform.ir.walk import ancestors
 from ttxform.linear import LinearLayout
 from ttxform.linear.movement import stays_in_cta
 
@@ -36,7 +38,7 @@ _CONVERSION_PRICES = {
 }
 # A thread holds both copies while it converts. Converting 64 words once, instead of 32 words twice,
 # took a matmul from 104 registers to 130 and halved its speed on an H200.
-_ROOMY_WORDS = 32
+ROOMY_WORDS = 32
 _SLOW_OPS = (
     math.TranscendentalOp,
     math.PowFOp,
@@ -51,7 +53,7 @@ _SLOW_OPS = (
 
 def fills_registers(tensor: Attribute) -> bool:
     """Whether holding it longer than need be may lower the occupancy, or spill."""
-    return held_words(tensor) >= _ROOMY_WORDS
+    return held_words(tensor) >= ROOMY_WORDS
 
 
 def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: int) -> int:
@@ -63,8 +65,8 @@ def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: i
     price = fixed + share + per_register * (source.distinct_registers + result.distinct_registers)
     price += prod(source.shape).bit_length()  # of two that cost the same, the smaller tensor
     held = max(words(source, element_bits), words(result, element_bits))
-    if held > _ROOMY_WORDS and kind is not ConversionKind.REGISTERS:
-        price += per_word * held * held // (2 * _ROOMY_WORDS)
+    if held > ROOMY_WORDS and kind is not ConversionKind.REGISTERS:
+        price += per_word * held * held // (2 * ROOMY_WORDS)
     return price if stays_in_cta(source, result) else 2 * price
 
 
@@ -75,8 +77,28 @@ def element_price(op: Operation) -> int:
     return INSTRUCTION if op.has_trait(Elementwise) or effects_of(op) else 0
 
 
+def repeats(op: Operation) -> int:
+    """How often `op` is taken to run."""
+    return LOOP_TRIPS ** sum(isinstance(parent, scf.LoopOp) for parent in ancestors(op))
+
+
+def per_thread(value: SSAValue, threads: int) -> int:
+    """The elements that each thread will hold of a value that has no layout yet."""
+    return max(1, prod(dims_of(value.type)) // threads)
+
+
+def instructions(ops: list[Operation], threads: int) -> int:
+    """Roughly those that a thread runs for these ops of TTIR."""
+    total = 0
+    for op in ops:
+        if (values := op.results or op.operands) and not op.regions:
+            price = 16 * INSTRUCTION if op.has_trait(Dot) else element_price(op)
+            total += price * per_thread(values[0], threads) * repeats(op)
+    return total // INSTRUCTION
+
+
 def buffer_load_price(layout: LinearLayout, report: BankReport | None) -> int:
-    """Four warp schedulers share the banks. It never costs more than converting the result would."""
+    """A load from shared memory, whose banks four schedulers share; at most the price of a conversion."""
     registers = layout.distinct_registers
     share = max(1, prod(layout.shape_per_cta) // (layout.size("lane") * layout.size("warp")))
     price = INSTRUCTION * (2 * report.instructions + 4 * report.cycles if report else 6 * registers)

@@ -43,6 +43,8 @@ class ModuleOp(Op, builtin.ModuleOp):  # pyright: ignore[reportIncompatibleMetho
     oldest_release: Release = OLDEST
     """Every release from this one to `release` could have written the text."""
     has_locations: bool = False
+    choices: Any = None
+    """The `Choices` through which the optimizing passes decide, if someone watches or replays them."""
 
     def __post_init__(self) -> None:
         """xDSL's parser ends here, and knows nothing of releases."""
@@ -58,7 +60,7 @@ class ModuleOp(Op, builtin.ModuleOp):  # pyright: ignore[reportIncompatibleMetho
         self.detach_region(0)
         self.add_region(other.detach_region(0))
         self.attributes, self.properties, self.location = other.attributes, other.properties, other.location
-        self.source = other.source
+        self.source, self.choices = other.source, other.choices or self.choices
 
     def clone(self, value_mapper: ValueMap | None = None, *_: Any, **__: Any) -> Self:
         """A copy that is written as the original would be."""

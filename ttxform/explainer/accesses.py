@@ -2,28 +2,27 @@
 
 from xdsl.ir import Operation
 
-from ttxform.analysis.addresses import AddressAnalysis
+from ttxform.analysis.addresses import AddressAnalysis, Grid
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.axis.analysis import thread_run
 from ttxform.analysis.versions import is_fallback
-from ttxform.explainer.access_forms import (
-    TensorAccess,
-    access_of,
-    best_width,
-    buffer_run,
-    memory_dim,
-    width_of,
-)
+from ttxform.cost.accesses import GLOBAL_ACCESSES, GlobalAccess, access_of
+from ttxform.cost.transactions import Spacing, Traffic, proved_spacing, segment_bytes, traffic
+from ttxform.dialects.encodings import DistributedEncoding, layout_of
+from ttxform.dialects.threads import threads_of
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
 from ttxform.explainer.tracing import Fact, Goal, Tracer
-from ttxform.explainer.transactions import Traffic, segment_bytes, traffic_of
 from ttxform.explainer.wording import op_word, tile
+from ttxform.ir.traits import BufferAccess
+from ttxform.ir.types import encoding_of
 from ttxform.ir.walk import nested_ops
 from ttxform.targets import Target
 
 
 def access_findings(module: Operation, target: Target | None) -> list[Finding]:
-    accesses = [access for op in nested_ops(module) if (access := access_of(op))]
+    ops = [op for op in nested_ops(module) if isinstance(op, GLOBAL_ACCESSES) or op.has_trait(BufferAccess)]
+    accesses = [access_of(op, target, max(threads_of(op).per_cta, 1)) for op in ops]
+    accesses = [x for x in accesses if isinstance(encoding_of(x.tensor), DistributedEncoding)]
     if not accesses:
         return []
     # The widths are those of Triton's lowering, so they follow from what Triton believes.
@@ -32,26 +31,46 @@ def access_findings(module: Operation, target: Target | None) -> list[Finding]:
     grids = AddressAnalysis(module, [access.addresses for access in accesses])
     findings: list[Finding] = []
     for access in accesses:
-        dim, width = memory_dim(access, axes), width_of(access, axes, target)
-        best, segment = max(best_width(access, dim, target), width), segment_bytes(target)
-        traffic = traffic_of(access, width, axes[access.addresses], grids[access.addresses], segment)
+        dim, width, layout = _memory_dim(access, axes), access.width(axes), layout_of(access.tensor)
+        best, segment = max(min(access.best_width, layout.shape_per_cta[dim]), width), segment_bytes(target)
+        spacings = _spacings(access, axes, grids[access.addresses])
+        moved = traffic(layout, spacings, width, access.element_bytes, segment)
         causes: list[Cause] = []
         if width < best:
             causes = _why_narrow(access, tracer, dim, best)
-        elif _is_scattered(traffic):
+        elif moved.transactions > 2 * moved.least:
             causes = _why_scattered(access, tracer, dim, segment)
-        findings.append(_finding(access, width, best, traffic, segment, causes))
+        findings.append(_finding(access, width, best, moved, segment, causes))
     return findings
 
 
-def _is_scattered(traffic: Traffic) -> bool:
-    return traffic.transactions > 2 * traffic.least
+def _memory_dim(access: GlobalAccess, axes: AxisAnalysis) -> int:
+    """The dimension along which addresses are consecutive, or else where they most likely would be."""
+    facts, dims = axes[access.addresses].axes, access.tensor.dims
+    return max(
+        range(len(dims)), key=lambda d: (facts[d].contiguity, facts[d].constancy < dims[d], dims[d] > 1, d)
+    )
 
 
-def _why_narrow(access: TensorAccess, tracer: Tracer, dim: int, best: int) -> list[Cause]:
+def _unit(access: GlobalAccess) -> int:
+    """What one element adds to an address."""
+    return access.element_bytes if access.base is None else 1
+
+
+def _spacings(access: GlobalAccess, axes: AxisAnalysis, grid: Grid) -> tuple[Spacing, ...]:
+    """A stride that is not known counts as long."""
+    return tuple(
+        proved_spacing(axis, access.element_bytes)
+        if stride.constant is None
+        else Spacing(extent, stride.constant * access.element_bytes // _unit(access))
+        for extent, axis, stride in zip(access.tensor.dims, axes[access.addresses].axes, grid.strides)
+    )
+
+
+def _why_narrow(access: GlobalAccess, tracer: Tracer, dim: int, best: int) -> list[Cause]:
     if causes := tracer.root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, best)):
         return causes
-    goals = [Goal(access.addresses, Fact.MULTIPLE, dim, best * access.unit)]
+    goals = [Goal(access.addresses, Fact.MULTIPLE, dim, best * _unit(access))]
     if access.base is not None:
         goals.append(Goal(access.base, Fact.MULTIPLE, 0, best * access.element_bytes))
     if access.mask is not None:
@@ -60,9 +79,9 @@ def _why_narrow(access: TensorAccess, tracer: Tracer, dim: int, best: int) -> li
     return causes or [_layout_cause(access, dim, best)]
 
 
-def _layout_cause(access: TensorAccess, dim: int, best: int) -> Cause:
+def _layout_cause(access: GlobalAccess, dim: int, best: int) -> Cause:
     fastest, held = thread_run(access.tensor)
-    if fastest == dim and held >= best and (run := buffer_run(access)) and run < best:
+    if fastest == dim and held >= best and (run := access.buffer_run()) and run < best:
         text = f"the swizzle of the buffer that it fills allows runs of only {run}"
         return Cause("swizzle", text, cure="store the operand with K contiguous, or use a larger block")
     text = f"its layout gives each thread only {held if fastest == dim else 1} of the neighbours"
@@ -71,7 +90,7 @@ def _layout_cause(access: TensorAccess, dim: int, best: int) -> Cause:
     )
 
 
-def _why_scattered(access: TensorAccess, tracer: Tracer, dim: int, segment: int) -> list[Cause]:
+def _why_scattered(access: GlobalAccess, tracer: Tracer, dim: int, segment: int) -> list[Cause]:
     filling, extent = segment // access.element_bytes, access.tensor.dims[dim]
     if causes := tracer.root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, min(filling, extent))):
         return causes
@@ -83,7 +102,7 @@ def _why_scattered(access: TensorAccess, tracer: Tracer, dim: int, segment: int)
 
 
 def _finding(
-    access: TensorAccess, width: int, best: int, traffic: Traffic, segment: int, causes: list[Cause]
+    access: GlobalAccess, width: int, best: int, traffic: Traffic, segment: int, causes: list[Cause]
 ) -> Finding:
     word = op_word(access.op)
     title = f"{width} of {best} element{'s' * (best > 1)} per {word} ({tile(access.tensor, access.element)})"

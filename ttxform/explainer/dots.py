@@ -5,8 +5,8 @@ from typing import Any
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ttxform.cost.matrix_cores import Instruction, choose_dot_mfma, choose_wmma
-from ttxform.cost.tensor_cores import (
+from ttxform.analysis.matrix_cores import Instruction, choose_dot_mfma, choose_wmma
+from ttxform.analysis.tensor_cores import (
     Mma,
     MmaChoice,
     choose_mma,

@@ -63,7 +63,7 @@ class Build:
 
         def read() -> ModuleOp:
             copy = origin.read()
-            copy.release = module.release
+            copy.release, copy.choices = module.release, module.choices and module.choices.anew()
             return copy
 
         self.ran = [*origin.steps, *steps]

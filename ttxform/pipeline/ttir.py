@@ -35,7 +35,11 @@ def ttir_steps(config: Config) -> list[Step]:
 
 def optimizing_steps(config: Config) -> list[Step]:
     """What `-O` runs on TTIR. Its passes on TTGIR stand in the vendors' tables."""
-    sizes = {"num_warps": config.num_warps, "threads_per_warp": config.target.warp_size}
+    sizes = {
+        "num_warps": config.num_warps,
+        "threads_per_warp": config.target.warp_size,
+        "target": config.target,
+    }
     merges = config.target.is_nvidia and config.num_ctas == 1 and not config.clc
     # `plan-cta` stops on an assertion at a second dot, so nothing may be copied before it.
     copies = config.num_ctas == 1 or config.release.has(Pipeline.CGA_ASSIGNMENT)

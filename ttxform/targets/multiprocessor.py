@@ -19,6 +19,12 @@ class Multiprocessor(NamedTuple):
 
 # Each row holds from its compute capability up to the next row's: warps and programs.
 _NVIDIA = ((0, 64, 32), (75, 32, 16), (80, 64, 32), (86, 48, 16), (89, 48, 24), (90, 64, 32), (110, 48, 24))
+# Likewise: the SMs of the largest card.
+_COUNTS = ((0, 80), (75, 72), (80, 108), (86, 84), (89, 142), (90, 132), (100, 148), (120, 188))
+
+
+def multiprocessor_count(capability: int) -> int:
+    return next(count for first, count in reversed(_COUNTS) if first <= capability)
 
 
 def multiprocessor(capability: int, mfma_version: int, warp_size: int) -> Multiprocessor:

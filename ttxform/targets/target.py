@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cache
 
 from ttxform.errors import TtxformError
-from ttxform.targets.multiprocessor import Multiprocessor, multiprocessor
+from ttxform.targets.multiprocessor import Multiprocessor, multiprocessor, multiprocessor_count
 
 KIB = 1024
 
@@ -61,6 +61,11 @@ class Target:
     @property
     def multiprocessor(self) -> Multiprocessor:
         return multiprocessor(self.capability, self.mfma_version, self.warp_size)
+
+    @property
+    def multiprocessors(self) -> int:
+        """The SMs of NVIDIA's largest card of this capability. For other vendors, a stand-in: Volta's."""
+        return multiprocessor_count(self.capability)
 
     @property
     def tensor_memory_columns(self) -> int:

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from ttxform.cost.matrix_cores import choose_dot_mfma, choose_wmma
+from ttxform.analysis.matrix_cores import choose_dot_mfma, choose_wmma
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import BlockedEncoding

@@ -15,6 +15,7 @@ from ttxform.targets import Family, Target
 from ttxform.transforms.amd.lds.buffers import Buffer, find_buffers
 from ttxform.transforms.amd.lds.padding import best_padding, copy_source, padded_tile
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import choose
 
 _PAD_BYTES = (4, 8, 16, 32, 64, 128)
 
@@ -84,6 +85,8 @@ class PadLDS(Pass):
             vector = _copy_vector(buffer, current.order[0], target)
             if vector and (better := _better_encoding(buffer, vector, target)):
                 growth = _bytes(buffer.type, better) - _bytes(buffer.type, current)
-                if growth <= max(spare, 0):
+                illegal = "" if growth <= max(spare, 0) else "the padding does not fit LDS"
+                saved = buffer.cycles(current, target) - buffer.cycles(better, target)
+                if choose("amd-pad-lds", buffer.copies[0], illegal=illegal, saved_cycles=saved, bytes=growth):
                     spare -= growth
                     _refill(buffer, better, vector)

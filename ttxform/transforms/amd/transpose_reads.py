@@ -14,6 +14,7 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Target
 from ttxform.transforms.amd.lds.buffers import Buffer, find_buffers
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import choose
 
 _POWERS = (1, 2, 4, 8, 16, 32)
 
@@ -25,6 +26,8 @@ def _fold_into_load(trans: tt.TransOp) -> None:
     if not isinstance(load, ttg.LocalLoadOp) or trans.order != (1, 0):
         return
     if not isinstance(load.src.type.encoding, (SwizzledSharedEncoding, PaddedSharedEncoding)):
+        return
+    if not choose("amd-transpose-reads", trans):
         return
     after = trans.result.get_user_of_unique_use()
     last: Operation = after if isinstance(after, ttg.ConvertLayoutOp) else trans
@@ -49,7 +52,9 @@ def _enable_transposing_reads(buffer: Buffer, target: Target) -> None:
         return sum(buffer.report(held, encoding, target).kind == "transposing" for held in buffer.reads)
 
     possible = transposing(current.replace(vec=1, per_phase=1, max_phase=1))
-    if transposing(current) >= possible:
+    if transposing(current) >= possible or not choose(
+        "amd-swizzle-for-transposing", buffer.allocation, reads=possible
+    ):
         return
     row = buffer.tile[current.order[0]]
     swizzles = [

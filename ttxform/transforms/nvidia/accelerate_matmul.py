@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ttxform.cost.tensor_cores import (
+from ttxform.analysis.tensor_cores import (
     NATIVE_FP8,
     Mma,
     choose_mma,

@@ -5,7 +5,7 @@ from typing import Any
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from ttxform.cost.tensor_cores import NATIVE_FP8
+from ttxform.analysis.tensor_cores import NATIVE_FP8
 from ttxform.dialects import arith, scf, ttg, ttng
 from ttxform.ir.clone import clone
 from ttxform.ir.types import f32, i1

@@ -5,17 +5,21 @@ from functools import cache, partial
 
 from xdsl.ir import Operation
 
-from ttxform.analysis.axis import AxisAnalysis, pointee_bits
+from ttxform.analysis.axis import AxisAnalysis, AxisInfo
 from ttxform.analysis.memory import Earlier, Overlaps, accesses_global, conflicts_before, in_one_thread
-from ttxform.cost.transactions import Access, access_price, stays_coalesced, widest_access
+from ttxform.cost.accesses import access_of
+from ttxform.cost.transactions import LINE_BYTES, SECTOR_BYTES, Spacing, proved_spacing, traffic
+from ttxform.cost.work import INSTRUCTION, SLOW_INSTRUCTION
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import layout_of
+from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import LinearLayout
 from ttxform.rewrite.barriers import separate
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import choose
 from ttxform.transforms.layouts.optimize import functions_with_conversions, optimize_layouts
 from ttxform.transforms.layouts.problem import Placement, Table
 
@@ -29,7 +33,7 @@ class AssignLayouts(Pass):
     name = "ttx-assign-layouts"
 
     def run(self, module: ModuleOp) -> None:
-        if functions := functions_with_conversions(module):
+        if functions := [x for x in functions_with_conversions(module) if choose("assign-layouts", x)]:
             prices = partial(_access_prices, AxisAnalysis(module))
             for function in functions:
                 unordered = _unordered(function)
@@ -56,25 +60,42 @@ def _unordered(function: Operation) -> dict[Operation, list[Earlier]]:
 def _access_prices(axes: AxisAnalysis, op: Operation) -> Table | None:
     if not isinstance(op, tt.PointerAccessOp) or not isinstance(pointers := op.ptr.type, TensorType):
         return None
-    most, mask = widest_access(op, pointers), op.access_mask
+    access, mask = access_of(op, target_of(op)), op.access_mask
+    most = access.instruction_limit()
     widest = tuple(
         min(most, axes.alignment(op.ptr, dim), most if mask is None else axes.mask_alignment(mask, dim))
         for dim in range(pointers.rank)
     )
-    access = Access(
-        axes[op.ptr],
-        max(1, pointee_bits(pointers) // 8),
-        widest,
-        likely_contiguous=layout_of(pointers).memory_order[0],
-        writes=not isinstance(op, tt.LoadOp),
-    )
-    return _table(access, layout_of(pointers))
+    return _table(layout_of(pointers), axes[op.ptr], widest, access.element_bytes, isinstance(op, tt.LoadOp))
 
 
 @cache
-def _table(access: Access, coalesced: LinearLayout) -> Table:
+def _table(coalesced: LinearLayout, info: AxisInfo, widest: tuple[int, ...], size: int, loads: bool) -> Table:
+    """Prices an access of elements of `size` bytes by the mean of its proved and its likely traffic.
+
+    Addresses that cannot be proved contiguous often are, as with a stride that is 1 at run time.
+    """
+    proved, inner = tuple(proved_spacing(axis, size) for axis in info.axes), coalesced.memory_order[0]
+    whole = Spacing(coalesced.shape[inner], size)
+    likely = tuple(whole if d == inner and x.run < whole.run else x for d, x in enumerate(proved))
+
+    def counts(layout: LinearLayout, spacings: tuple[Spacing, ...]) -> tuple[int, int, int]:
+        dim = layout.register_order[0]
+        width = min(layout.contiguity_per_thread[dim], widest[dim])
+        sectors, lines = (traffic(layout, spacings, width, size, n) for n in (SECTOR_BYTES, LINE_BYTES))
+        return sectors.instructions, sectors.transactions, lines.transactions
+
+    _, old_sectors, old_lines = counts(coalesced, likely)
+
     def price(made: Placement) -> int:
         layout = made.needs[0].layout.linear_layout(coalesced.shape)
-        return access_price(access, layout) if stays_coalesced(access, coalesced, layout) else _PROHIBITIVE
+        instructions, sectors, lines = counts(layout, likely)
+        # Beyond this the prices are too low: matmuls that stored straight from their accumulator's layout,
+        # half a sector at a time, ran at 0.55 to 0.99 of their speed on an H200.
+        if sectors > old_sectors or lines > 2 * old_lines:
+            return _PROHIBITIVE
+        touched = sectors + lines + sum(counts(layout, proved)[1:])
+        # Writes pass through the L1 cache, so it does not merge the parts of a sector.
+        return instructions * SLOW_INSTRUCTION + touched * INSTRUCTION * (1 if loads else 2)
 
     return Table(price)

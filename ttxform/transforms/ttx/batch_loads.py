@@ -16,6 +16,7 @@ from ttxform.analysis.induction import slope_of
 from ttxform.analysis.memory import conflicts_before
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.analysis.versions import RARE
+from ttxform.cost.accesses import access_of
 from ttxform.cost.registers import held_elements
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
@@ -29,15 +30,13 @@ from ttxform.rewrite.barriers import add_barrier, is_added_barrier
 from ttxform.rewrite.canonical import canonicalize
 from ttxform.rewrite.loops import known_trips, new_for
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms import policy
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import Candidate, choose
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
-from ttxform.transforms.ttx.estimates import load_registers
 from ttxform.transforms.ttx.lookahead import advanced, compute, loops_with_predictable_loads
 from ttxform.transforms.ttx.overlap import disjoint, ends_before
 from ttxform.transforms.ttx.versions import all_of
-
-_MAX_WARPS = 4
-"""In larger programs the extra registers cost too much occupancy."""
 
 
 def _independent(
@@ -106,10 +105,10 @@ class BatchLoads(Pass):
     """Issues the loads of several iterations of a loop together, so that their latencies overlap."""
 
     name = "ttx-batch-loads"
-    iterations: int = 8
-    registers: int = 32
+    iterations: int = policy.BATCH_ITERATIONS
+    registers: int = policy.BATCH_REGISTERS
     """How many each thread may spend on loads in flight."""
-    max_work: int = 2048
+    max_work: int = policy.BATCH_WORK
     """The elementwise steps for each thread that the copies of a loop's body may add up to."""
 
     def run(self, module: ModuleOp) -> None:
@@ -118,19 +117,21 @@ class BatchLoads(Pass):
             if not loops:
                 continue
             axes = AxisAnalysis(function, Mode.TRITON)
-            sizes = [self._size(loop, loads, axes) for loop, loads in loops]
-            for (loop, loads), size in zip(loops, sizes):
-                if size > 1:
-                    stores = [op for op in nested_ops(loop) if isinstance(op, tt.StoreOp)]
-                    try:
-                        _batch(loop, loads, size, _independent(loop, loads, stores, axes.ranges))
-                    except UnboundedError:
-                        continue
-            if max(sizes) > 1:
+            taken = [
+                (loop, loads, found) for loop, loads in loops if (found := self._choose(loop, loads, axes))
+            ]
+            for loop, loads, candidate in taken:
+                stores = [op for op in nested_ops(loop) if isinstance(op, tt.StoreOp)]
+                try:
+                    tests = _independent(loop, loads, stores, axes.ranges)
+                    _batch(loop, loads, candidate.parameters["iterations"], tests)
+                except UnboundedError:
+                    candidate.refuse("no guard can tell that its loads miss its stores")
+            if taken:
                 # Either loop may turn out never to run, and Triton 3.6 cannot lower such a one.
                 canonicalize(function)
 
-    def _size(self, loop: scf.ForOp, loads: list[tt.LoadOp], axes: AxisAnalysis) -> int:
+    def _choose(self, loop: scf.ForOp, loads: list[tt.LoadOp], axes: AxisAnalysis) -> Candidate:
         ops = nested_ops(loop)
         plain = all(
             op.regions
@@ -147,17 +148,22 @@ class BatchLoads(Pass):
             or bit_width(loop.step.type) < 32
             or any(op.has_trait(Dot) for op in ops)
         ):
-            return 1
-        if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS:
-            return 1
-        # A loop that may stop short of one batch would mostly pay for the registers.
-        if known_trips(loop) is None and (axes.ranges.trips(loop) or 0) <= self.iterations:
-            return 1
+            reason = "it has a dot, other effects than loads and stores, a narrow counter, or no layouts"
+            return choose("batch-loads", loop, illegal=reason)
         size = min(
             self.iterations,
             2 * self.registers // sum(held_elements(load.result) for load in loads),
-            self.registers // sum(load_registers(axes, load) for load in loads),
+            self.registers // sum(access_of(load).registers(axes) for load in loads),
             self.max_work // max(1, _work(ops)),
             axes.ranges.trips(loop) or 1,
         )
-        return 1 << max(size, 1).bit_length() - 1
+        return choose(
+            "batch-loads",
+            loop,
+            {"iterations": (1 << max(size, 2).bit_length() - 1, (2, 4, 8, 16, 32))},
+            guard="what the loop loads and what it stores do not overlap",
+            warps=inherited_int(loop, "ttg.num-warps") or 4,
+            may_end_within_a_batch=known_trips(loop) is None
+            and (axes.ranges.trips(loop) or 0) <= self.iterations,
+            fitting_iterations=size,
+        )

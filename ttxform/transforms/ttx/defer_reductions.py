@@ -11,6 +11,7 @@ from ttxform.rewrite.barriers import order_without
 from ttxform.rewrite.loops import known_trips
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import choose
 from ttxform.transforms.ttgir.accumulation import accumulations
 from ttxform.transforms.ttgir.partial_reduction import defer, reduced, regrouped, runs_of
 
@@ -24,13 +25,14 @@ class DeferReductions(Pass):
     def run(self, module: ModuleOp) -> None:
         for found in accumulations(module):
             source, axis = found.source, found.reduce.axis
-            if not isinstance(source.type.encoding, DistributedEncoding) or known_trips(found.loop) in (0, 1):
-                continue
-            if found.rescale and found.conversions:
-                # The factor would have to cross threads on every iteration.
+            if not isinstance(source.type.encoding, DistributedEncoding):
                 continue
             runs = runs_of(source.type, axis)
             if all(run.in_registers for run in runs):
+                continue
+            crosses = found.rescale and found.conversions
+            illegal = "the rescaling factor would cross threads in every iteration" if crosses else ""
+            if not choose("defer-reductions", found.reduce, illegal=illegal, trips=known_trips(found.loop)):
                 continue
             order_without([found.reduce, *found.conversions], found.loop)
             local = source

@@ -5,6 +5,7 @@ twice. A load moves up while registers allow and no store is in the way. Otherwi
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -12,6 +13,7 @@ from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.barriers import synchronizes
 from ttxform.analysis.memory import Overlaps, grid_axes
 from ttxform.analysis.versions import is_rare
+from ttxform.cost.accesses import access_of
 from ttxform.dialects import scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.clone import ValueMap, clone
@@ -21,13 +23,15 @@ from ttxform.ir.walk import block_ops, enclosing, find_all, nested_ops
 from ttxform.rewrite.barriers import order_arrivals
 from ttxform.rewrite.hoisting import steps_to
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms import policy
 from ttxform.transforms.base import Pass
-from ttxform.transforms.ttx.estimates import load_registers
-from ttxform.transforms.ttx.l2_prefetch import is_worth_prefetching, prefetch
+from ttxform.transforms.choices import choose
+from ttxform.transforms.ttx.l2_prefetch import prefetch, prefetch_estimates
 
 _WINDOW = 2048
 """Ops after the first wait. A later load would be too long in flight, and the search stays linear."""
 _MAX_EARLY_LOADS = 32
+_LATE_OPERANDS = "its address or mask cannot be computed that early"
 
 
 def _holds_loads_back(op: Operation) -> bool:
@@ -35,7 +39,7 @@ def _holds_loads_back(op: Operation) -> bool:
 
 
 def _loops(op: Operation) -> bool:
-    """A loop at any depth may be polling for the data that a later load reads."""
+    """Whether `op` is or holds a loop, which may be polling for the data that a later load reads."""
     return isinstance(op, scf.LoopOp) or bool(op.regions and find_all(op, scf.LoopOp))
 
 
@@ -49,13 +53,13 @@ def _after_first_wait(block: Block) -> list[Operation]:
 
 
 def _steps_to(roots: list[SSAValue], late: set[Operation]) -> list[Operation] | None:
-    """A conversion would bring its own wait along."""
+    """The late ops that compute `roots`; None if one cannot move, or would bring its own wait along."""
     steps = steps_to(roots, late)
     return None if steps is None or any(map(_holds_loads_back, steps)) else steps
 
 
 def _is_cached(load: tt.LoadOp, grid: set[str]) -> bool:
-    """Likely so: its author says that it is reused, or other programs or ops read the same addresses."""
+    """Whether its author says that the data is reused, or other programs or ops read the same addresses."""
     reused = getattr(load.cachePolicy, "eviction_policy", None) == "evict_last"
     earlier = (use.operation for use in load.ptr.uses if use.operation.parent is load.parent)
     again = any(isinstance(op, tt.PointerAccessOp) and op.is_before_in_block(load) for op in earlier)
@@ -66,15 +70,19 @@ def _plain_loads(ops: list[Operation]) -> list[tt.LoadOp]:
     return [op for op in ops if isinstance(op, tt.LoadOp) and not op.isVolatile][:_MAX_EARLY_LOADS]
 
 
-def _prefetch(ops: list[Operation], axes: AxisAnalysis, grid: set[str]) -> None:
+def _prefetch(ops: list[Operation], axes: AxisAnalysis, grid: set[str], atomics: int) -> None:
     late, rewriter = set(ops), Rewriter(ops[0])
-    for load in _plain_loads(ops):
-        if encoding_of(load.ptr.type) and is_worth_prefetching(axes, load) and not _is_cached(load, grid):
-            address, rewriter.location = list(load.operands[:2]), load.location
-            if (steps := _steps_to(address, late)) is not None:
-                copies: ValueMap = {}
-                rewriter.insert([clone(op, copies) for op in steps])
-                prefetch(rewriter, axes, load, [copies.get(x, x) for x in address])
+    for load in [load for load in _plain_loads(ops) if encoding_of(load.ptr.type)]:
+        address, rewriter.location = list(load.operands[:2]), load.location
+        estimates = prefetch_estimates(axes, [load]) | {"likely_cached": partial(_is_cached, load, grid)}
+        if not (candidate := choose("early-prefetch", load, atomics=atomics, **estimates)):
+            continue
+        if (steps := _steps_to(address, late)) is None:
+            candidate.refuse(_LATE_OPERANDS)
+            continue
+        copies: ValueMap = {}
+        rewriter.insert([clone(op, copies) for op in steps])
+        prefetch(rewriter, axes, load, [copies.get(x, x) for x in address])
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,7 @@ class EarlyLoads(Pass):
     """Moves loads above the barriers that wait for earlier ones, or prefetches them on NVIDIA."""
 
     name = "ttx-early-loads"
-    registers: int = 16
+    registers: int = policy.EARLY_REGISTERS
     """How many each thread may spend on loads that have moved."""
 
     def run(self, module: ModuleOp) -> None:
@@ -93,24 +101,28 @@ class EarlyLoads(Pass):
             if stretches:
                 axes = AxisAnalysis(function, Mode.TRITON)
                 grid = {op.axis for op in find_all(function, tt.GetProgramIdOp)}
-                # Atomics keep the L2 cache busy as it is.
-                prefetches = not find_all(function, tt.AtomicOp)
+                atomics = len(find_all(function, tt.AtomicOp))
                 for ops in stretches:
                     self._move_up(ops, axes)
-                for ops in stretches if prefetches else ():
-                    _prefetch(ops, axes, grid)
+                for ops in stretches:
+                    _prefetch(ops, axes, grid, atomics)
 
     def _move_up(self, ops: list[Operation], axes: AxisAnalysis) -> None:
-        """Takes the ops that it moves out of the list."""
+        """Hoists loads above the first of `ops`, and takes what it moves out of the list."""
         late, spare, rewriter, point = set(ops), self.registers, Rewriter(ops[0]), ops[0]
         writes = (n for n, op in enumerate(ops) if effects_of(op) & (Effect.WRITE_GLOBAL | Effect.OTHER))
         in_loop = enclosing(point, scf.LoopOp) is not None
         moved: list[Operation] = []
         for load in _plain_loads(ops[: next(writes, None)]):
-            registers = load_registers(axes, load)
-            fits = registers <= spare and (in_loop or grid_axes(load))
-            if fits and (steps := _steps_to(list(load.operands), late)) is not None:
-                spare -= registers
+            left, shared = spare - access_of(load).registers(axes), not in_loop and not grid_axes(load)
+            if not (
+                candidate := choose("early-loads", load, registers_left=left, same_in_all_programs=shared)
+            ):
+                continue
+            if (steps := _steps_to(list(load.operands), late)) is None:
+                candidate.refuse(_LATE_OPERANDS)
+            else:
+                spare = left
                 moved += [*steps, load]
                 late.difference_update(moved)
         barrier = next((n for n, op in enumerate(ops) if any(map(synchronizes, (op, *nested_ops(op))))), None)

@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 
 from ttxform.analysis.barriers import synchronizes
 from ttxform.analysis.memory import Overlaps
-from ttxform.cost.work import fills_registers
+from ttxform.cost.registers import held_words
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.effects import is_effect_free
@@ -19,6 +19,7 @@ from ttxform.rewrite.barriers import order_arrivals
 from ttxform.rewrite.hoisting import steps_to
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import choose
 
 _WINDOW = 256
 """Ops before the store, which keeps the search linear."""
@@ -39,6 +40,8 @@ def _hoist(store: tt.StoreOp, overlaps: Overlaps) -> None:
     first = next((n for n, op in enumerate(passed) if isinstance(op, tt.ReduceOp)), None)
     if first is None or (steps := steps_to(store.operands, set(passed[first:]))) is None:
         return
+    if not choose("early-stores", store, registers=held_words(store.value.type)):
+        return
     # A kernel that works in place may count on the reduction's barrier between its loads and the store.
     if any(map(synchronizes, passed[first:])):
         order_arrivals([store], passed[first], overlaps)
@@ -55,5 +58,4 @@ class EarlyStores(Pass):
     def run(self, module: ModuleOp) -> None:
         overlaps = Overlaps()
         for store in find_all(module, tt.StoreOp):
-            if fills_registers(store.value.type):
-                _hoist(store, overlaps)
+            _hoist(store, overlaps)

@@ -11,15 +11,13 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.analysis.axis import AxisAnalysis, Mode, write_hints
 from ttxform.analysis.induction import unspread
 from ttxform.analysis.versions import is_rare
+from ttxform.cost.work import per_thread, repeats
 from ttxform.dialects import arith, tt
 from ttxform.ir.types import TensorType, i32
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.ttx.estimates import per_thread, repeats
+from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.kernel_pass import KernelPass
-
-_MIN_DIVISIONS = 4
-"""For each thread. The reciprocal costs one real division."""
 
 
 def _repeats(op: arith.DivisionOp) -> int:
@@ -59,19 +57,23 @@ class InvariantDivisions(KernelPass):
 
     def rewrite(self, function: tt.FuncOp) -> bool:
         found = [
-            op
+            (
+                op,
+                choose(
+                    "invariant-divisions", op, divisions=per_thread(op.result, self.threads) * _repeats(op)
+                ),
+            )
             for op in find_all(function, (arith.DivUIOp, arith.RemUIOp))
-            if unspread(op.rhs).type == i32
-            and arith.constant_int(op.rhs) is None
-            and per_thread(op.result, self.threads) * _repeats(op) >= _MIN_DIVISIONS
-            and not is_rare(op)
+            if unspread(op.rhs).type == i32 and arith.constant_int(op.rhs) is None and not is_rare(op)
         ]
-        if not found:
+        if not any(candidate for _, candidate in found):
             return False
         axes = AxisAnalysis(function, Mode.SHARP)
-        for op, info in [(op, axes[op.result]) for op in found]:
+        for op, candidate, info in [(op, candidate, axes[op.result]) for op, candidate in found if candidate]:
             shared = max(info.contiguity + info.constancy)
-            if max(1, per_thread(op.result, self.threads) // shared) * _repeats(op) >= _MIN_DIVISIONS:
+            if candidate.weigh(
+                divisions=max(1, per_thread(op.result, self.threads) // shared) * _repeats(op)
+            ):
                 result = _multiply_instead(op, unspread(op.rhs))
                 if shared > 1 or info.common_divisor > 1:
                     write_hints(result, info)

@@ -5,6 +5,7 @@ column fetches its neighbours' elements too. Programs may run in any order, and 
 """
 
 from dataclasses import dataclass
+from functools import cache
 from math import prod
 
 from xdsl.ir import Operation
@@ -12,8 +13,9 @@ from xdsl.ir import Operation
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.memory import Overlaps, conflicts_before, loaded_indices
 from ttxform.analysis.versions import MERGED
+from ttxform.cost.accesses import access_of
 from ttxform.cost.transactions import SECTOR_BYTES
-from ttxform.cost.work import INSTRUCTION, element_price
+from ttxform.cost.work import INSTRUCTION, element_price, per_thread
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.intrinsics import AssumeOp
@@ -24,18 +26,14 @@ from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.canonical import canonicalize
 from ttxform.rewrite.loops import known_trips
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.ttx.estimates import per_thread, run_bytes, tile_bytes
+from ttxform.targets import parse_target
+from ttxform.transforms import policy
+from ttxform.transforms.choices import Estimate, choose
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.program_groups import with_groups
-from ttxform.transforms.ttx.versions import can_copy
+from ttxform.transforms.ttx.versions import why_not_copied
 
-# Of 102 kernels that were timed on an H200 in groups of 2 to 16, those within these three limits for each
-# thread gained up to 1.8x in groups of 4 and lost at most 6%. Most of the others lost.
-_SMALL_ELEMENTS, _SMALL_LOAD_BYTES, _SMALL_INSTRUCTIONS = 4, 16, 140
-_SMALL_TRIPS, _SMALL_WARPS = 4, 8
-_SMALL_GROUP, _LARGEST_GROUP = 4, 8
-_MAX_ELEMENTS, _MAX_TILE = 32, 8192
-"""For each thread and each program, after merging. Beyond these, registers leave too few programs."""
+_GROUPS = (2, 4, 8, 16)
 
 
 def _reads_back(ops: list[Operation]) -> bool:
@@ -62,11 +60,19 @@ def _ignores_other_programs(op: Operation) -> bool:
 def _scattered_bytes(function: tt.FuncOp, loads: list[tt.LoadOp]) -> float:
     """What the loads fetch in whole sectors, as far as the analysis can tell."""
     axes = AxisAnalysis(function, Mode.SHARP)
-    return sum(tile_bytes(op) * max(1, SECTOR_BYTES / run_bytes(axes, op)) for op in loads)
+    return sum(x.tile_bytes * max(1, SECTOR_BYTES / x.run_bytes(axes)) for x in map(access_of, loads))
 
 
 def _tensor_loads(root: Operation) -> list[tt.LoadOp]:
     return [op for op in find_all(root, tt.LoadOp) if dims_of(op.ptr.type)]
+
+
+def _why_illegal(ops: list[Operation]) -> str:
+    if reason := why_not_copied(ops):
+        return reason
+    if any(op.has_trait(Dot) or not _ignores_other_programs(op) for op in ops):
+        return "it has a dot, an atomic, a barrier, a loop that may poll, or assembly that names a register"
+    return "it may read back what it stored" if _reads_back(ops) else ""
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,8 @@ class MergePrograms(KernelPass):
     """In a large grid of small programs, lets one do the work of several neighbours."""
 
     name = "ttx-merge-programs"
-    min_warps: int = 4096
-    """How many must still have work after merging: half of what an H100 runs at once."""
+    min_warps: int | None = None
+    """How many must still have work after merging; by default about half of what the GPU holds."""
 
     def run(self, module: ModuleOp) -> None:
         if not find_all(module, tt.CallOp):
@@ -85,46 +91,49 @@ class MergePrograms(KernelPass):
         ops, loads = nested_ops(function), _tensor_loads(function)
         if not loads or encoding_of(loads[0].ptr.type) or MERGED in function.attributes:
             return False
-        tile = max(prod(dims_of(result.type)) for op in ops for result in op.results)
-        most = min(_LARGEST_GROUP, min(_MAX_ELEMENTS * self.threads, _MAX_TILE) // tile)
-        if most < _SMALL_GROUP or not can_copy(ops) or any(op.has_trait(Dot) for op in ops):
-            return False
-        if not all(map(_ignores_other_programs, ops)) or _reads_back(ops):
-            return False
-        merged = self._sharing_sectors(function, loads, most)
-        if merged is None and self._is_small(ops, loads, tile):
-            merged = self._merged(function, _SMALL_GROUP)
-        if merged is not None:
-            Rewriter(function).replace(function, merged[0])
-            canonicalize(merged[0])
+        tile, threads = max(prod(dims_of(result.type)) for op in ops for result in op.results), self.threads
+        most, loaded = policy.fitting_group(tile, threads), sum(access_of(op).tile_bytes for op in loads)
+        busy = policy.busy_warps(parse_target(self.target)) if self.min_warps is None else self.min_warps
+        merged = cache(lambda count: with_groups(function, count, count * busy // max(1, self.num_warps)))
+        fetched = cache(lambda: _scattered_bytes(function, loads))
+        illegal, guard = _why_illegal(ops), f"{busy} warps keep work, and the group lies whole in the grid"
+
+        def saved_sectors() -> float:
+            trial = merged(most)
+            return (
+                1 - _scattered_bytes(trial[0], _tensor_loads(trial[1])) / (most * fetched()) if trial else 0
+            )
+
+        def rewritten(rewrite: str, count: int, **estimates: Estimate) -> bool:
+            group = {"group": (count, _GROUPS)}
+            found = choose(
+                rewrite, function, group, illegal=illegal, guard=guard, fitting_group=most, **estimates
+            )
+            if found and (trial := merged(found.parameters["group"])):
+                Rewriter(function).replace(function, trial[0])
+                canonicalize(trial[0])
+            elif found:
+                found.refuse("the programs cannot run in lockstep with accesses as wide")
+            return bool(found)
+
+        count = max(most, policy.SMALL_GROUP)
+        if not rewritten(
+            "merge-for-sectors", count, overfetch=lambda: fetched() / loaded, saved_sectors=saved_sectors
+        ):
+            whole = [
+                op for op in ops if op.results and prod(dims_of(op.results[0].type)) >= min(tile, threads)
+            ]
+            work = sum(
+                element_price(op) * per_thread(op.results[0], threads) for op in whole if not op.regions
+            )
+            trips = [known_trips(op) for op in ops if isinstance(op, scf.ForOp)]
+            rewritten(
+                "merge-small-programs",
+                policy.SMALL_GROUP,
+                elements=tile / threads,
+                load_bytes=loaded / threads,
+                instructions=work / INSTRUCTION,
+                gathers=lambda: any(map(loaded_indices, loads)),
+                long_loops=any(policy.is_long_loop(n, self.num_warps) for n in trips),
+            )
         return False
-
-    def _merged(self, function: tt.FuncOp, count: int) -> tuple[tt.FuncOp, scf.IfOp] | None:
-        return with_groups(function, count, count * self.min_warps // max(1, self.num_warps))
-
-    def _sharing_sectors(
-        self, function: tt.FuncOp, loads: list[tt.LoadOp], count: int
-    ) -> tuple[tt.FuncOp, scf.IfOp] | None:
-        """Merged, if that at least halves what is fetched."""
-        before = _scattered_bytes(function, loads)
-        if before < 2 * sum(map(tile_bytes, loads)) or (merged := self._merged(function, count)) is None:
-            return None
-        return merged if 2 * _scattered_bytes(merged[0], _tensor_loads(merged[1])) <= count * before else None
-
-    def _is_short(self, loop: scf.ForOp) -> bool:
-        """Whether the program has few warps or the loop few trips. Otherwise merging only costs registers."""
-        trips = known_trips(loop)
-        return self.num_warps <= _SMALL_WARPS or (trips is not None and trips <= _SMALL_TRIPS)
-
-    def _is_small(self, ops: list[Operation], loads: list[tt.LoadOp], tile: int) -> bool:
-        threads = self.threads
-        whole = [op for op in ops if op.results and prod(dims_of(op.results[0].type)) >= min(tile, threads)]
-        work = sum(element_price(op) * per_thread(op.results[0], threads) for op in whole if not op.regions)
-        return (
-            tile <= _SMALL_ELEMENTS * threads
-            # In a gather the sectors fetched set the pace, not the wait.
-            and not any(map(loaded_indices, loads))
-            and all(self._is_short(op) for op in ops if isinstance(op, scf.ForOp))
-            and sum(map(tile_bytes, loads)) <= _SMALL_LOAD_BYTES * threads
-            and work <= _SMALL_INSTRUCTIONS * INSTRUCTION
-        )

@@ -8,6 +8,7 @@ from xdsl.ir import Block
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.memory import bases, grid_axes
+from ttxform.cost.accesses import access_of
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.ir.clone import ValueMap
@@ -17,19 +18,11 @@ from ttxform.ir.walk import block_ops, find_all, nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms import policy
 from ttxform.transforms.base import Pass
-from ttxform.transforms.ttx.estimates import tile_bytes
-from ttxform.transforms.ttx.l2_prefetch import is_worth_prefetching, prefetch
+from ttxform.transforms.choices import choose
+from ttxform.transforms.ttx.l2_prefetch import prefetch, prefetch_estimates
 from ttxform.transforms.ttx.lookahead import advanced, compute, loops_with_predictable_loads
-
-_BYTES_IN_FLIGHT = 13 << 18
-"""About what keeps an H100's memory busy. A grid that asks for more in each iteration gains nothing."""
-_MAX_PROGRAMS = 1 << 13
-_FEWEST_PROGRAMS = 128
-_UNROLLED_TRIPS = 16
-"""LLVM unrolls a loop this short and starts its loads early, unless it holds a branch."""
-_MAX_WARPS = 8
-"""Larger programs hide the wait behind their own warps."""
 
 
 def _only_adds_up(loop: scf.ForOp) -> bool:
@@ -52,7 +45,7 @@ class PrefetchLoads(Pass):
     """Prefetches into NVIDIA's L2 cache what a loop will load later, if the grid is small."""
 
     name = "ttx-prefetch-loads"
-    distance: int = 2
+    distance: int = policy.PREFETCH_DISTANCE
 
     def run(self, module: ModuleOp) -> None:
         for function in tt.defined_functions(module):
@@ -63,16 +56,21 @@ class PrefetchLoads(Pass):
                     apply_patterns(function)
 
     def _rewrite(self, loop: scf.ForOp, loads: list[tt.LoadOp], axes: AxisAnalysis) -> bool:
-        if (axes.ranges.trips(loop) or 0) <= _UNROLLED_TRIPS or find_all(loop, tt.AtomicOp):
-            return False
-        if (inherited_int(loop, "ttg.num-warps") or 4) > _MAX_WARPS or _only_adds_up(loop):
-            return False
-        if _reads_again(loop, loads):
-            return False
-        if not all(is_worth_prefetching(axes, load) for load in loads):
-            return False
-        most = min(_MAX_PROGRAMS, _BYTES_IN_FLIGHT // sum(map(tile_bytes, loads)))
-        if most < _FEWEST_PROGRAMS:
+        most = policy.prefetching_programs(sum(access_of(load).tile_bytes for load in loads))
+        candidate = choose(
+            "prefetch-loads",
+            loop,
+            {"distance": (self.distance, (1, 2, 3, 4, 6, 8))},
+            guard=f"the grid has at most {most} programs",
+            trips=axes.ranges.trips(loop) or 0,
+            atomics=len(find_all(loop, tt.AtomicOp)),
+            warps=inherited_int(loop, "ttg.num-warps") or 4,
+            only_adds_up=_only_adds_up(loop),
+            likely_cached=lambda: _reads_again(loop, loads),
+            programs=most,
+            **prefetch_estimates(axes, loads),
+        )
+        if not candidate:
             return False
         rewriter = Rewriter(loop)
         x, y, z = (rewriter.add(tt.GetNumProgramsOp(axis=axis)) for axis in "xyz")
@@ -80,7 +78,7 @@ class PrefetchLoads(Pass):
         few = rewriter.add(arith.CmpIOp(programs, rewriter.constant(i32, most), predicate="ule"))
         rewriter.at_start(loop.body, loads[0].location)
         later: ValueMap = {argument: argument for argument in loop.body.args}
-        for _ in range(self.distance):
+        for _ in range(candidate.parameters["distance"]):
             later = advanced(rewriter, loop, later)
         runs = rewriter.add(arith.CmpIOp(later[loop.induction_var], loop.upperBound, predicate="slt"))
         branch = rewriter.insert(new_if(rewriter.add(arith.AndIOp(few, runs)), with_else=False))

@@ -15,6 +15,7 @@ from ttxform.rewrite.loops import add_carried
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.slots import drop_values
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import choose
 
 
 def _spreading_chain(pointers: SSAValue) -> list[Operation]:
@@ -41,6 +42,8 @@ def _carry_base(argument: SSAValue, slot: int, found: Recurrence) -> bool:
     loop, chain = found.loop, _spreading_chain(found.initial)
     number, increment = arith.constant_int(found.increment), unspread(found.increment)
     if not chain or found.update.attributes or (number is None and isinstance(increment.type, TensorType)):
+        return False
+    if not choose("scalar-bases", found.update):
         return False
     base, final = add_carried(loop, chain[0].operands[0])
     rewriter, copies = Rewriter(found.update).before(loop.yield_op), ValueMap()

@@ -6,20 +6,18 @@ the same release and acquire patterns in PTX's memory model.
 """
 
 from dataclasses import dataclass
-from typing import cast
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.cost.accesses import access_of
 from ttxform.cost.registers import held_elements
-from ttxform.cost.transactions import widest_access
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.dialects.threads import threads_of
-from ttxform.ir.types import TensorType, i32
+from ttxform.dialects.threads import target_of, threads_of
+from ttxform.ir.types import i32
 from ttxform.ir.walk import find_all
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
-
-_FEWEST_INSTRUCTIONS = 4
+from ttxform.transforms.choices import choose
 
 
 def _fence(scope: str) -> tt.ElementwiseInlineAsmOp:
@@ -30,7 +28,7 @@ def _fence(scope: str) -> tt.ElementwiseInlineAsmOp:
 
 
 def _barrier() -> ttg.BarrierOp:
-    """Triton orders the whole program's accesses around such an atomic, not only the thread's."""
+    """A CTA barrier, as Triton orders the whole program's accesses around such an atomic."""
     return ttg.BarrierOp(addrSpace=ttg.BARRIER_SPACE_SETS["all"])
 
 
@@ -42,14 +40,14 @@ class ShareFences(Pass):
 
     def run(self, module: ModuleOp) -> None:
         atomics = [op for op in find_all(module, tt.AtomicRMWOp) if op.sem == "acq_rel"]
-        atomics = [op for op in atomics if held_elements(op.ptr) >= _FEWEST_INSTRUCTIONS]
+        atomics = [op for op in atomics if held_elements(op.ptr) > 1]
         if not atomics:
             return
         axes = AxisAnalysis(module, Mode.TRITON)
         for op in atomics:
-            pointers = cast(TensorType, op.ptr.type)
-            width = min(axes.vector_width(op.ptr, op.mask), widest_access(op, pointers))
-            if threads_of(op).ctas == 1 and held_elements(op.ptr) >= _FEWEST_INSTRUCTIONS * width:
+            count = held_elements(op.ptr) // access_of(op, target_of(op)).width(axes)
+            illegal = "" if threads_of(op).ctas == 1 else "a barrier orders only one CTA of the cluster"
+            if choose("share-fences", op, illegal=illegal, instructions=count):
                 op.sem = "relaxed"
                 Rewriter(op).insert([_barrier(), _fence(op.scope)])
                 Rewriter(op).after(op).insert([_fence(op.scope), _barrier()])

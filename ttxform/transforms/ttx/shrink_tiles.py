@@ -16,6 +16,7 @@ from ttxform.ir.types import dims_of
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.resize import group_ranges, resize
 from ttxform.transforms.ttx.tiles import conjuncts, edge_of
 
@@ -68,7 +69,9 @@ def _shrink(function: tt.FuncOp) -> bool:
                 if len(tried) == _MAX_TRIALS:
                     return changed
                 tried.add((group, extent))
-                if _is_idle_from(extent, group, function, effects):
+                illegal = "" if _is_idle_from(extent, group, function, effects) else "the rest may be written"
+                sizes, saved = {"extent": (extent, ())}, 1 - extent / group.extent
+                if choose("shrink-tiles", store, sizes, illegal=illegal, saved_elements=saved):
                     resize(group, extent)
                     changed = True
     return changed

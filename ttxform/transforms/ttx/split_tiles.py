@@ -23,15 +23,13 @@ from ttxform.ir.values import types_of, users
 from ttxform.ir.walk import block_ops, find_all, is_defined_inside
 from ttxform.rewrite.loops import new_for, new_if
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms import policy
+from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.overlap import disjoint
 from ttxform.transforms.ttx.resize import group_ranges, resize
 from ttxform.transforms.ttx.versions import all_of
-
-_TOO_LONG = 256
-_PIECE = 32
-"""Both in elements for each thread."""
 
 
 def _is_summed_up(reduce: tt.ReduceOp, loop: scf.ForOp) -> bool:
@@ -127,20 +125,36 @@ class SplitTiles(KernelPass):
     def _split(self, loop: scf.ForOp, function: tt.FuncOp) -> bool:
         tiles = [op.ptr.type for op in block_ops(loop.body) if isinstance(op, tt.PointerAccessOp)]
         dims = max(map(dims_of, tiles), default=())
-        if len(dims) != 1 or dims[0] < _TOO_LONG * self.threads or any(map(encoding_of, tiles)):
+        if (
+            len(dims) != 1
+            or (elements := dims[0] // self.threads) <= policy.PIECE_ELEMENTS
+            or any(map(encoding_of, tiles))
+        ):
             return False
         ops = _tile_ops(loop)
-        if ops is None or any(dims_of(value.type) not in ((), dims) for op in ops for value in op.results):
+        flat = ops and all(dims_of(value.type) in ((), dims) for op in ops for value in op.results)
+        candidate = choose(
+            "split-tiles",
+            loop,
+            {"piece": (policy.PIECE_ELEMENTS, [1 << n for n in range(elements.bit_length() - 1)])},
+            illegal="" if flat else "an op needs the whole tile",
+            guard="what the loop stores overlaps none of its other accesses",
+            elements=elements,
+        )
+        if not candidate or ops is None:
             return False
         try:
             tests = _independent(loop, RangeAnalysis(function, trust_indices=True))
         except UnboundedError:
+            candidate.refuse("no guard can bound the addresses")
             return True
         rewriter = Rewriter(loop)
         branch = rewriter.insert(new_if(all_of(rewriter, tests), types_of(loop.results)))
         branch.attributes[RARE] = UNIT
         fast_end, slow_end = branch.yields
-        pieces = _in_pieces(loop, ops, Rewriter(fast_end), dims[0], _PIECE * self.threads)
+        pieces = _in_pieces(
+            loop, ops, Rewriter(fast_end), dims[0], candidate.parameters["piece"] * self.threads
+        )
         for old, new in zip(loop.results, branch.results):
             rewriter.replace_all_uses_with(old, new)
         rewriter.move_before(loop, slow_end)

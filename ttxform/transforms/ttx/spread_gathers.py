@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import Axis, AxisAnalysis, AxisInfo, write_hints
-from ttxform.analysis.axis.info import step_of
 from ttxform.analysis.memory import loaded_indices
 from ttxform.analysis.versions import is_rare
+from ttxform.cost.accesses import GlobalAccess
+from ttxform.cost.work import repeats
 from ttxform.dialects import tt
-from ttxform.ir.types import dims_of
 from ttxform.ir.walk import nested_ops
-from ttxform.transforms.ttx.estimates import per_thread, repeats, tensor_accesses, widest, width
+from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 
 _WORD = 4
@@ -30,6 +30,23 @@ def _follows_data(axes: AxisAnalysis, access: tt.PointerAccessOp) -> bool:
     return any(axes[index].constancy[-1] == 1 for index in loaded_indices(access))
 
 
+def _spread(axes: AxisAnalysis, accesses: list[GlobalAccess]) -> None:
+    wide = [x for x in accesses if x.width(axes, masked=False) * x.element_bytes > _WORD]
+    gathers = [
+        x
+        for x in accesses
+        if x.width(axes) == 1
+        and axes[x.addresses].constancy[0] <= min(2, x.element_bytes)
+        and not _follows_data(axes, x.op)
+    ]
+    excess = sum(x.held * repeats(x.op) * (1 if x in gathers else -(x in wide)) for x in accesses)
+    if wide and gathers and choose("spread-gathers", gathers[0].op, gathered_less_wide_elements=excess):
+        for x in wide:
+            if isinstance(owner := x.addresses.owner, Operation) and not owner.regions:
+                contiguity, _, constancy = axes[x.addresses].axes[0]
+                write_hints(owner, AxisInfo((Axis(contiguity, max(_WORD, x.element_bytes), constancy),)))
+
+
 @dataclass(frozen=True)
 class SpreadGathers(KernelPass):
     """Narrows the few wide accesses of a flat kernel whose other loads are gathers."""
@@ -37,36 +54,10 @@ class SpreadGathers(KernelPass):
     name = "ttx-spread-gathers"
 
     def rewrite(self, function: tt.FuncOp) -> bool:
-        flat = [op for op in tensor_accesses(nested_ops(function)) if len(dims_of(op.ptr.type)) == 1]
-        flat = [
-            op for op in flat if not is_rare(op) and widest(op, self.threads) * step_of(op.ptr.type) > _WORD
-        ]
+        flat = [x for x in self.accesses(nested_ops(function)) if x.tensor.rank == 1 and not is_rare(x.op)]
+        flat = [x for x in flat if x.instruction_limit() > 1 and x.best_width * x.element_bytes > _WORD]
         if 1 < len(flat) <= _MAX_ACCESSES:
             axes = AxisAnalysis(function)
-            for key in dict.fromkeys((op.parent, dims_of(op.ptr.type)) for op in flat):
-                self._spread(axes, [op for op in flat if (op.parent, dims_of(op.ptr.type)) == key])
+            for key in dict.fromkeys((x.op.parent, x.tensor.dims) for x in flat):
+                _spread(axes, [x for x in flat if (x.op.parent, x.tensor.dims) == key])
         return False
-
-    def _spread(self, axes: AxisAnalysis, accesses: list[tt.PointerAccessOp]) -> None:
-        threads = self.threads
-        wide = [
-            op for op in accesses if width(axes, op, threads, masked=False) * step_of(op.ptr.type) > _WORD
-        ]
-        gathers = [
-            op
-            for op in accesses
-            if width(axes, op, threads) == 1
-            and axes[op.ptr].constancy[0] <= min(2, step_of(op.ptr.type))
-            and not _follows_data(axes, op)
-        ]
-
-        def elements(ops: list[tt.PointerAccessOp]) -> int:
-            return sum(per_thread(op.ptr, threads) * repeats(op) for op in ops)
-
-        if elements(gathers) > elements([op for op in wide if op not in gathers]):
-            for op in wide:
-                if isinstance(owner := op.ptr.owner, Operation) and not owner.regions:
-                    contiguity, _, constancy = axes[op.ptr].axes[0]
-                    write_hints(
-                        owner, AxisInfo((Axis(contiguity, max(_WORD, step_of(op.ptr.type)), constancy),))
-                    )

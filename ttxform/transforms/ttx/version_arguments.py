@@ -17,6 +17,7 @@ from ttxform.analysis.flow import backward_slice
 from ttxform.analysis.graphs import inputs_first
 from ttxform.analysis.induction import pure_inputs
 from ttxform.analysis.versions import is_rare
+from ttxform.cost.accesses import GlobalAccess
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.traits import Spreads, producer_with
@@ -24,22 +25,20 @@ from ttxform.ir.types import bit_width, is_int
 from ttxform.ir.values import producer, users
 from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms import policy
+from ttxform.transforms.choices import Candidate, choose
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.dividends import assumed_divisions, sign_tests
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 from ttxform.transforms.ttx.early_returns import nest_early_returns
-from ttxform.transforms.ttx.estimates import requests, tensor_accesses, widest, width
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.tiles import moving_edges
-from ttxform.transforms.ttx.versions import add_fast_path, all_of, can_copy, usual_block
+from ttxform.transforms.ttx.versions import add_fast_path, all_of, usual_block, why_not_copied
 
 Guesses = dict[SSAValue, int]
 """A scalar is a multiple of this number; where the number is 1, it is 1."""
 
-_MAX_MULTIPLE = 8
 _MAX_CANDIDATES = 32
-_MIN_SHARE = 0.2
-"""Of the kernel's memory instructions that the fast path has to save."""
 
 
 def _slice(accesses: list[tt.PointerAccessOp], masks: bool = True) -> list[SSAValue]:
@@ -84,10 +83,14 @@ def _unit_stride(axes: AxisAnalysis, access: tt.PointerAccessOp, arguments: Gues
     return None
 
 
-def _price(axes: AxisAnalysis, access: tt.PointerAccessOp, threads: int) -> int:
-    """An access that only its mask keeps narrow is laid out as a wide one, and touches more cache lines."""
-    moved, held = width(axes, access, threads), width(axes, access, threads, masked=False)
-    return requests(access, moved, threads) * max(1, held // moved // 4)
+def _price(axes: AxisAnalysis, access: GlobalAccess) -> int:
+    """Its instructions, and more if only its mask keeps it narrow: laid out wide, it touches more lines."""
+    return access.instructions(axes) * max(1, access.width(axes, masked=False) // access.width(axes) // 4)
+
+
+def _describe(value: SSAValue, multiple: int) -> str:
+    name = f"argument {value.index}" if isinstance(value, BlockArgument) else "a product of arguments"
+    return f"{name} is 1" if multiple == 1 else f"{name} is a multiple of {multiple}"
 
 
 def _as_facts(guesses: Guesses) -> dict[SSAValue, AxisInfo]:
@@ -117,15 +120,21 @@ class VersionArguments(KernelPass):
 
     def rewrite(self, function: tt.FuncOp) -> bool:
         ops = [op for op in nested_ops(function) if not is_rare(op)]
-        accesses = tensor_accesses(ops)
-        if not accesses or not can_copy(ops) or not (guesses := self._choose(function, accesses)):
+        if not (accesses := self.accesses(ops)):
             return False
+        if illegal := why_not_copied(ops):
+            return bool(choose("version-arguments", function, illegal=illegal))
+        if (chosen := self._choose(function, accesses)) is None:
+            return False
+        candidate, guesses = chosen
         if not nest_early_returns(function):
+            candidate.refuse("its branches do not nest")
             return False
         start = cast(Operation, usual_block(function).first_op)
         try:
             tests = _signs_needed(function, start, guesses)
         except UnboundedError:
+            candidate.refuse("no guard can test the sign of a dividend")
             return True
         rewriter, early, better = Rewriter(start), ValueMap(), ValueMap()
         for value, multiple in guesses.items():
@@ -145,40 +154,40 @@ class VersionArguments(KernelPass):
             rewriter.replace_all_uses_with(copies[value], replacement)
         return True
 
-    def _choose(self, function: tt.FuncOp, accesses: list[tt.PointerAccessOp]) -> Guesses:
-        threads, axes = self.threads, AxisAnalysis(function, Mode.SHARP)
+    def _choose(self, function: tt.FuncOp, accesses: list[GlobalAccess]) -> tuple[Candidate, Guesses] | None:
+        """The fewest guesses that widen all that can be, if there are any and they are taken."""
+        axes = AxisAnalysis(function, Mode.SHARP)
         # Where only the last tile's mask is in the way, a path for full tiles serves every size.
         narrow = [
-            op
-            for op in accesses
-            if width(axes, op, threads) < widest(op, threads)
-            and not (width(axes, op, threads, masked=False) == widest(op, threads) and moving_edges(op))
+            x
+            for x in accesses
+            if x.width(axes) < x.best_width
+            and not (x.width(axes, masked=False) == x.best_width and moving_edges(x.op))
         ]
         if not narrow:
-            return {}
+            return None
 
         def cost(guesses: Guesses) -> int:
             guessed = axes.assuming(_as_facts(guesses))
-            return sum(_price(guessed, op, threads) for op in narrow)
+            return sum(_price(guessed, x) for x in narrow)
 
-        multiple = min(_MAX_MULTIPLE, max(widest(op, threads) for op in narrow))
-        constants, relevant = _launch_constants(function), set(_slice(narrow))
+        multiple = min(policy.LARGEST_MULTIPLE, max(x.best_width for x in narrow))
+        constants, relevant = _launch_constants(function), set(_slice([x.op for x in narrow]))
         guesses = {x: multiple for x in constants if x in relevant and axes[x].common_divisor < multiple}
         unaligned: Guesses = {
             x: 1 for x in guesses if isinstance(x, BlockArgument) and axes[x].common_divisor == 1
         }
-        guesses |= {x: 1 for op in narrow if (x := _unit_stride(axes, op, unaligned)) is not None}
+        guesses |= {x: 1 for access in narrow if (x := _unit_stride(axes, access.op, unaligned)) is not None}
         if not 0 < len(guesses) <= _MAX_CANDIDATES:
-            return {}
+            return None
         least = cost(guesses)
-        before = sum(_price(axes, op, threads) for op in narrow)
-        if before - least < _MIN_SHARE * sum(
-            requests(op, width(axes, op, threads), threads) for op in accesses
-        ):
-            return {}
+        saved = (sum(_price(axes, x) for x in narrow) - least) / sum(x.instructions(axes) for x in accesses)
+        if saved <= 0 or not (candidate := choose("version-arguments", function, saved_accesses=saved)):
+            return None
         # Arguments come before their products, which are the weaker thing to ask for.
         for value in list(guesses):
             fewer = {x: n for x, n in guesses.items() if x is not value}
             if not any(not is_rare(user) for user in users(value)) or cost(fewer) == least:
                 guesses = fewer
-        return guesses
+        candidate.guard = ", ".join(_describe(*guess) for guess in guesses.items())
+        return candidate, guesses

@@ -4,6 +4,7 @@ A GPU has no integer divider: signs cost extra instructions and 64 bits cost a s
 the top of the kernel shows that all dividends and divisors are positive and fit 31 bits.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import cast
 
@@ -11,21 +12,20 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.ranges import Interval, RangeAnalysis
 from ttxform.analysis.versions import is_rare
+from ttxform.cost.work import instructions, per_thread, repeats
 from ttxform.dialects import arith, tt
 from ttxform.ir.clone import ValueMap
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS, divide_in_32_bits
 from ttxform.transforms.ttx.early_returns import nest_early_returns
-from ttxform.transforms.ttx.estimates import instructions, per_thread, repeats
 from ttxform.transforms.ttx.kernel_pass import KernelPass
-from ttxform.transforms.ttx.versions import add_fast_path, all_of, can_copy, usual_block
+from ttxform.transforms.ttx.versions import add_fast_path, all_of, usual_block, why_not_copied
 
 _LARGEST = 2**31 - 1
-_MIN_SHARE = 0.2
-"""Of the kernel's estimated instructions; a smaller saving does not pay for the second copy."""
 
 
 def _saving(op: arith.DivisionOp, count: int) -> int:
@@ -45,9 +45,18 @@ class VersionDivisions(KernelPass):
     def rewrite(self, function: tt.FuncOp) -> bool:
         ops = [op for op in nested_ops(function) if not is_rare(op)]
         divisions = [op for op in ops if isinstance(op, SIGNED_DIVISIONS) and bit_width(op.result.type) >= 32]
-        if not divisions or not self._pays(divisions, ops) or not can_copy(ops):
+        if not divisions:
             return False
-        if not nest_early_returns(function):
+        candidate = choose(
+            "version-divisions",
+            function,
+            illegal=why_not_copied(ops),
+            guard="dividends and divisors are positive and fit 31 bits",
+            saved_instructions=lambda: self._saved_share(divisions, ops),
+        )
+        if candidate and not nest_early_returns(function):
+            candidate.refuse("its branches do not nest")
+        if not candidate:
             return False
         block = usual_block(function)
         start = cast(Operation, block.first_op)
@@ -60,7 +69,9 @@ class VersionDivisions(KernelPass):
                 guards[op] = dividend.needs + bounds.within(bounds.of(op.rhs), Interval(1, _LARGEST)).needs
             except UnboundedError:
                 continue
-        if self._pays(list(guards), ops):
+        if not guards:
+            candidate.refuse("no guard can bound the operands")
+        if candidate.weigh(saved_instructions=self._saved_share(guards, ops)):
             values: ValueMap = {}
             guard = all_of(bounds.rewriter, [test for tests in guards.values() for test in tests])
             add_fast_path(start, guard, values, rare=True)
@@ -69,9 +80,7 @@ class VersionDivisions(KernelPass):
                 divide_in_32_bits(copy, Rewriter(copy))
         return True
 
-    def _pays(
-        self, divisions: list[arith.DivisionOp] | list[arith.DivSIOp | arith.RemSIOp], ops: list[Operation]
-    ) -> bool:
+    def _saved_share(self, divisions: Collection[arith.DivisionOp], ops: list[Operation]) -> float:
         counts = [per_thread(op.result, self.threads) * repeats(op) for op in divisions]
         saved = sum(_saving(op, count) * count for op, count in zip(divisions, counts))
-        return saved > 0 and saved >= _MIN_SHARE * (saved + instructions(ops, self.threads))
+        return saved and saved / (saved + instructions(ops, self.threads))

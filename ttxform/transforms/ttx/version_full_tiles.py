@@ -1,8 +1,8 @@
 """A path without masks for tiles that lie wholly inside their bounds.
 
 `offsets < n` can change between any two elements if nothing is known of `n`, so every access under it
-moves one element at a time. Yet only the last tile reaches `n`. A loop is split into the iterations
-with full tiles and the rest; straight code is copied under a test of the tile's last element.
+moves one element at a time. Yet only the last tile reaches `n`. A loop has the iterations with
+ragged tiles peeled off its end; straight code is copied under a test of the tile's last element.
 """
 
 from dataclasses import dataclass
@@ -21,16 +21,14 @@ from ttxform.ir.constants import UNIT
 from ttxform.ir.types import i64
 from ttxform.ir.walk import ancestors, block_ops, enclosing, find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.choices import Candidate, choose
 from ttxform.transforms.ttx.bounds import Bounds, Term, UnboundedError
 from ttxform.transforms.ttx.dividends import assumed_divisions, sign_tests
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
-from ttxform.transforms.ttx.estimates import requests, tensor_accesses, width
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.tiles import Edge, edges, is_moving
-from ttxform.transforms.ttx.versions import add_fast_path, all_of, can_copy, ops_under, outlives_block
+from ttxform.transforms.ttx.versions import add_fast_path, all_of, ops_under, outlives_block, why_not_copied
 
-_MIN_SHARE = 0.2
-"""Of the copied code's memory instructions that the copy has to save."""
 _MAX_COPIES = 8
 
 
@@ -85,20 +83,22 @@ class VersionFullTiles(KernelPass):
 
     def _add_next_path(self, function: tt.FuncOp, tried: set[Block]) -> bool:
         """Tries the first block not tried yet in which masks cost enough. Tells whether there was one."""
-        masked = [op for op in tensor_accesses(nested_ops(function)) if op.access_mask and not is_rare(op)]
+        masked = [x for x in self.accesses(nested_ops(function)) if x.mask and not is_rare(x.op)]
         if not masked:
             return False
-        axes, threads = AxisAnalysis(function, Mode.SHARP), self.threads
+        axes = AxisAnalysis(function, Mode.SHARP)
         for access in masked:
-            block = self._scope(access)
-            if block in tried or width(axes, access, threads) == width(axes, access, threads, masked=False):
+            block = self._scope(access.op)
+            if block in tried or access.width(axes) == access.width(axes, masked=False):
                 continue
             tried.add(block)
             ops = [op for op in ops_under(block) if not is_rare(op)]
-            if can_copy(ops) and (found := self._worthwhile(axes, tensor_accesses(ops))):
+            candidate, found = self._choose(access.op, axes, ops)
+            if candidate:
                 loop = block.parent_op()
-                if not (isinstance(loop, scf.ForOp) and self._split_loop(loop, found, axes, tried)):
-                    self._copy_tail(block, found, axes, tried)
+                peeled = isinstance(loop, scf.ForOp) and self._split_loop(loop, found, axes, tried)
+                if not peeled and (reason := self._copy_tail(block, found, axes, tried)):
+                    candidate.refuse(reason)
                 return True
             if len(tried) > 2 * _MAX_COPIES:
                 break
@@ -109,28 +109,37 @@ class VersionFullTiles(KernelPass):
         loop = enclosing(access, scf.ForOp)
         return loop.body if loop else cast(Block, access.parent)
 
-    def _worthwhile(self, axes: AxisAnalysis, accesses: list[tt.PointerAccessOp]) -> list[Edge]:
-        """The moving edges that hold accesses back, if dropping them saves enough."""
-        threads = self.threads
+    def _choose(
+        self, at: Operation, axes: AxisAnalysis, ops: list[Operation]
+    ) -> tuple[Candidate, list[Edge]]:
+        """The candidate, and the moving edges that keep accesses among `ops` narrow."""
+        if illegal := why_not_copied(ops):
+            return choose("version-full-tiles", at, illegal=illegal), []
+        accesses = self.accesses(ops)
         found = {
             edge.comparison.result: edge
-            for op in accesses
-            if width(axes, op, threads) < width(axes, op, threads, masked=False)
-            for edge in edges(op)
+            for x in accesses
+            if x.width(axes) < x.width(axes, masked=False)
+            for edge in edges(x.op)
             if is_moving(edge)
         }
 
         def cost(masks: list[SSAValue]) -> int:
             guessed = axes.assuming({mask: constant_info(-1, extents(mask.type)) for mask in masks})
-            return sum(requests(op, width(guessed, op, threads), threads) for op in accesses)
+            return sum(x.instructions(guessed) for x in accesses)
 
-        least = cost(list(found))
-        if least > (1 - _MIN_SHARE) * cost([]):
-            return []
-        for mask in list(found) if len(found) > 1 else ():
+        least, before = cost(list(found)), cost([])
+        candidate = choose(
+            "version-full-tiles",
+            at,
+            illegal="" if least < before else "no mask that keeps an access narrow is about a last tile",
+            guard="the tile lies inside its bounds",
+            saved_accesses=(before - least) / before,
+        )
+        for mask in list(found) if candidate and len(found) > 1 else ():
             if cost([other for other in found if other is not mask]) == least:
                 del found[mask]
-        return list(found.values())
+        return candidate, list(found.values())
 
     def _split_loop(self, loop: scf.ForOp, found: list[Edge], axes: AxisAnalysis, tried: set[Block]) -> bool:
         step, speeds = arith.constant_int(loop.step), [_closing_speed(edge, loop) for edge in found]
@@ -173,22 +182,26 @@ class VersionFullTiles(KernelPass):
         tried.add(main.body)
         return True
 
-    def _copy_tail(self, block: Block, found: list[Edge], axes: AxisAnalysis, tried: set[Block]) -> None:
+    def _copy_tail(self, block: Block, found: list[Edge], axes: AxisAnalysis, tried: set[Block]) -> str:
+        """Versions the block from its first masked access on, or tells why it cannot."""
         masks = {edge.comparison for edge in found}
-        masked = [op for op in tensor_accesses(ops_under(block)) if masks & {e.comparison for e in edges(op)}]
+        masked = [
+            x.op for x in self.accesses(ops_under(block)) if masks & {e.comparison for e in edges(x.op)}
+        ]
         outermost = {outer for op in masked for outer in (op, *ancestors(op))}
         start = next(op for op in block_ops(block) if op in outermost)
         if outlives_block(start):
-            return
+            return "a later block uses its results"
         bounds = Bounds(start, axes.ranges)
         try:
             tests = [
                 test for e in found for test in bounds.compare("sgt", _room(bounds, e), bounds.constant(0))
             ]
         except UnboundedError:
-            return
+            return "no guard can bound the indices"
         tests += sign_tests(bounds, assumed_divisions(axes, ops_under(block)))
         copies: ValueMap = {}
         branch = add_fast_path(start, all_of(bounds.rewriter, tests), copies, rare=True)
         _drop_edges(found, copies, branch)
         tried.add(branch.thenRegion.block)
+        return ""

@@ -1,4 +1,4 @@
-"""Keeping two copies of some code, with one uniform test that picks between them."""
+"""Versioning: two copies of some code, with one uniform guard that picks between them."""
 
 from __future__ import annotations
 
@@ -39,14 +39,17 @@ def ops_under(block: Block) -> list[Operation]:
     return [inner for op in block_ops(block) for inner in (op, *nested_ops(op))]
 
 
-def can_copy(ops: Sequence[Operation]) -> bool:
-    """Triton specializes warps, and counts descriptors, for one copy of the code only."""
-    return len(ops) <= MAX_COPIED_OPS and not any(
+def why_not_copied(ops: Sequence[Operation]) -> str:
+    """Empty if they may be versioned. Triton specializes warps, and counts descriptors, for one copy only."""
+    if len(ops) > MAX_COPIED_OPS:
+        return f"over {MAX_COPIED_OPS} ops would be copied"
+    special = any(
         "tt.warp_specialize" in op.attributes
         or isinstance(op, (tt.MakeTensorDescOp, tt.DescriptorAccessOp))
         or op.dialect_name() in ("ttg", "ttng")
         for op in ops
     )
+    return "descriptors, warp specialization and TTGIR cannot be copied" if special else ""
 
 
 def all_of(rewriter: Rewriter, conditions: Sequence[SSAValue]) -> SSAValue:

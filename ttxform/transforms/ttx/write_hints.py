@@ -8,7 +8,7 @@ from ttxform.dialects import arith, tt
 from ttxform.ir.traits import ConstantLike
 from ttxform.ir.types import TensorType
 from ttxform.ir.walk import nested_ops
-from ttxform.transforms.ttx.estimates import tensor_accesses, widest, width
+from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 
 
@@ -19,9 +19,8 @@ class WriteHints(KernelPass):
     name = "ttx-write-hints"
 
     def rewrite(self, function: tt.FuncOp) -> bool:
-        ops, threads = nested_ops(function), self.threads
-        plain = AxisAnalysis(function)
-        narrow = [op for op in tensor_accesses(ops) if width(plain, op, threads) < widest(op, threads)]
+        ops, plain = nested_ops(function), AxisAnalysis(function)
+        narrow = [x for x in self.accesses(ops) if x.width(plain) < x.best_width]
         divisions = [
             op for op in ops if isinstance(op, arith.DivisionOp) and isinstance(op.lhs.type, TensorType)
         ]
@@ -30,9 +29,12 @@ class WriteHints(KernelPass):
         sharp = AxisAnalysis(function, Mode.SHARP)
         # Lowering computes an op only once in each run that it knows to be constant.
         values = [op.result for op in divisions if sharp[op.result].constancy > plain[op.result].constancy]
-        for op in narrow:
-            if width(sharp, op, threads) > width(plain, op, threads):
-                values += [x for x in (op.ptr, op.access_mask) if x is not None]
+        wider = [x for x in narrow if x.width(sharp) > x.width(plain)]
+        if not (values or wider) or not choose(
+            "write-hints", function, widened=len(wider), divisions=len(values)
+        ):
+            return False
+        values += [value for x in wider for value in (x.addresses, x.mask) if value is not None]
         # Hints on loops and branches are ignored, so they go on what flows in.
         for value in backward_slice(values, lambda op: False):
             op = value.owner

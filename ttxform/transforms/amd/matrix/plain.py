@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.ir import Attribute, SSAValue
 
-from ttxform.cost.matrix_cores import FP8, Instruction, accumulator_type
+from ttxform.analysis.matrix_cores import FP8, Instruction, accumulator_type
 from ttxform.dialects import arith, tt
 from ttxform.dialects.encodings import (
     AMDMfmaEncoding,

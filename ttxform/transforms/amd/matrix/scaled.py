@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from ttxform.cost.matrix_cores import choose_mfma
+from ttxform.analysis.matrix_cores import choose_mfma
 from ttxform.dialects import amdg, arith, tt, ttg
 from ttxform.dialects.encodings import (
     AMDMfmaEncoding,

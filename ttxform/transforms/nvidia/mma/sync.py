@@ -6,7 +6,7 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.graphs import reachable
-from ttxform.cost.tensor_cores import shape_per_cta, sync_tile
+from ttxform.analysis.tensor_cores import shape_per_cta, sync_tile
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import (
     DotOperandEncoding,

@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ttxform.cost.tensor_cores import shape_per_cta
+from ttxform.analysis.tensor_cores import shape_per_cta
 from ttxform.dialects import tt, ttg, ttng
 from ttxform.dialects.encodings import (
     TENSOR_MEMORY,

@@ -3,7 +3,7 @@
 from xdsl.ir import Block, Operation
 
 from ttxform.analysis.graphs import reachable
-from ttxform.cost.tensor_cores import INSTRUCTION_K_BITS, shape_per_cta
+from ttxform.analysis.tensor_cores import INSTRUCTION_K_BITS, shape_per_cta
 from ttxform.dialects import tt, ttg, ttng
 from ttxform.dialects.encodings import NvidiaMmaEncoding, distributed_encoding, dot_operand
 from ttxform.ir.types import bf16, bit_width, f16, i8

@@ -1,0 +1,98 @@
+"""The default policy: within which limits on its estimates a legal candidate is rewritten.
+
+The limits were set by timing the kernels of docs/optimizations.md on an H100 and an H200, and no other
+card. A comment gives the figures where one limit was timed alone, and else only its reason. Counts are
+for one thread unless they say otherwise. An estimate that is unknown is within every limit.
+"""
+
+from math import inf, log2
+
+from ttxform.cost.work import ROOMY_WORDS
+from ttxform.targets import Target
+
+Limits = dict[str, tuple[float, float]]
+"""For each estimate, its least and greatest value. They are tested in this order."""
+
+_NONE = (0, 0)
+_PAYS_FOR_A_COPY = (0.2, inf)  # a smaller share does not make up for the guard and the longer compile
+_L2_PREFETCH: Limits = {
+    "atomics": _NONE,  # they keep the L2 cache busy as it is
+    "addresses": (0, 16),  # of one load; more take enough registers to lower the occupancy
+    "used_share_of_sector": (1, inf),
+}
+
+LIMITS: dict[str, Limits] = {
+    "shrink-tiles": {},
+    "split-tiles": {"elements": (256, inf)},  # from here on ptxas spills the tile
+    "merge-for-sectors": {"fitting_group": (4, inf), "overfetch": (2, inf), "saved_sectors": (0.5, inf)},
+    # Of 102 kernels timed on an H200 in groups of 2 to 16, those within the limits on elements, bytes and
+    # instructions gained up to 1.8x in groups of 4 and lost at most 6%. Most of the others lost.
+    "merge-small-programs": {
+        "fitting_group": (4, inf),
+        "elements": (0, 4),
+        "load_bytes": (0, 16),
+        "instructions": (0, 140),
+        "gathers": _NONE,  # there the sectors set the pace, not the latency
+        "long_loops": _NONE,
+    },
+    "version-divisions": {"saved_instructions": _PAYS_FOR_A_COPY},
+    "version-arguments": {"saved_accesses": _PAYS_FOR_A_COPY},
+    "version-full-tiles": {"saved_accesses": _PAYS_FOR_A_COPY},
+    "invariant-divisions": {"divisions": (4, inf)},  # the reciprocal costs one real division
+    "write-hints": {},
+    "spread-gathers": {"gathered_less_wide_elements": (1, inf)},
+    "scalar-bases": {},
+    "assign-layouts": {},
+    "defer-reductions": {"trips": (2, inf)},
+    "amd-transpose-reads": {},
+    "amd-swizzle-for-transposing": {},
+    "amd-pad-lds": {},
+    "early-stores": {"registers": (ROOMY_WORDS, inf)},
+    "batch-loads": {
+        "warps": (0, 4),  # in larger programs the registers cost too much occupancy
+        "may_end_within_a_batch": _NONE,
+        "fitting_iterations": (2, inf),
+    },
+    "early-loads": {"registers_left": (0, inf), "same_in_all_programs": _NONE},
+    "early-prefetch": _L2_PREFETCH | {"likely_cached": _NONE},
+    "prefetch-loads": {
+        "trips": (
+            17,
+            inf,
+        ),  # LLVM unrolls a shorter loop and starts its loads early, unless it holds a branch
+        "warps": (0, 8),  # larger programs hide the latency behind their own warps
+        "only_adds_up": _NONE,
+        "likely_cached": _NONE,
+        **_L2_PREFETCH,
+        "programs": (128, inf),  # the largest grid that gains; about one for each SM
+    },
+    "share-fences": {"instructions": (4, inf)},
+}
+
+# The parameters that are proposed, and the defaults of the passes' options.
+PIECE_ELEMENTS = 32
+SMALL_GROUP = 4
+LARGEST_MULTIPLE = 8
+BATCH_ITERATIONS, BATCH_REGISTERS, BATCH_WORK = 8, 32, 2048
+EARLY_REGISTERS = 16
+PREFETCH_DISTANCE = 2
+
+
+def fitting_group(tile: int, threads: int) -> int:
+    """The most programs to merge. Over 32 elements a thread or 8,192 a program, occupancy drops too far."""
+    return min(8, min(32 * threads, 8192) // tile)
+
+
+def is_long_loop(trips: int | None, warps: int) -> bool:
+    """Whether the program has many warps and the loop many trips. Merging then only costs registers."""
+    return warps > 8 and (trips is None or trips > 4)
+
+
+def busy_warps(target: Target) -> int:
+    """The warps that must have work after merging: the power of two nearest to half of what the GPU holds."""
+    return 1 << round(log2(target.multiprocessors * target.multiprocessor.warps / 2))
+
+
+def prefetching_programs(bytes_per_iteration: int) -> int:
+    """The largest grid that gains from prefetching. 3.25 MiB in flight keep an H100's memory busy."""
+    return min(8192, (13 << 18) // bytes_per_iteration)
