@@ -68,6 +68,18 @@ def test_older_releases_count_an_amd_wait_from_its_tokens():
     assert races("matmul", text, Release.V3_7) == set()
 
 
+def test_a_select_on_a_scalar_hands_a_pending_result_on():
+    """Triton resets the accumulator of a persistent kernel this way."""
+    wait = r"(%\w+)(:3 = ttng.warp_group_dot_wait )(%\w+)(.*pendings = 1.*?: (tensor<.*?>))"
+    select = r"%no = arith.constant false\n%same = arith.select %no, \3, \3 : \5\n\1\2%same\4"
+    text = edited(compiled("matmul", "cuda:90"), wait, select)
+    assert races("matmul", text) == set()
+    assert ("warp_group_dot", "select") not in (
+        late := races("matmul", edited(text, "pendings = 0", "pendings = 1"))
+    )
+    assert late - {("warp_group_dot", "local_dealloc")}
+
+
 def test_registers_of_a_dot_are_not_there_before_its_wait():
     text = edited(compiled("matmul", "cuda:90"), "pendings = 0", "pendings = 1")
     assert any(

@@ -201,10 +201,11 @@ class Watch:
         self._dots = {key: dot for key, dot in self._dots.items() if not self.group.has_seen(*dot[2:])}
 
     def _awaiting_dots(self, op: Operation, function: Function) -> Function:
-        """Loops and waits only hand a result on, and the next dot may accumulate into it."""
+        """Loops, waits and selects on a scalar only hand a result on. The next dot may add to it."""
         is_dot = op.name == "ttng.warp_group_dot"
         suspects = [n for n, value in enumerate(op.operands[: 1 if is_dot else None]) if _is_mma(value.type)]
-        if not suspects or op.name in ("scf.for", "scf.while", "ttng.warp_group_dot_wait"):
+        is_choice = op.name == "arith.select" and 0 not in suspects
+        if not suspects or is_choice or op.name in ("scf.for", "scf.while", "ttng.warp_group_dot_wait"):
             return function
 
         def awaiting(*operands: Value) -> Value:
