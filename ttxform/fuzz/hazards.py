@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from ttxform.fuzz.parameters import Buffer
 
+COUNTER = "counter"
+"""The row that is the number of the trip."""
+
 
 class Access(NamedTuple):
     buffer: Buffer
@@ -17,6 +20,9 @@ class Access(NamedTuple):
         if self.buffer is not other.buffer or not (self.writes or other.writes):
             return False
         if same_trip and type(self.row) is type(other.row) and self.row != other.row:
+            return False
+        if same_trip and self.row == COUNTER and other.row == 1:
+            # That row was accessed before the loop, and the first trip does not reach it.
             return False
         # One thread stores a scalar, and all of them load it.
         return self.lanes != other.lanes or (self.lanes is None and self.writes != other.writes)

@@ -76,6 +76,8 @@ class _Writer:
         # Without tensor cores a dot is unrolled into scalar code, which takes long to compile.
         slow = bits == 64 or (self.scalar == "f32" and self.precision != "tf32")
         rows, columns = (pick(16, 32), pick(16, 32)) if slow else (pick(16, 32, 64, 64, 64), pick(16, 32, 64))
+        if bits == 16 and self.config.target.is_nvidia and self.config.num_ctas == 1:
+            columns = pick(columns, columns, columns, columns, 8)
         return (
             rows * self.config.num_ctas,
             columns,
@@ -158,7 +160,9 @@ class _Writer:
         head = with_carried(
             counting(draft, start.value, axis.size.value, axis.block), initial, carried, results
         )
-        marks = f" {{tt.num_stages = {draft.pick(1, 2, 3, 4, 4, 5)} : i32}}" * draft.chance(0.25)
+        # AMD has a schedule of its own for two chained dots in four stages.
+        stages = 4 if self.is_chained else draft.pick(1, 2, 3, 4, 5)
+        marks = f" {{tt.num_stages = {stages} : i32}}" * draft.chance(0.5 if self.is_chained else 0.25)
         with draft.region(head, f"}}{marks}"):
             yield_values(draft, body(start, *carried))
         return results

@@ -135,7 +135,8 @@ class _Comparison:
         difference = next(filter(None, [self._difference(first, other) for other in others]), None)
         if isinstance(theirs, LaunchFailed):
             if mistake := self._mistakes(ours)[0]:
-                return Ruling(Verdict.FAILED, f"{mistake}; Triton's build: {theirs}")
+                verdict = Verdict.BOTH_WRONG if self.case.kernel.strains_rules else Verdict.FAILED
+                return Ruling(verdict, f"{mistake}; Triton's build: {theirs}")
             return self._defect(their_binary) or Ruling(Verdict.UNEXPLAINED, str(theirs))
         their_mistake, our_mistake = self._mistakes(theirs, ours)
         if not difference and not our_mistake:
@@ -148,6 +149,6 @@ class _Comparison:
             # That excuses us only if the interpreter has nothing against our build.
             interpreted = judge(self.case)
             return interpreted if interpreted.verdict is Verdict.FAILED else defect
-        if not difference:
+        if not difference or (their_mistake and self.case.kernel.strains_rules):
             return Ruling(Verdict.BOTH_WRONG, f"{our_mistake}")
         return Ruling(Verdict.FAILED, f"{our_mistake or difference}; Triton's {their_mistake or 'is right'}")

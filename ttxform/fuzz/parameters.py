@@ -25,6 +25,8 @@ class Kernel(NamedTuple):
     """In the form of `launch.json`."""
     owners: Mapping[str, Owner] = {}
     """For each buffer that may be written."""
+    strains_rules: bool = False
+    """It need only be right if Triton's build is."""
 
 
 def launch_dtype(scalar: str) -> str:
@@ -53,6 +55,7 @@ class Parameters:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self.buffers: list[Buffer] = []
+        self.strains_rules = False
         self._integers: list[tuple[Val, Sequence[int]]] = []
 
     def integer(self, first: int, second: int, scalar: str = "i32") -> Int:
@@ -83,7 +86,7 @@ class Parameters:
             self._launch(number, grid, number > 0 and self._draft.chance(0.5), owners)
             for number, grid in enumerate(grids)
         ]
-        return Kernel(self._draft.text(spelled), launches, owners)
+        return Kernel(self._draft.text(spelled), launches, owners, self.strains_rules)
 
     def _launch(
         self, number: int, grid: Sequence[int], apart: bool, owners: dict[str, Owner]

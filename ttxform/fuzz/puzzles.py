@@ -1,7 +1,7 @@
 """Index expressions about which it is easy to conclude too much: they go negative, wrap or are truncated.
 
 They keep the passes' rules. Only a hash, loaded data or a truncation overflows, and a dividend is negative
-only through those, a subtraction or a negative constant.
+only through those, a subtraction or a negative constant. The exception is `_offset`.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from ttxform.fuzz.integers import Int, limits
 from ttxform.fuzz.tile import Tile, advanced
 
 _MULTIPLIERS = (1103515245, 16777619, -1640531535, 1 << 24, 1 << 22, 1000003 << 8)
+_INT_MAX = (1 << 31) - 1
 _TAME = 1 << 23
 """A value of this size can take part in any one step without overflow."""
 
@@ -19,6 +20,8 @@ _TAME = 1 << 23
 class Puzzles:
     def __init__(self, tile: Tile) -> None:
         self.tile, self.draft, self.ints, self.parameters = tile, tile.draft, tile.ints, tile.parameters
+        self.plainness = 0.35
+        """How often an index is only shifted and divided, which is when Triton claims the most about it."""
         self.counters: list[Int] = []
         self.tested: tuple[Int, int] | None = None
         """A scalar that a branch has compared with a number, which proves something in one arm only."""
@@ -59,19 +62,33 @@ class Puzzles:
     def uniform(self) -> Int:
         """A scalar after a step or none."""
         x = self.scalar()
-        return self._step(x, {self._subtracted: 6, self._divided: 2, self._hashed: 1, lambda x: x: 3})
+        return self._step(
+            x, {self._subtracted: 6, self._divided: 2, self._hashed: 1, self._varied: 3, lambda x: x: 2}
+        )
 
     def index(self) -> Int:
         """A vector along the tile's last axis. Mostly it is shifted or scrambled, and then divided."""
         draft = self.draft
-        x = self.tile.position() if draft.chance(0.7) else self.tile.lanes()
+        x = self.tile.position() if draft.chance(0.85) else self.tile.lanes()
+        if self.tile.is_huge:
+            return self.ints.apply(draft.pick("divsi", "remsi"), x, self.parameters.integer(24, 7))
+        if draft.chance(self.plainness):
+            x = self._step(x, {self._subtracted: 1, self._offset: 1})
+            op = draft.weighted({"remsi": 2, "divsi": 4 if self.tile.is_tiny else 1})
+            return self.ints.apply(op, x, draft.pick(16, 32, 64))
+        if self.tile.is_tiny and draft.chance(0.3):
+            return self.ints.apply(
+                "addi",
+                self.tile.lanes(),
+                self._step(self.tile.program(), {self._varied: 1, self._divided: 1}),
+            )
         if self.tested is not None and draft.chance(0.5):
             return self.ints.apply("addi", x, self.on_tested())
         first = {self._subtracted: 9, self._added: 3, self._hashed: 3, self._truncated: 2, self._rolled: 1.5}
-        x = self._step(x, first | {self._divided: 12 if self.tile.is_huge else 3, self._strided: 1})
+        x = self._step(x, first | {self._divided: 2, self._offset: 0.5, self._strided: 1})
         if draft.chance(0.2):
             x = self._step(x, {self._added: 2, self._subtracted: 1, self._limited: 1, self._strided: 1})
-        return self._step(x, {self._divided: 14, self._called: 1, lambda x: x: 5})
+        return self._step(x, {self._divided: 14, self._called: 1.2, lambda x: x: 5})
 
     def bounded(self, x: Int, size: int) -> Int:
         return x if x.size <= size else self._remainder(x, self.draft.pick(32, 64, 100, 200))
@@ -79,13 +96,30 @@ class Puzzles:
     def condition(self) -> Val:
         """One for each position of the last axis."""
         draft, ints, tile = self.draft, self.ints, self.tile
-        match draft.weighted({"edge": 4, "sign": 4, "any": 2}):
+        match draft.weighted(
+            {
+                "edge": 12 if tile.is_tiny else 0.5,
+                "sign": 4,
+                "both": 6 * isinstance(tile.counter, Int),
+                "any": 1.5,
+            }
+        ):
             case "edge":
-                limit = ints.apply("subi", draft.pick(tile.length, 64), self.scalar())
+                limit = ints.apply(
+                    "subi", tile.length, tile.program() if draft.chance(0.6) else self.scalar()
+                )
                 return ints.compare(draft.pick("slt", "slt", "sge"), tile.lanes(), limit)
             case "sign":
-                x = self._step(tile.position(), {self._hashed: 2, self._truncated: 3, self._subtracted: 1})
-                return ints.compare(draft.pick("sge", "sge", "slt"), x, draft.pick(0, 0, 3, 16))
+                x = self._step(tile.position(), {self._hashed: 2, self._truncated: 4, self._subtracted: 1})
+                if draft.chance(0.25):
+                    edge = self.parameters.integer(_INT_MAX - draft.pick(20, 100), 5)
+                    x = ints.apply("remsi", ints.apply("addi", tile.position(), edge), 64)
+                return ints.compare(draft.pick("sge", "sge", "slt"), x, draft.pick(0, 3, 3))
+            case "both":
+                shift = ints.apply("muli", tile.counter, _INT_MAX // tile.length)
+                limit = self.parameters.integer(2 * tile.length + 5, tile.length - 3)
+                sides = ints.apply("addi", shift, tile.lanes()), ints.apply("addi", shift, limit)
+                return ints.compare("slt", *sides)
             case _:
                 predicate = draft.pick("slt", "slt", "sle", "sgt", "sge", "ult", "ne")
                 return ints.compare(predicate, self.index(), self.uniform())
@@ -110,6 +144,24 @@ class Puzzles:
                 return ints.apply("subi", number, x)
             case _:
                 return ints.apply("addi", x, -number)
+
+    def _offset(self, x: Int) -> Int:
+        """By an argument that is negative or makes it wrap, which Triton may overlook."""
+        self.parameters.strains_rules = True
+        first = self.draft.pick(-256, -64, -1024, -16, _INT_MAX - 100)
+        return self.ints.apply("addi", x, self.parameters.integer(first, -32))
+
+    def _varied(self, x: Int) -> Int:
+        """The steps for which older releases claim too much, once merging has made a vector of a scalar."""
+        draft, ints = self.draft, self.ints
+        match draft.pick("doubled", "chosen", "shifted") if x.size < _TAME else None:
+            case "doubled":
+                return ints.apply("addi", x, x)
+            case "chosen":
+                return ints.select(ints.compare("slt", x, self.argument()), x, ints.apply("addi", x, 64))
+            case "shifted":
+                return ints.apply("shli", x, self.parameters.integer(0, 1))
+        return x
 
     def _strided(self, x: Int) -> Int:
         return self.ints.apply("muli", x, self.draft.pick(2, 3, 4, -1)) if x.size < _TAME else x
@@ -139,6 +191,9 @@ class Puzzles:
         draft, ints = self.draft, self.ints
         if draft.chance(0.25):
             return ints.cast(ints.cast(x, draft.pick("i8", "i16")), "i32")
+        if draft.chance(0.25):
+            start = ints.apply("muli", ints.cast(self.parameters.integer(256, 768), "i64"), 1 << 23)
+            return ints.cast(ints.apply("addi", start, x), "i32")
         numbers = (
             draft.pick((1 << 31) + 5, 1 << 31, (1 << 32) - 64, 3 << 31),
             draft.pick(0, 7, (1 << 31) - 16),
@@ -156,7 +211,7 @@ class Puzzles:
     def _divided(self, x: Int) -> Int:
         draft, ints = self.draft, self.ints
         divisor: Int | int = draft.pick(8, 16, 16, 32, 32, 64, 64, 3, 100)
-        if draft.chance(0.8 if self.tile.is_huge else 0.2):
+        if draft.chance(0.2):
             divisor = self.parameters.integer(*draft.pick((16, 48), (64, 32), (24, 7), (8, 1)))
         match draft.weighted({"remainder": 10, "quotient": 5, "both": 1, "nested": 1.5, "unsigned": 0.5}):
             case "remainder":
@@ -177,7 +232,7 @@ class Puzzles:
         Such a function takes and returns only scalars, so the remainders are summed up with weights.
         """
         draft, ints = self.draft, self.ints
-        start, parameter, size = self.uniform(), draft.fresh("i32"), draft.pick(16, 32, 64)
+        start, parameter, size = self._subtracted(self.scalar()), draft.fresh("i32"), draft.pick(16, 32, 64)
         if start.size >= _TAME:
             return x
         table = self.parameters.buffer("i32")

@@ -23,14 +23,11 @@ class Tile:
     of its length, in a loop. `column`: at 0, with the programs' elements interleaved.
     """
 
-    def __init__(self, draft: Draft, parameters: Parameters, threads: int, warps: int, trips: int) -> None:
-        self.draft, self.parameters, self.ints = draft, parameters, Integers(draft)
-        share = draft.weighted({0.25: 9, 0.5: 3, 1: 16, 2: 5, 4: 14, 8: 36, 16: 7, 64: 3, 256: 0.6})
-        self.is_tiny, self.is_huge = share <= 2 and share * (trips + 1) <= 4, share == 256
-        size = max(int(share * (threads // warps if share >= 64 and warps > 4 else threads)), 16)
-        self.style = (
-            "sweep" if self.is_huge else draft.weighted({"flat": 8, "line": 9, "sweep": 3, "column": 1})
-        )
+    def __init__(self, draft: Draft, style: str, share: float, warps: int, lanes: int, trips: int) -> None:
+        """`share` is the number of elements for each thread, and `lanes` that of threads in a warp."""
+        self.draft, self.parameters, self.ints = draft, Parameters(draft), Integers(draft)
+        self.is_tiny, self.is_huge = share <= 2 and share * (trips + 1) <= 4, share >= 256
+        size, self.style = max(int(share * warps * lanes), 16), "sweep" if self.is_huge else style
         lead = min(draft.pick(2, 4, 8, 32), size // 16) if self.style == "line" and draft.chance(0.3) else 1
         self.shape: Shape = (lead, size // lead) if lead > 1 else (size,)
         self.length, self.rows = self.shape[-1], 1 if self.style == "sweep" else trips + 1
@@ -41,7 +38,7 @@ class Tile:
         self.counts = count, count if self.is_tiny and draft.chance(0.3) else draft.pick(1, 2, 3)
         self.width = 1 << count.bit_length() // 2 if count % 64 == 0 and draft.chance(0.1) else 0
         """Of the grid along x, if it has a y too."""
-        self.is_wide = draft.chance(0.6 if self.is_huge else 0.12)
+        self.is_wide = draft.chance(0.8 if self.is_huge else 0.12)
         """Offsets have 64 bits."""
         self.scalar_base = draft.chance(0.5)
         self._choose_sizes()
@@ -50,7 +47,7 @@ class Tile:
 
     def _choose_sizes(self) -> None:
         draft, length = self.draft, self.length
-        tiles = {"flat": self.counts, "sweep": (draft.pick(2, 3), draft.pick(1, 1, 2))}.get(
+        tiles = {"flat": self.counts, "sweep": (draft.pick(2, 3, 3), draft.pick(1, 1, 2))}.get(
             self.style, (1, 1)
         )
         self.is_masked = draft.chance(0.85 if self.style == "sweep" else 0.55)

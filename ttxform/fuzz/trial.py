@@ -27,6 +27,9 @@ def judge(case: Case, compiles: bool = False) -> Ruling:
         for number, baseline in enumerate(baselines):
             findings.append(finding := baseline.compare(module, reference))
             if finding.verdict is Comparison.DIFFERENT:
+                theirs = case.kernel.strains_rules and reference(source_of(case), module)
+                if theirs and baseline.compare(theirs).verdict is Comparison.DIFFERENT:
+                    return Ruling(Verdict.BOTH_WRONG, str(finding), number)
                 culprit = _culprit(case, CheckEach(launches[number], reference=reference))
                 return Ruling(Verdict.FAILED, culprit or str(finding), number)
         if reason := misfit(build(module, case), case) if compiles else excess(module):

@@ -13,7 +13,7 @@ class Verdict(StrEnum):
     UNEXPLAINED = "wrong only under Triton for an unknown reason"
     TRITON_REFUSES = "not built or launched by Triton"
     RACY = "racy under Triton"
-    BOTH_WRONG = "alike under both but not in the interpreter"
+    BOTH_WRONG = "wrong under both"
     CANNOT_TELL = "not judged"
 
 
