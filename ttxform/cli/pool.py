@@ -40,7 +40,7 @@ def in_processes(
     results: dict[int, Result] = {}
     waiting = list(reversed(range(count)))
 
-    def start_process() -> Connection:
+    def start_process() -> Any:
         ours, theirs = context.Pipe()
         process = context.Process(target=_serve, args=(task, theirs, [ours, *processes]))
         process.start()

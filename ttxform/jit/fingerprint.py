@@ -137,8 +137,8 @@ def _pickled_parts(item: Any) -> Iterable[object]:
     # It is pickled by name, as native code and cached functions are.
     if _in_a_library(getattr(item, "__module__", None)) and not isinstance(item, BuiltinFunctionType):
         return [state]
-    if hasattr(item, "__wrapped__"):
-        return [item.__wrapped__]
+    if wrapped := getattr(item, "__wrapped__", None):
+        return [wrapped]
     raise _Opaque
 
 
