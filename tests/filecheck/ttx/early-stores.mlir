@@ -132,3 +132,37 @@ tt.func public @masked_by_the_sum(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %total: !t
   tt.return
 }
 }
+
+// -----
+
+// The first reduction stays in its warp. The one in the branch orders the load before a store in place.
+// CHECK-LABEL: @barrier_in_a_branch
+// CHECK: tt.load
+// CHECK: ttg.barrier
+// CHECK: tt.store {{.*}} : tensor<64x128
+// CHECK: "tt.reduce"
+#tile = #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [1, 32], warpsPerCTA = [4, 1], order = [1, 0]}>
+#rows = #ttg.slice<{dim = 1, parent = #tile}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @barrier_in_a_branch(%from: tensor<64x128x!tt.ptr<f32>, #tile>, %to: tensor<64x128x!tt.ptr<f32>, #tile>, %wanted: i1) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %value = tt.load %from : tensor<64x128x!tt.ptr<f32>, #tile>
+  %sums = "tt.reduce"(%value) <{axis = 1 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %both = arith.addf %a, %b : f32
+    tt.reduce.return %both : f32
+  }) : (tensor<64x128xf32, #tile>) -> tensor<64xf32, #rows>
+  %total = scf.if %wanted -> f32 {
+    %sum = "tt.reduce"(%sums) <{axis = 0 : i32}> ({
+    ^bb0(%a: f32, %b: f32):
+      %both = arith.addf %a, %b : f32
+      tt.reduce.return %both : f32
+    }) : (tensor<64xf32, #rows>) -> f32
+    scf.yield %sum : f32
+  } else {
+    scf.yield %zero : f32
+  }
+  tt.store %to, %value : tensor<64x128x!tt.ptr<f32>, #tile>
+  tt.return %total : f32
+}
+}

@@ -108,11 +108,14 @@ class Overlaps:
         if _is_base(term):
             return False
         unit = frozenset(factor for factor in term if factor[0] in self._forms.launch_constants)
-        spans = [
-            stride[unit] * n for form in forms for stride, n in zip(form.strides, dims) if unit in stride
+        axes = [
+            (stride[unit], n) for form in forms for stride, n in zip(form.strides, dims) if unit in stride
         ]
+        if any(count % stride == 0 and abs(count) < abs(stride) * n for stride, n in axes):
+            # Some rows of the tile, however many of its widths that makes.
+            return False
         # A pitch that no dimension has, times a program id or a counter, goes from row to row.
-        return any(count % span == 0 for span in spans) if spans else unit != term
+        return any(count % (stride * n) == 0 for stride, n in axes) if axes else unit != term
 
 
 def _element_bits(access: tt.PointerAccessOp) -> int:

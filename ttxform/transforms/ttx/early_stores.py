@@ -14,7 +14,7 @@ from ttxform.cost.work import fills_registers
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.effects import is_effect_free
-from ttxform.ir.walk import find_all
+from ttxform.ir.walk import find_all, nested_ops
 from ttxform.rewrite.barriers import order_arrivals
 from ttxform.rewrite.hoisting import steps_to
 from ttxform.rewrite.rewriter import Rewriter
@@ -40,7 +40,7 @@ def _hoist(store: tt.StoreOp, overlaps: Overlaps) -> None:
     if first is None or (steps := steps_to(store.operands, set(passed[first:]))) is None:
         return
     # A kernel that works in place may count on the reduction's barrier between its loads and the store.
-    if any(map(synchronizes, passed[first:])):
+    if any(synchronizes(inner) for op in passed[first:] for inner in (op, *nested_ops(op))):
         order_arrivals([store], passed[first], overlaps)
     for op in (*steps, store):
         Rewriter(store).move_before(op, passed[first])
