@@ -11,9 +11,10 @@ from interp.sample_kernels import Sample
 
 import ttxform
 from ttxform.bridge.delegate import TritonDelegate
+from ttxform.dialects import scf
 from ttxform.interp import Baseline, Verdict
 from ttxform.interp.launch_file import parse_launch
-from ttxform.ir.walk import nested_ops
+from ttxform.ir.walk import enclosing, nested_ops
 from ttxform.pipeline.reference import TritonBuild
 from ttxform.rewrite.barriers import is_added_barrier
 
@@ -58,6 +59,20 @@ def shift_left(y, x, n):
     tl.store(y + row + i, tl.load(x + row + 128 + i))
 
 
+@triton.jit
+def shift_up(y, x, n):
+    at = tl.program_id(0) * n + tl.arange(0, 16)[:, None] * 128 + tl.arange(0, 128)[None, :]
+    tl.store(y + at, tl.load(x + at + 128))
+
+
+@triton.jit
+def overwrite_rows(y, x, n):
+    at = tl.program_id(0) * n + tl.arange(0, 16)[:, None] * 128 + tl.arange(0, 128)[None, :]
+    v = tl.load(x + at)
+    tl.store(y + at, v)
+    tl.store(y + at + 128, v * 2)
+
+
 # A kernel, its programs, and for each argument a number, or a buffer's name and type.
 CASES = {
     "accumulate": (accumulate, 2, [("total", "fp32"), ("x", "fp16"), 3, 1000]),
@@ -65,6 +80,8 @@ CASES = {
     "append": (append, 1 << 14, [("cache", "fp32"), ("x", "fp32"), ("lengths", "i32")]),
     "roll": (roll, 2, [("x", "fp32"), ("x", "fp32"), 1032]),
     "shift_left": (shift_left, 2, [("x", "fp32"), ("x", "fp32"), 1160]),
+    "shift_up": (shift_up, 2, [("x", "fp32"), ("x", "fp32"), 4104]),
+    "overwrite_rows": (overwrite_rows, 2, [("y", "fp32"), ("x", "fp32"), 4104]),
 }
 DTYPES = {"fp16": np.float16, "fp32": np.float32, "i32": np.int32}
 
@@ -91,3 +108,37 @@ def test_added_barriers_keep_the_order(name):
     for op in filter(is_added_barrier, nested_ops(built)):
         ttxform.Rewriter(op).erase(op)
     assert baseline.compare(built, TritonBuild(TritonDelegate())).is_race
+
+
+@triton.jit
+def count_in_one_thread(counts, x, n):
+    thread = tl.inline_asm_elementwise("mov.u32 $0, %tid.x;", "=r", [], tl.int32, is_pure=True, pack=1)
+    tl.store(counts + tl.arange(0, 256), tl.load(x + tl.arange(0, 256)))
+    if thread == 0:
+        tl.store(counts + n, tl.load(counts + n) + 1)
+
+
+@triton.jit
+def poll_two_flags(flags, x, n):
+    while (tl.load(flags + tl.program_id(0), volatile=True) == 0) | (tl.load(flags + n, volatile=True) == 0):
+        pass
+    tl.store(x, 1)
+
+
+@triton.jit
+def raise_maximum(best, x, n):
+    v = tl.load(x + tl.program_id(0))
+    if v > tl.load(best):
+        tl.atomic_max(best, v, sem="relaxed")
+
+
+@pytest.mark.parametrize(
+    ("kernel", "count"), [(count_in_one_thread, 1), (poll_two_flags, 0), (raise_maximum, 1)]
+)
+def test_no_barrier_stands_where_threads_may_part(kernel, count):
+    built = ttxform.parse(
+        Sample(kernel, (1,), [np.zeros(1, np.int32), 3], np.zeros(1, np.int32)).front_end_ir()
+    )
+    ttxform.run_pipeline(built, "cuda:90")
+    barriers = list(filter(is_added_barrier, nested_ops(built)))
+    assert [enclosing(op, (scf.IfOp, scf.WhileOp)) for op in barriers] == [None] * count

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from xdsl.ir import Operation
 
 from ttxform.analysis.barriers import synchronizes
+from ttxform.analysis.divergence import divergent_around
 from ttxform.analysis.memory import Earlier, Overlaps, accesses_global, conflicts_before, in_one_thread
-from ttxform.dialects import scf, ttg
+from ttxform.dialects import scf, tt, ttg
 from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import effects_of
 from ttxform.ir.walk import ancestors, nested_ops
@@ -50,17 +51,29 @@ def order_without(leaving: Sequence[Operation], loop: Operation) -> None:
                 separate(op, conflicts, barriers.__contains__)
 
 
+def _runs_within(earlier: Earlier, control: Operation) -> bool:
+    """Whether no path from it has left `control`."""
+    return earlier.access is not None and all(
+        control.is_ancestor(op) for op in (earlier.access, earlier.loop) if op
+    )
+
+
 def separate(
     access: Operation, conflicts: Sequence[Earlier], preferred: Callable[[Operation], bool] = lambda _: False
 ) -> None:
     """Adds one barrier between all the conflicts and `access`, in no loop that does not need it.
 
     It stands at a `preferred` op if one is on the way. Else it follows the last op with an effect, since
-    warps that meet right after they have issued their loads do not wait for the data.
+    warps that meet right after they have issued their loads do not wait for the data. Code that only some
+    threads may run gets its barrier in front, and none between its own accesses.
     """
-    holders = {op for x in conflicts if x.access for op in (x.access, *ancestors(x.access))}
     point = access
-    for outer in ancestors(access):
+    if divergent := divergent_around(access):
+        point, conflicts = divergent, [x for x in conflicts if not _runs_within(x, divergent)]
+        if not conflicts or isinstance(divergent, tt.FuncOp):
+            return
+    holders = {op for x in conflicts if x.access for op in (x.access, *ancestors(x.access))}
+    for outer in ancestors(point):
         if outer in holders:
             break
         if isinstance(outer, scf.LoopOp):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.analysis.divergence import divergent_around
 from ttxform.cost.registers import held_elements
 from ttxform.cost.transactions import widest_access
 from ttxform.dialects import tt, ttg
@@ -42,7 +43,9 @@ class ShareFences(Pass):
 
     def run(self, module: ModuleOp) -> None:
         atomics = [op for op in find_all(module, tt.AtomicRMWOp) if op.sem == "acq_rel"]
-        atomics = [op for op in atomics if held_elements(op.ptr) >= _FEWEST_INSTRUCTIONS]
+        atomics = [
+            op for op in atomics if held_elements(op.ptr) >= _FEWEST_INSTRUCTIONS and not divergent_around(op)
+        ]
         if not atomics:
             return
         axes = AxisAnalysis(module, Mode.TRITON)
