@@ -26,12 +26,10 @@ Offers = dict[Node, list[Placement]]
 """The first of a node's offers is the one for which it may drop other placements."""
 
 _MOST_OFFERS = 3
-_LARGEST_REGION = 500
-"""Keeps the time linear where a long function has many layouts."""
 
 
-def spread(seed: Value, layout: Layout, answer: Answer, seen: set[tuple[Value, Layout]]) -> Offers:
-    """Adds each value that is reached, with its layout, to `seen`."""
+def spread(seed: Value, layout: Layout, answer: Answer, seen: set[tuple[Value, Layout]], most: int) -> Offers:
+    """Stops at about `most` nodes. Adds each value that is reached, with its layout, to `seen`."""
     offers: Offers = {}
     pending = [(seed, need(layout, Fit.EXACT))]
     visited: set[tuple[Value, Layout]] = set()
@@ -46,7 +44,7 @@ def spread(seed: Value, layout: Layout, answer: Answer, seen: set[tuple[Value, L
         node, layout = value.node, wanted.layout
         if node.free or (value, layout) in visited or wanted.fit is Fit.ANY:
             continue
-        if len(offers) >= _LARGEST_REGION:
+        if len(offers) >= most:
             break
         visited.add((value, layout))
         offered = offers.get(node, ())

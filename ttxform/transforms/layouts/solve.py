@@ -25,6 +25,12 @@ _LEAST_STEPS = 20_000
 # In 166 real kernels no gain came after more than 427 steps without one. A chain of reshapes can offer a new
 # layout to every op from each of its conversions, mostly in vain.
 _LEAST_PATIENCE, _PATIENCE_PER_VALUE = 2_000, 8
+# Keeps the time linear where a long function has many layouts.
+_WIDE_REGION = 500
+# Real kernels need up to five steps a node. A chain whose every link gains a little needs hundreds, so past
+# this many steps offers reach only their neighbours.
+_LEAST_WIDE_STEPS, _WIDE_STEPS_PER_NODE = 1_500, 6
+_NARROW_REGION = 8
 # On real kernels the exact search finishes within these limits for three parts in four. It ran out of
 # steps on most larger ones, at as much time as the rest of the pass.
 _LARGEST_EXACT_PART = 32
@@ -40,7 +46,7 @@ def solve(problem: Problem) -> Answer:
         guess = guess or propagated(problem)
         if cost(nodes, values, guess) < cost(nodes, values, answer):
             answer.update({node: guess[node] for node in nodes})
-        improve(values, answer, _LEAST_STEPS + _STEPS_PER_NODE * len(nodes))
+        improve(values, answer, len(nodes))
         if len(nodes) <= _LARGEST_EXACT_PART and next(_seeds(values, answer), None):
             solve_exactly(nodes, answer, _EXACT_STEPS)
     return answer
@@ -70,16 +76,18 @@ def independent_parts(problem: Problem) -> list[list[Node]]:
     return parts
 
 
-def improve(values: list[Value], answer: Answer, steps: int) -> None:
+def improve(values: list[Value], answer: Answer, nodes: int) -> None:
     """Offers the layouts on both sides of every conversion, until none helps, or none has for long."""
     improved, patience, fruitless = True, _LEAST_PATIENCE + _PATIENCE_PER_VALUE * len(values), 0
+    steps = _LEAST_STEPS + _STEPS_PER_NODE * nodes
+    narrow_from = steps - _LEAST_WIDE_STEPS - _WIDE_STEPS_PER_NODE * nodes
     while improved:
         improved = False
         seen: set[tuple[Value, Layout]] = set()
         for seed in _seeds(values, answer):
             if seed in seen:
                 continue
-            offers = spread(*seed, answer, seen)
+            offers = spread(*seed, answer, seen, _WIDE_REGION if steps > narrow_from else _NARROW_REGION)
             expansion = Expansion(offers, answer)
             gained = expansion.take_best()
             spent = 1 + len(offers) + expansion.choices.steps // 16
