@@ -149,7 +149,7 @@ class Body:
             draft.pick(*self.tiled) if self.tiled and draft.chance(0.45) else self._buffer(True)
         )
         pointers, mask = self._access(buffer, True, self._shuffled(0.08))
-        if self.results and draft.chance(0.5):
+        if self.results and draft.chance(0.1 if self.tile.fills_registers else 0.5):
             self.mix(self.results.pop())
         self._store(pointers, mask, draft.convert(self.current(), buffer.scalar))
         self.value = self.stored = None if draft.chance(0.6) else self.value

@@ -64,7 +64,7 @@ class _Writer(Body):
             self.table_start = self.ints.apply("divsi", program, self.parameters.integer(16, 3))
         self.steps: dict[Callable[[], None], float] = {
             self.fetch: 0.5,
-            self.update: ordering * (4 if tile.length >= 32 * warps * warp_size else 1),
+            self.update: ordering * (12 if tile.fills_registers else 1),
             self.gather: puzzling * 1.5 * (not tile.is_tiny),
             self.store: 0.2 + ordering / 3,
             self.read_back: 2 * ordering,
@@ -273,6 +273,8 @@ class _Writer(Body):
             )
             if self.written and draft.chance(0.7):
                 self.read_back()
+            elif self.steps[self.update] > 0.5 and self.total and not self.in_one_warp:
+                self.update()
             else:
                 self.some_steps(draft.pick(0, 1, 1, 1, 2))
 

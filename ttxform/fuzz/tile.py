@@ -27,6 +27,7 @@ class Tile:
         """`share` is the number of elements for each thread, and `lanes` that of threads in a warp."""
         self.draft, self.parameters, self.ints = draft, Parameters(draft), Integers(draft)
         self.is_tiny, self.is_huge = share <= 2 and share * (trips + 1) <= 4, share >= 256
+        self.fills_registers = share >= 32
         size, self.style = max(int(share * warps * lanes), 16), "sweep" if self.is_huge else style
         lead = min(draft.pick(2, 4, 8, 32), size // 16) if self.style == "line" and draft.chance(0.3) else 1
         self.shape: Shape = (lead, size // lead) if lead > 1 else (size,)

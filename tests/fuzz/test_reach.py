@@ -1,0 +1,40 @@
+"""The generator reaches the guards: with one of them switched off, a seed that agrees must fail.
+
+A change to the generator may move these seeds. Then find others, by running the fuzzer with the same patch.
+"""
+
+import pytest
+
+from ttxform.analysis.ranges.signs import Sign
+from ttxform.bridge.wheel import installed_release
+from ttxform.fuzz import trial
+from ttxform.fuzz.cases import case_for
+from ttxform.fuzz.verdicts import AGREEMENT, Verdict
+from ttxform.releases import NEWEST
+
+pytestmark = pytest.mark.skipif(
+    installed_release() != NEWEST, reason="the seeds were found with this release"
+)
+
+
+@pytest.mark.parametrize(
+    ("guard", "answer", "seed"),
+    [
+        ("transforms.ttx.order_accesses._Orderer._races_once_moved", False, 62),
+        ("transforms.ttx.early_loads.order_arrivals", None, 126),
+        ("transforms.ttx.early_stores.order_arrivals", None, 1040),
+        ("transforms.ttx.defer_reductions.order_without", None, 124),
+        ("transforms.ttx.version_full_tiles._may_wrap", [], 133),
+        ("transforms.ttx.program_groups._assume_no_signs", True, 236),
+        ("transforms.amd.advance_chained_loads.AdvanceChainedLoads.run", None, 175),
+        ("analysis.axis.analysis.AxisAnalysis._sign_of_dividend", Sign.NATURAL, 74),
+        ("pipeline.build._fits", True, 394),
+    ],
+)
+def test_a_guard_is_missed(guard, answer, seed, monkeypatch):
+    case = case_for(seed, NEWEST)
+    assert trial.judge(case) == AGREEMENT
+    monkeypatch.setattr(f"ttxform.{guard}", lambda *_: answer)
+    # Naming the pass takes longer than all the rest.
+    monkeypatch.setattr(trial, "_culprit", lambda *_: None)
+    assert trial.judge(case).verdict is Verdict.FAILED
