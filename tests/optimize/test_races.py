@@ -142,3 +142,22 @@ def test_no_barrier_stands_where_threads_may_part(kernel, count):
     ttxform.run_pipeline(built, "cuda:90")
     barriers = list(filter(is_added_barrier, nested_ops(built)))
     assert [enclosing(op, (scf.IfOp, scf.WhileOp)) for op in barriers] == [None] * count
+
+
+@triton.jit
+def persistent_matmul(c, a, b, n):
+    rows, columns = tl.arange(0, 64)[:, None], tl.arange(0, 64)[None, :]
+    for tile in tl.range(0, n, 64, flatten=True):
+        total = tl.zeros((64, 64), tl.float32)
+        for k in range(0, n, 64):
+            left = tl.load(a + (tile + rows) * n + k + columns)
+            total = tl.dot(left, tl.load(b + (k + rows) * n + columns), total)
+        at = c + (tile + rows) * n + columns
+        tl.store(at, total + tl.load(at))
+
+
+def test_a_flattened_loop_that_updates_in_place_stays_pipelined():
+    halves = np.zeros(1, np.float16)
+    built = ttxform.parse(Sample(persistent_matmul, (1,), [halves, halves, 256], halves).front_end_ir())
+    ttxform.run_pipeline(built, "cuda:90")
+    assert any(op.name == "ttg.async_copy_global_to_local" for op in nested_ops(built))

@@ -22,7 +22,7 @@ from ttxform.analysis.memory import (
     conflicts_before,
     is_write,
 )
-from ttxform.analysis.pipelining import may_be_pipelined
+from ttxform.analysis.pipelining import pipelined_loops
 from ttxform.analysis.versions import version_of
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
@@ -54,7 +54,7 @@ class _Orderer:
             for op in find_all(module, tt.PointerAccessOp)
             if dims_of(op.ptr.type)
         }
-        self._pipelined = {loop for loop in find_all(module, scf.ForOp) if may_be_pipelined(loop)}
+        self._pipelined = pipelined_loops(module)
         compared = self._noted if module.attributes.pop(NOTED_LAYOUT, None) else {}
         self._moved = {op for op, noted in compared.items() if noted != self._prediction.fingerprint(op)}
         self._moved_copies = {version_of(op) for op in self._moved}
