@@ -9,7 +9,7 @@ that could meet at one address. An access has *moved* if its note from `ttx-note
 from dataclasses import dataclass
 from functools import cached_property
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from ttxform.analysis.axis import Mode
 from ttxform.analysis.barriers import EXCHANGES
@@ -49,7 +49,7 @@ def _takes_barriers(access: Operation) -> bool:
 class _Orderer:
     def __init__(self, module: ModuleOp, settings: "OrderAccesses") -> None:
         self._module, self._settings, self._overlaps = module, settings, Overlaps()
-        self._noted = {
+        self._noted: dict[Operation, Attribute | None] = {
             op: op.attributes.pop(NOTED_LAYOUT, None)
             for op in find_all(module, tt.PointerAccessOp)
             if dims_of(op.ptr.type)
@@ -79,7 +79,7 @@ class _Orderer:
         # A barrier within an iteration often serves between iterations too, so those come second.
         for across_iterations in (False, True):
             for op in accesses:
-                if not across_iterations or enclosing(op, scf.LoopOp) or function.body.last_block.prev_block:
+                if not across_iterations or enclosing(op, scf.LoopOp) or len(function.body.blocks) > 1:
                     conflicts = conflicts_before(op, notable=_may_synchronize)
                     needed = [x for x in conflicts if across_iterations or not x.loop]
                     if needed := [x for x in needed if self._needs_barrier(x, op)]:
