@@ -92,7 +92,7 @@ class _Writer:
         second = second or block * self.uses_descriptors
         return _Axis(block, (first, second), self.parameters.integer(first, second), ragged)
 
-    def _matrix(self, scalar: str, rows: _Axis, columns: _Axis, is_output: bool = False) -> Buffer:
+    def _matrix(self, scalar: str, rows: _Axis, columns: _Axis, *, is_output: bool = False) -> Buffer:
         def owner(launch: int, element: int) -> tuple[int, int, int]:
             row, column = divmod(element, columns.sizes[launch])
             return row // rows.block, column // columns.block, 0

@@ -58,7 +58,7 @@ class Parameters:
         self.strains_rules = False
         self._integers: list[tuple[Val, Sequence[int]]] = []
 
-    def integer(self, first: int, second: int, scalar: str = "i32") -> Int:
+    def integer(self, first: int, second: int, *, scalar: str = "i32") -> Int:
         value = Val(f"%n{len(self._integers)}", scalar, ())
         self._integers.append((value, (first, second)))
         return Int(value, min(first, second), max(first, second))

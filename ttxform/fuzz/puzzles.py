@@ -198,7 +198,7 @@ class Puzzles:
             draft.pick((1 << 31) + 5, 1 << 31, (1 << 32) - 64, 3 << 31),
             draft.pick(0, 7, (1 << 31) - 16),
         )
-        return ints.cast(ints.apply("addi", self.parameters.integer(*numbers, "i64"), x), "i32")
+        return ints.cast(ints.apply("addi", self.parameters.integer(*numbers, scalar="i64"), x), "i32")
 
     def _remainder(self, x: Int, divisor: Int | int) -> Int:
         """Perhaps rounded down, as Python's is."""
