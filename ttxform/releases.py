@@ -139,6 +139,8 @@ class Pipeline:
     # AMD
     SCHEDULE_HINTS = UP_TO_3_7
     """Later releases accept the option `schedule_hint` and ignore it."""
+    CHAINED_LOADS_IN_REGISTERS = SINCE_3_7
+    """Before, the pipeliner crashes if it has no buffer for a load of a loop with two chained dots."""
     TDM_COPIES = SINCE_3_7
     PROLOGUE_LOAD_HOISTING = SINCE_3_7
     """It takes the place of AMD's `reorder-instructions`."""

@@ -1,4 +1,10 @@
 // RUN: ttxform opt %s --ttx-amd-advance-chained-loads | filecheck %s
+// RUN: ttxform opt %s --ttx-amd-advance-chained-loads --triton-release 3.6 | filecheck %s --check-prefix OLDEST
+
+// Triton 3.6 would crash on the load that is carried in registers, so the first loop loses its schedule.
+// OLDEST-NOT: loop.stage
+// OLDEST: tt.func @plain
+// OLDEST: loop.stage
 
 #rows = #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [8, 8], warpsPerCTA = [4, 1], order = [1, 0]}>
 #mma = #ttg.amd_mfma<{version = 3, warpsPerCTA = [4, 1], instrShape = [32, 32, 8], isTransposed = true}>

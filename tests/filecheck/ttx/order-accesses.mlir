@@ -428,3 +428,28 @@ tt.func public @pipelined(%x: !tt.ptr<i32> {tt.divisibility = 16 : i32}, %n: i32
   tt.return
 }
 }
+
+// -----
+
+// Only the first thread calls this function, so it cannot hold a barrier.
+// CHECK-LABEL: @called_by_one_thread
+// CHECK-NOT: ttg.barrier
+// CHECK: tt.return
+module attributes {ttx.layout} {
+tt.func private @called_by_one_thread(%x: !tt.ptr<i32> {tt.divisibility = 16 : i32}) {
+  %lane = tt.make_range {start = 0 : i32, end = 1024 : i32} : tensor<1024xi32>
+  %to_base = tt.splat %x : !tt.ptr<i32> -> tensor<1024x!tt.ptr<i32>>
+  %to = tt.addptr %to_base, %lane : tensor<1024x!tt.ptr<i32>>, tensor<1024xi32>
+  tt.store %to, %lane {ttx.layout = array<i32: 1024, 0, 1, 0>} : tensor<1024x!tt.ptr<i32>>
+  tt.return
+}
+tt.func public @caller(%x: !tt.ptr<i32> {tt.divisibility = 16 : i32}) {
+  %zero = arith.constant 0 : i32
+  %thread = tt.elementwise_inline_asm "mov.u32 $0, %tid.x;" {constraints = "=r", packed_element = 1 : i32, pure = true} -> i32
+  %first = arith.cmpi eq, %thread, %zero : i32
+  scf.if %first {
+    tt.call @called_by_one_thread(%x) : (!tt.ptr<i32>) -> ()
+  }
+  tt.return
+}
+}

@@ -8,6 +8,7 @@ from ttxform.dialects.encodings import DotOperandEncoding, LinearEncoding
 from ttxform.ir.constants import int_attr, splat_raw
 from ttxform.ir.values import users
 from ttxform.ir.walk import block_ops, find_all, holder_in
+from ttxform.releases import Pipeline
 from ttxform.transforms.base import Pass
 
 _STAGE, _CLUSTER = "loop.stage", "loop.cluster"
@@ -50,13 +51,20 @@ def _is_needed_before(load: Operation, dot: Operation, loop: scf.ForOp) -> bool:
     return False
 
 
+def _unschedule(loop: scf.ForOp) -> None:
+    loop.attributes.pop("tt.scheduled_max_stage", None)
+    for op in block_ops(loop.body):
+        for name in (_STAGE, _CLUSTER):
+            op.attributes.pop(name, None)
+
+
 @dataclass(frozen=True)
 class AdvanceChainedLoads(Pass):
     """Schedules a load that is needed between two chained dots as early as the first dot's loads.
 
     Triton's four-stage schedule for two dots takes every load that only reaches the second for one of its
     operands, and fills its buffer just in time for that dot. A bias added between the two is read before
-    then.
+    then. A loop on which the release's pipeliner would crash loses its schedule.
     """
 
     name = "ttx-amd-advance-chained-loads"
@@ -67,6 +75,11 @@ class AdvanceChainedLoads(Pass):
             dots = [op for op in ops if isinstance(op, tt.DotOp)]
             if list(map(_stage, dots)) != _DOT_STAGES:
                 continue
-            for load in (op for op in ops if isinstance(op, tt.LOADS) and _stage(op) == _SECOND_LOADS_STAGE):
+            loads = [op for op in ops if isinstance(op, tt.LOADS) and _stage(op) is not None]
+            if not module.release.has(Pipeline.CHAINED_LOADS_IN_REGISTERS) and not all(
+                map(_may_be_buffered, loads)
+            ):
+                _unschedule(loop)
+            for load in (op for op in loads if _stage(op) == _SECOND_LOADS_STAGE):
                 if _may_be_buffered(load) and _is_needed_before(load, dots[1], loop):
                     load.attributes.update(_FIRST_LOADS)

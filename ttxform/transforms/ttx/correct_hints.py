@@ -7,11 +7,15 @@ from ttxform.analysis.axis import HINTS, AxisAnalysis, write_hints
 from ttxform.analysis.axis.analysis import may_be_overclaimed
 from ttxform.analysis.axis.hints import hint_vector
 from ttxform.analysis.axis.info import extents
+from ttxform.analysis.flow import backward_slice
 from ttxform.analysis.induction import inputs_first
+from ttxform.analysis.memory import accesses_global
 from ttxform.analysis.ranges.overflow import is_kernel_argument
+from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.base import Pass
+from ttxform.transforms.ttx.dividends import assumed_divisions, withdraw_claims
 
 
 def _drop_senseless_hints(op: Operation) -> None:
@@ -37,6 +41,20 @@ def _of_counters(divisions: list[Operation]) -> list[Operation]:
     return [op for op in divisions if op.operands[0] in moving]
 
 
+def _widening_nothing(
+    axes: AxisAnalysis, ops: list[Operation], divisions: list[Operation]
+) -> list[Operation]:
+    """Those that take part in the address or the mask of no vectorized access."""
+    roots: list[SSAValue] = []
+    for op in filter(accesses_global, ops if divisions else ()):
+        if not isinstance(op, tt.PointerAccessOp):
+            roots += op.operands
+        elif axes.vector_width(op.ptr) > 1:
+            roots += filter(None, (op.ptr, op.access_mask))
+    parts = backward_slice(roots, lambda op: not accesses_global(op))
+    return [op for op in divisions if op.results[0] not in parts]
+
+
 @dataclass(frozen=True)
 class CorrectHints(Pass):
     """Cancels, with hints, what the lowering of the module's release would wrongly infer about an index."""
@@ -54,3 +72,5 @@ class CorrectHints(Pass):
         # So what holds for a division of a counter is stated once, and not derived again.
         for op in (*axes.corrected, *_of_counters(list(axes.dividends))):
             write_hints(op, axes[op.results[0]])
+        # Elsewhere, trusting an argument's sign gains little, and Triton's layout may hide what ours shows.
+        withdraw_claims(axes, _widening_nothing(axes, ops, assumed_divisions(axes, list(axes.dividends))))

@@ -13,6 +13,7 @@ from xdsl.ir import Attribute, Operation
 
 from ttxform.analysis.axis import Mode
 from ttxform.analysis.barriers import EXCHANGES
+from ttxform.analysis.divergence import divergent_around
 from ttxform.analysis.memory import (
     Earlier,
     Overlap,
@@ -152,5 +153,8 @@ class OrderAccesses(PredictingPass):
 
     def run(self, module: ModuleOp) -> None:
         orderer = _Orderer(module, self)
+        # A barrier in a function that only some threads call would never complete.
+        divergent_calls = any(map(divergent_around, find_all(module, tt.CallOp)))
         for function in tt.defined_functions(module):
-            orderer.order(function)
+            if function.is_public or not divergent_calls:
+                orderer.order(function)
