@@ -16,3 +16,11 @@ def may_be_pipelined(loop: scf.ForOp) -> bool:
     if find_all(loop, scf.LoopOp) or not find_all(loop, tt.LOADS):
         return False
     return "tt.num_stages" in loop.attributes or any(map(invites_pipelining, nested_ops(loop)))
+
+
+def pipelined_loops(root: Operation) -> set[scf.ForOp]:
+    """Those that may be pipelined, and the loops that are first flattened into one with them."""
+    loops = find_all(root, scf.ForOp)
+    innermost = set(filter(may_be_pipelined, loops))
+    flattened = (loop for loop in loops if "tt.flatten" in loop.attributes)
+    return innermost | {loop for loop in flattened if any(map(loop.is_ancestor, innermost))}

@@ -8,7 +8,7 @@ from typing import Any
 from xdsl.ir import Operation
 
 from ttxform.analysis.barriers import barriers_around
-from ttxform.dialects import scf
+from ttxform.dialects import arith, scf
 from ttxform.dialects.builtin import inherited_int
 from ttxform.dialects.threads import NUM_CTAS, has_layouts
 from ttxform.interp.memory import ATOMIC, LOAD, STORE, Memory
@@ -199,10 +199,11 @@ class Watch:
         self._dots = {key: dot for key, dot in self._dots.items() if not self.group.has_seen(*dot[2:])}
 
     def _awaiting_dots(self, op: Operation, function: Function) -> Function:
-        """Reports uses of a dot's result before its wait, except by loops, waits and accumulating dots."""
+        """Reports uses of a dot's result before its wait, unless they only hand it on or add to it."""
         is_dot = op.has_trait(WarpGroupDot)
         suspects = [n for n, value in enumerate(op.operands[: 1 if is_dot else None]) if _is_mma(value.type)]
-        if not suspects or isinstance(op, scf.LoopOp) or op.has_trait(ForwardsOperands):
+        is_choice = isinstance(op, arith.SelectOp) and 0 not in suspects
+        if not suspects or is_choice or isinstance(op, scf.LoopOp) or op.has_trait(ForwardsOperands):
             return function
 
         def awaiting(*operands: Value) -> Value:

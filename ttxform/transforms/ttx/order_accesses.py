@@ -9,10 +9,11 @@ that could meet at one address. An access has *moved* if its note from `ttx-note
 from dataclasses import dataclass
 from functools import cached_property
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from ttxform.analysis.axis import Mode
 from ttxform.analysis.barriers import EXCHANGES
+from ttxform.analysis.divergence import divergent_around
 from ttxform.analysis.memory import (
     Earlier,
     Overlap,
@@ -22,7 +23,7 @@ from ttxform.analysis.memory import (
     conflicts_before,
     is_write,
 )
-from ttxform.analysis.pipelining import may_be_pipelined
+from ttxform.analysis.pipelining import pipelined_loops
 from ttxform.analysis.versions import version_of
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
@@ -49,12 +50,12 @@ def _takes_barriers(access: Operation) -> bool:
 class _Orderer:
     def __init__(self, module: ModuleOp, settings: "OrderAccesses") -> None:
         self._module, self._settings, self._overlaps = module, settings, Overlaps()
-        self._noted = {
+        self._noted: dict[Operation, Attribute | None] = {
             op: op.attributes.pop(NOTED_LAYOUT, None)
             for op in find_all(module, tt.PointerAccessOp)
             if dims_of(op.ptr.type)
         }
-        self._pipelined = {loop for loop in find_all(module, scf.ForOp) if may_be_pipelined(loop)}
+        self._pipelined = pipelined_loops(module)
         compared = self._noted if module.attributes.pop(NOTED_LAYOUT, None) else {}
         self._moved = {op for op, noted in compared.items() if noted != self._prediction.fingerprint(op)}
         self._moved_copies = {version_of(op) for op in self._moved}
@@ -79,7 +80,7 @@ class _Orderer:
         # A barrier within an iteration often serves between iterations too, so those come second.
         for across_iterations in (False, True):
             for op in accesses:
-                if not across_iterations or enclosing(op, scf.LoopOp) or function.body.last_block.prev_block:
+                if not across_iterations or enclosing(op, scf.LoopOp) or len(function.body.blocks) > 1:
                     conflicts = conflicts_before(op, notable=_may_synchronize)
                     needed = [x for x in conflicts if across_iterations or not x.loop]
                     if needed := [x for x in needed if self._needs_barrier(x, op)]:
@@ -152,5 +153,8 @@ class OrderAccesses(PredictingPass):
 
     def run(self, module: ModuleOp) -> None:
         orderer = _Orderer(module, self)
+        # A barrier in a function that only some threads call would never complete.
+        divergent_calls = any(map(divergent_around, find_all(module, tt.CallOp)))
         for function in tt.defined_functions(module):
-            orderer.order(function)
+            if function.is_public or not divergent_calls:
+                orderer.order(function)

@@ -8,6 +8,7 @@ the same release and acquire patterns in PTX's memory model.
 from dataclasses import dataclass
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.analysis.divergence import divergent_around
 from ttxform.cost.accesses import access_of
 from ttxform.cost.registers import held_elements
 from ttxform.dialects import tt, ttg
@@ -40,7 +41,7 @@ class ShareFences(Pass):
 
     def run(self, module: ModuleOp) -> None:
         atomics = [op for op in find_all(module, tt.AtomicRMWOp) if op.sem == "acq_rel"]
-        atomics = [op for op in atomics if held_elements(op.ptr) > 1]
+        atomics = [op for op in atomics if held_elements(op.ptr) > 1 and not divergent_around(op)]
         if not atomics:
             return
         axes = AxisAnalysis(module, Mode.TRITON)
