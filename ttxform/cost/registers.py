@@ -61,7 +61,7 @@ def peak_registers(function: Operation) -> int:
 
 
 def _data(function: Operation) -> dict[SSAValue, int]:
-    """The tensors that hold data, and their sizes. Indices, masks and pointers are made again when needed."""
+    """The tensors that hold data, and their sizes. Indices, masks and pointers are rematerialized."""
     data: dict[SSAValue, int] = {}
     for op in nested_ops(function):
         carried = [arg for region in op.regions for block in region.blocks for arg in block.args]
@@ -79,7 +79,7 @@ def _data(function: Operation) -> dict[SSAValue, int]:
 
 
 def _peak(block: Block, after: dict[SSAValue, int], data: dict[SSAValue, int]) -> int:
-    """Walks backwards. `after` is what must outlive the block."""
+    """The most registers that are live at once in a block. `after` is what must outlive it."""
     live, peak = dict(after), 0
     for op in reversed(block_ops(block)):
         peak = max(peak, sum(live.values()))

@@ -32,7 +32,7 @@ class Resources:
 
     @cached_property
     def warps(self) -> int:
-        """With those that warp specialization adds."""
+        """The program's warps, with those that warp specialization adds."""
         threads: Threads = threads_of(self.kernel).inside(self.kernel, self.kernel.regions[0])
         return max(1, threads.warps) + self._worker_warps
 

@@ -38,7 +38,7 @@ def _conversion(op: ttg.ConvertLayoutOp, target: Target, release: Release) -> in
 
 @scratch_bytes.register
 def _reduction(op: tt.ReduceOp, target: Target, release: Release) -> int:
-    """Each warp reduces what it holds, and the warps along the axis exchange their partial results."""
+    """The bytes through which the warps along the axis exchange their partial results."""
     layout, sizes = layout_of(op.srcs[0].type), [element_bytes(source.type) for source in op.srcs]
     if not release.has(Scratch.REDUCTION_BY_CONVERSION):
         warps = layout.counts("warp")[op.axis]
@@ -80,7 +80,7 @@ def _exchanges(layout: LinearLayout, axis: int) -> list[tuple[LinearLayout, Line
 
 
 def _reduced_in_warps(layout: LinearLayout, axis: int) -> LinearLayout:
-    """The axis keeps one element for each warp and CTA along it."""
+    """The layout of the partial results: the axis keeps one element for each warp and CTA along it."""
     far = [basis[axis] for name in ("warp", "block") for basis in layout.bases(name) if basis[axis]]
 
     def move(basis: Sequence[int]) -> list[int]:
@@ -120,7 +120,7 @@ def _histogram(op: tt.HistogramOp, target: Target, release: Release) -> int:
 @scratch_bytes.register(tt.AtomicOp)
 @scratch_bytes.register(tt.AtomicPollOp)
 def _atomic(op: Operation, target: Target, release: Release) -> int:
-    """One thread performs it, and tells the others that hold the same element."""
+    """The bytes through which the thread that performs an atomic tells others with the same element."""
     if not op.results or op.results[0].first_use is None:
         return 0
     if not isinstance(result := op.results[0].type, TensorType):

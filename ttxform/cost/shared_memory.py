@@ -65,7 +65,7 @@ class SharedMemory:
         return 4 * bool(self._target.tensor_memory_columns and tensor_memory_columns(function))
 
     def buffers(self, function: tt.FuncOp) -> list[Buffer]:
-        """From largest to smallest."""
+        """The function's buffers with their offsets, from largest to smallest."""
         if function not in self._placed:
             self._placed[function] = []  # what a recursive call finds
             buffers = sorted(self._needs(function), key=lambda buffer: -buffer.size)

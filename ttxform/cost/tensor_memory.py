@@ -28,12 +28,12 @@ def buffer_columns(buffer: ttg.MemDescType) -> int:
 
 
 def _row_choices(buffer: ttg.MemDescType) -> list[set[int]]:
-    """Each warp has two halves of its rows. A buffer of 64 rows takes either, and any other takes both."""
+    """The halves of a warp's rows that a buffer may take: either if it has 64 rows, and else both."""
     return [{0, 1}] if buffer.encoding.linear_layout(buffer.dims).columns["row"][4] else [{0}, {1}]
 
 
 def tensor_memory_columns(function: Operation) -> int:
-    """Each buffer takes the first columns that are free, and the hardware gives out a power of two."""
+    """The columns that a first-fit allocation needs, rounded up to a power of two as the hardware does."""
     buffers: list[Any] = [op.results[0] for op in nested_ops(function) if op.has_trait(Allocation)]
     if not (allocations := [buffer for buffer in buffers if not buffer.type.is_shared]):
         return 0
@@ -50,7 +50,7 @@ def tensor_memory_columns(function: Operation) -> int:
 
 
 def _partners(function: Operation) -> dict[SSAValue, list[SSAValue]]:
-    """An MMA needs its left operand in the rows of its accumulator, and so on from one MMA to the next."""
+    """The buffers that must share each one's rows, as an MMA's left operand and accumulator do."""
     from ttxform.dialects import ttng
 
     partners: dict[SSAValue, list[SSAValue]] = {}

@@ -16,7 +16,7 @@ _FIELDS = {
     "function": (str,),
     "line": (int, type(None)),
     "number": (int,),
-    "taken": (bool,),
+    "taken": (bool, type(None)),
     "parameters": (dict,),
 }
 
@@ -47,14 +47,16 @@ def read_choices(path: Path) -> dict[Site, Recorded]:
             raise TtxformError("parameters must be integers", position)
         if site in recorded:
             raise TtxformError("an earlier line chooses for the same candidate", position)
-        recorded[site] = Recorded(entry["taken"], entry["parameters"], position._replace(line_text=""))
+        if entry["taken"] is not None:
+            recorded[site] = Recorded(entry["taken"], entry["parameters"], position._replace(line_text=""))
     return recorded
 
 
 def choices_text(choices: Choices) -> str:
     entries = [
         site._asdict()
-        | {"taken": bool(found), "parameters": found.parameters, "verdict": _verdict(found)}
+        | {"taken": None if found.tried and not found else bool(found)}
+        | {"parameters": found.parameters, "verdict": _verdict(found)}
         | {"guard": found.guard, "allowed": found.allowed, "estimates": found.estimates}
         for site, found in choices.candidates.items()
     ]
@@ -71,7 +73,9 @@ def _verdict(candidate: Candidate) -> str:
 
 def describe(site: Site, candidate: Candidate) -> str:
     name = " ".join([site.rewrite, *(f"{key}={value}" for key, value in candidate.parameters.items())])
-    known = [f"{key}={value:.4g}" for key, value in candidate.estimates.items() if value is not None]
+    known = [
+        f"{key}={round(value, 2):.10g}" for key, value in candidate.estimates.items() if value is not None
+    ]
     lines = [f"{candidate.position or site.function}: {name}: {_verdict(candidate)}"]
     lines += [f"  estimates: {' '.join(known)}"] if known else []
     return "\n".join([*lines, f"  guard: {candidate.guard}"] if candidate and candidate.guard else lines)

@@ -51,6 +51,8 @@ class Candidate:
     illegal: str = ""
     declined: str = ""
     """Why the policy would not take it."""
+    tried: bool = False
+    """It was taken at first. The pass may have prepared the IR before it had to give up."""
     recorded: Recorded | None = None
     position: Position | None = None
 
@@ -120,5 +122,5 @@ def choose(
         candidate.parameters[name], candidate.allowed[name] = proposed, allowed
     if choices := getattr(op.get_toplevel_object(), "choices", None):
         choices.enter(candidate, op)
-    candidate.weigh(**estimates)
+    candidate.tried = candidate.weigh(**estimates)
     return candidate

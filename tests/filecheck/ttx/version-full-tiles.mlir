@@ -147,3 +147,45 @@ tt.func public @used_after_a_return(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32
   tt.store %to, %value, %inside : tensor<512x!tt.ptr<f32>>
   tt.return
 }
+
+// -----
+
+// Hopper adds four floats in one atomic.
+// CHECK-LABEL: @float_atomic
+// CHECK: scf.if
+tt.func public @float_atomic(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %size = arith.constant 512 : i32
+  %one = arith.constant dense<1.0> : tensor<512xf32>
+  %pid = tt.get_program_id x : i32
+  %first = arith.muli %pid, %size : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %firsts = tt.splat %first : i32 -> tensor<512xi32>
+  %index = arith.addi %firsts, %lane : tensor<512xi32>
+  %ns = tt.splat %n : i32 -> tensor<512xi32>
+  %inside = arith.cmpi slt, %index, %ns : tensor<512xi32>
+  %base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %base, %index : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %old = tt.atomic_rmw fadd, relaxed, gpu, %to, %one, %inside : (tensor<512x!tt.ptr<f32>>, tensor<512xf32>, tensor<512xi1>) -> tensor<512xf32>
+  tt.return
+}
+
+// -----
+
+// An integer atomic has no vector form, so a copy would gain nothing.
+// CHECK-LABEL: @integer_atomic
+// CHECK-NOT: scf.if
+tt.func public @integer_atomic(%x: !tt.ptr<i32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %size = arith.constant 512 : i32
+  %one = arith.constant dense<1> : tensor<512xi32>
+  %pid = tt.get_program_id x : i32
+  %first = arith.muli %pid, %size : i32
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %firsts = tt.splat %first : i32 -> tensor<512xi32>
+  %index = arith.addi %firsts, %lane : tensor<512xi32>
+  %ns = tt.splat %n : i32 -> tensor<512xi32>
+  %inside = arith.cmpi slt, %index, %ns : tensor<512xi32>
+  %base = tt.splat %x : !tt.ptr<i32> -> tensor<512x!tt.ptr<i32>>
+  %to = tt.addptr %base, %index : tensor<512x!tt.ptr<i32>>, tensor<512xi32>
+  %old = tt.atomic_rmw add, relaxed, gpu, %to, %one, %inside : (tensor<512x!tt.ptr<i32>>, tensor<512xi32>, tensor<512xi1>) -> tensor<512xi32>
+  tt.return
+}

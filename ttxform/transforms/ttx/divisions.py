@@ -11,7 +11,7 @@ SIGNED_DIVISIONS = (arith.DivSIOp, arith.RemSIOp)
 
 
 def same_elements(a: SSAValue, b: SSAValue) -> bool:
-    """For two values of one type."""
+    """Whether two values of one type are the same value, or spread the same scalar."""
     return a is b or (unspread(a) is unspread(b) and not dims_of(unspread(a).type))
 
 
@@ -36,7 +36,7 @@ def truncated(rewriter: Rewriter, value: SSAValue) -> SSAValue:
 
 
 def divide_in_32_bits(op: arith.DivisionOp, rewriter: Rewriter) -> SSAValue:
-    """For operands from 0 to 2^31 - 1."""
+    """Replaces `op` by an unsigned 32-bit division. Its operands must lie from 0 to 2^31 - 1."""
     kind = arith.RemUIOp if isinstance(op, (arith.RemSIOp, arith.RemUIOp)) else arith.DivUIOp
     narrow = kind(truncated(rewriter, op.lhs), truncated(rewriter, op.rhs))
     widen = [arith.ExtSIOp(narrow, type=op.result.type)] if bit_width(op.result.type) > 32 else []

@@ -1,4 +1,4 @@
-"""Run it once layouts are final: they decide which reductions and conversions hold a barrier."""
+"""Drops redundant barriers. It needs final layouts, which decide whether a reduction holds a barrier."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -17,7 +17,7 @@ _MAX_LOOPS, _MAX_LOADS = 32, 64
 
 
 def loops_with_predictable_loads(root: Operation) -> list[tuple[scf.ForOp, list[tt.LoadOp]]]:
-    """Innermost loops only."""
+    """The innermost loops, each with the loads whose later addresses can be computed ahead."""
     loops = [
         op
         for op in find_all(root, scf.ForOp)

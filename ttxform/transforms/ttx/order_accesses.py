@@ -40,7 +40,7 @@ def _may_synchronize(op: Operation) -> bool:
 
 
 def _takes_barriers(access: Operation) -> bool:
-    """A combiner runs in some threads only, and a specialized loop in some warps."""
+    """Whether all threads reach `access`, which in a combiner or a specialized loop only some do."""
     return not any(
         isinstance(op, tt.CombiningOp | tt.MapElementwiseOp) or "tt.warp_specialize" in op.attributes
         for op in ancestors(access)

@@ -36,7 +36,7 @@ class PredictingPass(Pass):
 
 
 class Prediction:
-    """For the accesses through tensors of pointers."""
+    """The layouts that coalescing will give the accesses through tensors of pointers."""
 
     def __init__(self, module: ModuleOp, settings: PredictingPass, mode: Mode) -> None:
         accesses = [op for op in find_all(module, tt.PointerAccessOp) if dims_of(op.ptr.type)]

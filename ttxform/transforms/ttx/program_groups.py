@@ -94,9 +94,9 @@ def _stack_programs(function: tt.FuncOp, leader: scf.IfOp, group: SSAValue, coun
 
 
 def _assume_no_signs(function: tt.FuncOp, leader: scf.IfOp) -> bool:
-    """A thread now holds several neighbours, and would take their quotients for equal.
+    """Withdraws the runs that rest on a dividend's sign, and tells whether the accesses stay as wide.
 
-    Tells whether the accesses stay as wide without that.
+    A thread now holds several neighbours, and would take their quotients for equal.
     """
     if not (divisions := list[Operation](find_all(leader, SIGNED_DIVISIONS))):
         return True

@@ -1,4 +1,4 @@
-"""A fast path for the strides and sizes that launches usually have.
+"""Versions a kernel on the strides and sizes that launches usually have.
 
 Triton knows of an integer argument only whether it is a multiple of 16, and of some not even that.
 This pass asks the axis analysis which guesses would widen accesses, keeps those that are needed, and

@@ -1,4 +1,4 @@
-"""A fast path for kernels that spend their time dividing indices.
+"""Versions a kernel that spends its time dividing indices, with cheap divisions on the fast path.
 
 A GPU has no integer divider: signs cost extra instructions and 64 bits cost a subroutine. One test at
 the top of the kernel shows that all dividends and divisors are positive and fit 31 bits.
