@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from ttxform.pipeline.catalog import pass_class
 from ttxform.targets import parse_target
 from ttxform.transforms import policy
 
@@ -82,6 +83,15 @@ def test_a_recorded_parameter_is_used(cli, flag, parameters):
     choices = record(*(x | {"parameters": parameters} for x in saved() if x["taken"]))
     done = cli(*command, *choices, "--check-each", "--print-choices")
     assert done.status == 0 and done.out != default.out and "taken, as recorded" in done.err
+
+
+def test_choices_hold_when_the_build_starts_again(cli, examples, monkeypatch):
+    choices = record({"rewrite": "version-arguments", "function": "add_bias", "line": 12, "taken": False})
+    command = ("opt", examples / "add_bias.source", *OPTIMIZED, *choices, "--save-choices", "saved")
+    expected, candidates = cli(*command, "--disable", "ttx-batch-loads").out, saved()
+    monkeypatch.setattr(pass_class("ttx-batch-loads"), "run", lambda *_: 1 / 0)
+    assert cli(*command).out == expected and saved() == candidates
+    assert "declined, as recorded" in [x["verdict"] for x in candidates]
 
 
 def test_what_is_illegal_cannot_be_taken(cli):

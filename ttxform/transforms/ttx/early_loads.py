@@ -74,8 +74,9 @@ def _prefetch(ops: list[Operation], axes: AxisAnalysis, grid: set[str], atomics:
     late, rewriter = set(ops), Rewriter(ops[0])
     for load in [load for load in _plain_loads(ops) if encoding_of(load.ptr.type)]:
         address, rewriter.location = list(load.operands[:2]), load.location
-        estimates = prefetch_estimates(axes, [load]) | {"likely_cached": partial(_is_cached, load, grid)}
-        if not (candidate := choose("early-prefetch", load, atomics=atomics, **estimates)):
+        cached, estimates = partial(_is_cached, load, grid), prefetch_estimates(axes, [load])
+        candidate = choose("early-prefetch", load, atomics=atomics, likely_cached=cached, **estimates)
+        if not candidate:
             continue
         if (steps := _steps_to(address, late)) is None:
             candidate.refuse(_LATE_OPERANDS)
