@@ -80,9 +80,13 @@ def lower(text: str, target: tuple[str, int | str, int], options: dict[str, Any]
 
 
 def build(
-    text: str, first: str, target: tuple[str, int | str, int], options: dict[str, Any]
+    text: str,
+    first: str,
+    target: tuple[str, int | str, int],
+    options: dict[str, Any],
+    last: str | None = None,
 ) -> dict[str, Any]:
-    """Runs the stages from `first` on, past the cache. Gives the metadata, and each stage's output."""
+    """Runs the stages from `first` to `last`, past the cache. Gives the metadata, and each stage's output."""
     from triton.backends.compiler import GPUTarget, Language
     from triton.compiler.compiler import make_backend
 
@@ -90,7 +94,7 @@ def build(
     module, parsed, stages = _parse(text), backend.parse_options(options), dict[str, Any]()
     backend.add_stages(stages, parsed, Language.TRITON)
     metadata, names = dict(vars(parsed)), list(stages)
-    for name in names[names.index(first) :]:
+    for name in names[names.index(first) : names.index(last or names[-1]) + 1]:
         module = stages[name](module, metadata)
         metadata[name] = module if isinstance(module, bytes) else str(module)
     return {name: value for name, value in metadata.items() if isinstance(value, (int, str, bytes))}

@@ -25,14 +25,16 @@ def transform(module: ModuleOp, case: Case, *observers: Observer) -> ModuleOp:
     return module
 
 
-def build(module: ModuleOp, case: Case) -> Binary:
-    """Triton's stages that the module has not been through, up to the binary."""
+def build(module: ModuleOp, case: Case, last: str | None = None) -> Binary:
+    """Triton's stages that the module has not been through, up to the `last` or the binary."""
     config, target = case.config, case.config.target
     first = "llir" if "ttg.num-warps" in module.attributes else "ttir"
     options = {"num_warps": config.num_warps, "num_stages": config.stages, "num_ctas": config.num_ctas}
+    if config.schedule_hint != "none":
+        options |= {"schedule_hint": config.schedule_hint}
     gpu = str(target.vendor), target.capability or target.arch, target.warp_size
     text = write_module(module, locations=False, release=config.release)
-    return {"ttgir": text} | call_triton("build", text, first, gpu, options)
+    return {"ttgir": text} | call_triton("build", text, first, gpu, options, last)
 
 
 def misfit(binary: Binary, case: Case) -> str | None:

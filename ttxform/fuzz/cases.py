@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from ttxform.bridge.wheel import installed_release
-from ttxform.fuzz import dense, kernels, matmuls
+from ttxform.fuzz import dense, kernels, matmuls, rare
 from ttxform.fuzz.parameters import Kernel
 from ttxform.pipeline.config import Config
 from ttxform.releases import Release
@@ -14,6 +14,31 @@ from ttxform.targets import Target, parse_target
 _KINDS = {"dense": 87, "matmul": 9, "large matmul": 1, "long": 3}
 _TARGETS = {"cuda:90": 70, "cuda:80": 7, "cuda:100": 7, "hip:gfx942": 10, "hip:gfx950": 3, "hip:gfx1100": 3}
 _MATMUL_TARGETS = _TARGETS | {"cuda:90": 40, "cuda:80": 10, "cuda:100": 10, "hip:gfx942": 30, "hip:gfx950": 7}
+_RARE_KINDS = {"handover": 1, "fma": 0.3, "saturation": 0.3, "exchange": 1, "poll": 1, "hint": 0.3}
+_RARE_KINDS |= {"cooperative": 0.3, "setting": 0.7}
+"""Of a hundred dense kernels, so many give way to each."""
+_RARE_ON_GPU = ("handover", "fma", "saturation")
+"""The others may race, spin, or make Triton abort."""
+
+
+class _Setting(NamedTuple):
+    """One under which a matmul gets other instructions."""
+
+    target: str
+    switch: str | None = None
+    scalar: str | None = None
+    schedule_hint: str = "none"
+
+
+_SETTINGS = (
+    _Setting("cuda:90", switch="DISABLE_MMA_V3"),
+    _Setting("cuda:100", switch="DISABLE_MMA_V5"),
+    _Setting("cuda:103", scalar="i8"),
+    _Setting("cuda:110", scalar="i8"),
+    _Setting("hip:gfx942", schedule_hint="attention"),
+    _Setting("hip:gfx1250"),
+    _Setting("hip:gfx1250-strict"),
+)
 
 
 class Case(NamedTuple):
@@ -23,6 +48,8 @@ class Case(NamedTuple):
     config: Config
     release: Release
     """That the output is for. The passes that are not native run in the installed one."""
+    switch: str | None = None
+    """One of Triton's environment variables, which is set for both builds."""
 
     @property
     def flags(self) -> str:
@@ -32,6 +59,7 @@ class Case(NamedTuple):
         return (
             f"--pipeline ttgir --target {config.target} {sizes} --triton-release {self.release}"
             + " -O" * config.optimize
+            + " --launch-cooperative-grid" * config.launch_cooperative_grid
         )
 
 
@@ -47,7 +75,7 @@ def case_for(seed: int, release: Release, gpu: Target | None = None) -> Case:
         gpu or target, warps, optimize=optimize or gpu is not None, release=installed_release() or release
     )
     if kind == "dense":
-        return Case(seed, kind, dense.generate(seed, warps, config.target.warp_size), config, release)
+        return _dense_or_rare(seed, config, release, gpu is not None)
     if kind == "long":
         return Case(seed, kind, kernels.generate(seed), config, release)
     stages, paired = random.choice([1, 2, 3, 3, 4, 4, 5]), random.random() < 0.12
@@ -59,3 +87,27 @@ def case_for(seed: int, release: Release, gpu: Target | None = None) -> Case:
             config, num_warps=max(warps, 4) if stages > 2 else warps, num_stages=stages, num_ctas=ctas
         )
     return Case(seed, kind, matmuls.generate(seed, config, kind == "large matmul"), config, release)
+
+
+def _dense_or_rare(seed: int, config: Config, release: Release, on_gpu: bool) -> Case:
+    """It has random numbers of its own, so a new rare kind leaves the other seeds' kernels as they are."""
+    random, target = Random(f"rare {seed}"), config.target
+    [kind] = random.choices([*_RARE_KINDS, "dense"], [*_RARE_KINDS.values(), 100 - sum(_RARE_KINDS.values())])
+    if (on_gpu and kind not in _RARE_ON_GPU) or (kind == "saturation" and not target.is_nvidia):
+        kind = "dense"
+    if kind == "setting":
+        setting = random.choice(_SETTINGS)
+        config = replace(
+            config, target=parse_target(setting.target), num_warps=4, schedule_hint=setting.schedule_hint
+        )
+        kernel = matmuls.generate(seed, config, False, setting.scalar)
+        return Case(seed, kind, kernel, config, release, setting.switch)
+    if kind == "saturation":
+        # With fewer than four warps it is an `mma.sync`. Triton does not ask `wgmma` to saturate.
+        config = replace(config, num_warps=min(config.num_warps, 2))
+        kernel = matmuls.generate_saturating(seed, config)
+    elif kind in ("dense", "cooperative"):
+        kernel = dense.generate(seed, config.num_warps, target.warp_size)
+    else:
+        kernel = rare.generate(kind, seed, config.num_warps, target.warp_size)
+    return Case(seed, kind, kernel, replace(config, launch_cooperative_grid=kind == "cooperative"), release)

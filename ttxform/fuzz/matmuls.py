@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ttxform.fuzz import data
 from ttxform.fuzz.draft import BITS, Draft, Val, is_float, names
-from ttxform.fuzz.integers import Int, Integers
+from ttxform.fuzz.integers import Int, Integers, limits
 from ttxform.fuzz.parameters import Buffer, Kernel, Parameters
 from ttxform.fuzz.statements import counting, with_carried, yield_values
 from ttxform.fuzz.tile import advanced
@@ -24,21 +24,25 @@ class _Axis(NamedTuple):
     is_ragged: bool
 
 
-def generate(seed: int, config: Config, is_large: bool) -> Kernel:
+def generate(seed: int, config: Config, is_large: bool, scalar: str | None = None) -> Kernel:
     """A large kernel's operands, in all their stages, come close to the limit of shared memory or pass it."""
-    return _Writer(Draft(seed, sharing=0.99), config, is_large).kernel()
+    return _Writer(Draft(seed, sharing=0.99), config, is_large, scalar).kernel()
+
+
+def generate_saturating(seed: int, config: Config) -> Kernel:
+    return _Writer(Draft(seed, sharing=0.99), config, False, "i8").saturating_kernel()
 
 
 def _operand_types(config: Config) -> dict[str, float]:
     target = config.target
-    weights = {"f16": 7, "bf16": 2, "f32": 3, "i8": 1.5, "f64": 2 * (target.arch != "gfx1100")}
+    weights = {"f16": 7, "bf16": 2, "f32": 3, "i8": 1.5, "f64": 2 * (not target.wmma_version)}
     if target.capability >= 90 or target.arch == "gfx950":
         weights |= {"f8E4M3FN": 1, "f8E5M2": 0.7}
     return weights | ({"f8E4M3FNUZ": 1, "f8E5M2FNUZ": 0.7} if target.arch == "gfx942" else {})
 
 
 class _Writer:
-    def __init__(self, draft: Draft, config: Config, is_large: bool) -> None:
+    def __init__(self, draft: Draft, config: Config, is_large: bool, scalar: str | None) -> None:
         self.draft, self.config, self.ints, self.parameters = (
             draft,
             config,
@@ -48,8 +52,10 @@ class _Writer:
         self.is_chained = (
             not is_large and config.num_ctas == 1 and draft.chance(0.6 if config.target.is_amd else 0.12)
         )
+        self.is_chained &= scalar is None
         halves = is_large or self.is_chained
         self.scalar = draft.pick("f16", "f16", "bf16") if halves else draft.weighted(_operand_types(config))
+        self.scalar = scalar or self.scalar
         self.sum = {"i8": "i32", "f64": "f64"}.get(self.scalar, "f32")
         self.precision = draft.pick(*_PRECISIONS) if self.scalar == "f32" else "tf32"
         if config.target.is_amd and self.precision.startswith("tf32"):
@@ -222,7 +228,25 @@ class _Writer:
         elif output not in self.descriptors and draft.chance(0.15):
             x = draft.apply(add, x, draft.convert(self._load(output, axes, corner), self.sum))
             self.parameters.alias(output)
-        x = draft.convert(x, output.scalar)
+        return self._finish(output, draft.convert(x, output.scalar), axes, corner)
+
+    def saturating_kernel(self) -> Kernel:
+        """About half of the sums pass the limit of i32. No product is negative, so their order is free."""
+        draft, m, n, k = self.draft, self.m, self.n, self.k
+        corner, zero = [self._start("x", m), self._start("y", n)], self.ints.number(0)
+        a, b = self._operand([m, k], False)(corner[0], zero), self._operand([k, n], True)(zero, corner[1])
+        for buffer in self.parameters.buffers:
+            buffer.contents = 0, 127
+        room, shape = k.block * 64 * 64, (m.block, n.block)
+        start = draft.constant(limits("i32")[1] - room, "i32", shape)
+        product = self._dot(a, b, draft.constant(0, "i32", shape))
+        exact = draft.apply("arith.addi", draft.with_constant("arith.minsi", product, room), start)
+        output = self._matrix("i32", m, n, is_output=True)
+        self.parameters.zeros.append(output.pointers[0].name[1:])
+        return self._finish(output, draft.apply("arith.xori", self._dot(a, b, start), exact), [m, n], corner)
+
+    def _finish(self, output: Buffer, x: Val, axes: list[_Axis], corner: list[Int]) -> Kernel:
+        draft = self.draft
         if (descriptor := self.descriptors.get(output)) is not None:
             at = f"{descriptor}[{names([start.value for start in corner])}]"
             draft.line(f"tt.descriptor_store {at}, {x} : !tt.tensordesc{descriptor.scalar}, {x.type}")

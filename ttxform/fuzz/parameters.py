@@ -27,6 +27,12 @@ class Kernel(NamedTuple):
     """For each buffer that may be written."""
     strains_rules: bool = False
     """It need only be right if Triton's build is."""
+    zeros: Sequence[str] = ()
+    """Buffers that get the difference between an op's result and exact arithmetic."""
+    waits: bool = False
+    """It spins on a flag for as long as that takes."""
+    announced: tuple[int, int] | None = None
+    """The places among the parameters of a flag, and of data that may be read only after polling it."""
 
 
 def launch_dtype(scalar: str) -> str:
@@ -55,7 +61,9 @@ class Parameters:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self.buffers: list[Buffer] = []
-        self.strains_rules = False
+        self.strains_rules = self.waits = False
+        self.zeros: list[str] = []
+        self.announced: tuple[Buffer, Buffer] | None = None
         self._integers: list[tuple[Val, Sequence[int]]] = []
 
     def integer(self, first: int, second: int, *, scalar: str = "i32") -> Int:
@@ -76,6 +84,9 @@ class Parameters:
         buffer.pointers.append(Val(f"%p{count}", f"!tt.ptr<{buffer.scalar}>", ()))
         return buffer.pointers[-1]
 
+    def _place(self, buffer: Buffer) -> int:
+        return sum(len(other.pointers) for other in self.buffers[: self.buffers.index(buffer)])
+
     def kernel(self, grids: Sequence[Sequence[int]]) -> Kernel:
         """Marks multiples of 16 as Triton does. In the second launch, aliases may be buffers of their own."""
         marked = [(pointer, buffer.aligned) for buffer in self.buffers for pointer in buffer.pointers]
@@ -86,7 +97,9 @@ class Parameters:
             self._launch(number, grid, number > 0 and self._draft.chance(0.5), owners)
             for number, grid in enumerate(grids)
         ]
-        return Kernel(self._draft.text(spelled), launches, owners, self.strains_rules)
+        text = self._draft.text(spelled)
+        places = self.announced and (self._place(self.announced[0]), self._place(self.announced[1]))
+        return Kernel(text, launches, owners, self.strains_rules, self.zeros, self.waits, places)
 
     def _launch(
         self, number: int, grid: Sequence[int], apart: bool, owners: dict[str, Owner]

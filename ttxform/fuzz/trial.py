@@ -1,11 +1,15 @@
 """One case under the interpreter: the output verifies, computes the same, has no new race and compiles."""
 
+import os
+from unittest.mock import patch
+
 from ttxform.bridge.delegate import TritonDelegate
-from ttxform.bridge.process import TritonFailure
+from ttxform.bridge.process import TritonFailure, stop_workers
 from ttxform.cost.resources import excess
 from ttxform.errors import TtxformError
 from ttxform.fuzz.builds import build, misfit, source_of, transform
 from ttxform.fuzz.cases import Case
+from ttxform.fuzz.promises import broken_promise
 from ttxform.fuzz.verdicts import AGREEMENT, Ruling, Verdict
 from ttxform.interp import Baseline
 from ttxform.interp import Verdict as Comparison
@@ -15,6 +19,19 @@ from ttxform.pipeline.reference import TritonBuild
 
 
 def judge(case: Case, compiles: bool = False) -> Ruling:
+    if case.switch is None:
+        return _judge(case, compiles)
+    # Triton's process takes its environment from ours when it starts.
+    stop_workers()
+    try:
+        with patch.dict(os.environ, {case.switch: "1"}):
+            ruling = _judge(case, compiles)
+    finally:
+        stop_workers()
+    return ruling._replace(message=ruling.message and f"with {case.switch}=1: {ruling.message}")
+
+
+def _judge(case: Case, compiles: bool) -> Ruling:
     module, launches = source_of(case), [parse_launch(launch) for launch in case.kernel.launches]
     # Dividends are negative in the first program, and tiles are ragged in the last.
     programs = launches[0].sampled_programs(2), launches[1].sampled_programs(2)[-1:]
@@ -32,6 +49,8 @@ def judge(case: Case, compiles: bool = False) -> Ruling:
                     return Ruling(Verdict.BOTH_WRONG, str(finding), number)
                 culprit = _culprit(case, CheckEach(launches[number], reference=reference))
                 return Ruling(Verdict.FAILED, culprit or str(finding), number)
+        if reason := broken_promise(module, case):
+            return Ruling(Verdict.FAILED, reason)
         if reason := misfit(build(module, case), case) if compiles else excess(module):
             raise TtxformError(reason)
     except (TtxformError, TritonFailure) as failure:
