@@ -102,7 +102,9 @@ def _wmma_for_types(
     version = target.wmma_version
     if depth == 1 or bit_width(c) > 32 or is_int(a) != is_int(b):
         return None
-    if is_int(a):
+    if target.is_strict:
+        k, operand = 4, None if is_int(a) or a == f64 else f32
+    elif is_int(a):
         k, operand = 64, i8 if bit_width(a) <= 8 and is_int(c) else None
     elif a in FP8 and b in FP8 and version >= 2:
         return Instruction((16, 16, 16 if version == 2 else 128 if depth >= 128 else 64), 8)

@@ -82,6 +82,11 @@ class Target:
         return self.vendor is Vendor.INTEL
 
     @property
+    def is_strict(self) -> bool:
+        """`gfx1250-strict`, whose only matrix instruction is that for f32."""
+        return self.arch.endswith("-strict")
+
+    @property
     def capability(self) -> int:
         """NVIDIA's compute capability, such as 90; 0 for other vendors."""
         return int(self.arch) if self.is_nvidia else 0

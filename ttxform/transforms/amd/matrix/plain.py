@@ -144,7 +144,7 @@ def rewrite_to_scalar(op: tt.DotOp, rewriter: Rewriter, target: Target) -> None:
     depth = op.a.type.dims[-1]
     packed_floats = (f16, bf16) if target.mfma_version == 4 else (f16,)
     packed = (a in packed_floats and c == f32 and depth % 2 == 0) or (a == i8 and c == i32)
-    packed &= target.family is not Family.GFX1250
+    packed &= target.family is not Family.GFX1250 or (target.is_strict and a == i8)
     if a == b and (packed or (a == c and a in (f16, f32, f64))):
         return
     is_narrow = all(bit_width(given) <= 16 and given not in (bf16, i16) for given in types)

@@ -184,7 +184,7 @@ def _upcast_operand(rewriter: Rewriter, op: tt.DotScaledOp, index: int) -> Tenso
 
 def rewrite_scaled_dot(op: tt.DotScaledOp, rewriter: Rewriter, target: Target, forced_size: int) -> None:
     native = op.d.type.rank == 2 and op.a_elem_type in _NATIVE_FORMATS and op.b_elem_type in _NATIVE_FORMATS
-    if native and target.wmma_version == 3:
+    if native and target.wmma_version == 3 and not target.is_strict:
         _rewrite_natively(op, rewriter, wmma_encoding(op, role_of(op), target, (16, 16, 128)))
     elif not target.mfma_version:
         decompose_scaled_dot(op, rewriter)
