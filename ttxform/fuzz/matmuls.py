@@ -13,6 +13,7 @@ from ttxform.fuzz.parameters import Buffer, Kernel, Parameters
 from ttxform.fuzz.statements import counting, with_carried, yield_values
 from ttxform.fuzz.tile import advanced
 from ttxform.pipeline.config import Config
+from ttxform.targets import Family
 
 _PRECISIONS = ("tf32", "tf32", "tf32x3", "ieee", "bf16x3", "bf16x6")
 
@@ -60,8 +61,9 @@ class _Writer:
         self.precision = draft.pick(*_PRECISIONS) if self.scalar == "f32" else "tf32"
         if config.target.is_amd and self.precision.startswith("tf32"):
             self.precision = "ieee"
+        usual_share = 0.6 if config.target.family is Family.GFX1250 else 0.2
         self.uses_descriptors = not is_large and draft.chance(
-            0.8 if config.num_ctas > 1 else 0.2 * (not self.is_chained)
+            0.8 if config.num_ctas > 1 else usual_share * (not self.is_chained)
         )
         self.has_loop = is_large or self.is_chained or draft.chance(0.7)
         self.is_ragged = is_large or draft.chance(0.15 if self.is_chained else 0.4)

@@ -20,7 +20,8 @@ from ttxform.ir.walk import ancestors, enclosing, nested_ops
 from ttxform.syntax.writer import write_module
 
 _SENSELESS_HINT = re.compile(r"tt\.(contiguity|divisibility|constancy) = dense<[-0][^>]*>")
-_FAMILY = re.compile(r"nvidia_mma<\{versionMajor = \d|tc_gen5_mma|amd_[mw][fm]ma|async_t[dm][ma]|tensordesc")
+_FAMILY = re.compile(r"nvidia_mma<\{versionMajor = \d|tc_gen5_mma|amd_mfma|tensordesc|async_tdm|async_tma")
+_WMMA_SHAPE = re.compile(r"amd_wmma<.*instrShape = (\[.*?\])")
 _SCHEDULE_HINT = "instruction_sched_hint"
 
 
@@ -77,11 +78,15 @@ def _senseless_hint(module: ModuleOp, case: Case) -> str | None:
     return f"Triton's lowering may abort on {found[0]}" if found else None
 
 
+def _instructions(ttgir: str) -> set[str]:
+    return {*_FAMILY.findall(ttgir), *(f"amd_wmma of {shape}" for shape in _WMMA_SHAPE.findall(ttgir))}
+
+
 def _other_instructions(module: ModuleOp, case: Case) -> str | None:
     if case.kind != "setting" or case.release != installed_release():
         return None
     ours, theirs = write_module(module, locations=False), build(source_of(case), case, "ttgir")["ttgir"]
-    if extra := set(_FAMILY.findall(ours)) - set(_FAMILY.findall(theirs)):
+    if extra := _instructions(ours) - _instructions(theirs):
         return f"Triton's own build has no {', '.join(sorted(extra))}"
     if _SCHEDULE_HINT in theirs and _SCHEDULE_HINT not in ours:
         return f"only Triton's own build follows schedule_hint={case.config.schedule_hint}"

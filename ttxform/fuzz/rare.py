@@ -1,12 +1,13 @@
 """Dense kernels around an ingredient that few kernels need."""
 
-from math import inf
+from functools import partial, reduce
+from math import inf, prod
 
 from ttxform.fuzz import data, indices
 from ttxform.fuzz.body import Body
 from ttxform.fuzz.draft import Draft, Val, is_float
 from ttxform.fuzz.integers import Int
-from ttxform.fuzz.parameters import Kernel
+from ttxform.fuzz.parameters import Buffer, Kernel
 from ttxform.fuzz.statements import counting, with_carried, yield_values
 from ttxform.fuzz.tile import Tile, advanced
 
@@ -17,7 +18,7 @@ _UNCACHED = "{cachePolicy = #tt.cache_policy<cache_modifier = cv, eviction_polic
 def generate(kind: str, seed: int, warps: int, warp_size: int) -> Kernel:
     draft = Draft(seed, sharing=0.99)
     trips = draft.pick(2, 4, 4, 8, 9) if kind == "handover" else 0
-    share = draft.pick(2, 4, 4, 8) if kind == "exchange" else draft.pick(1, 4, 4, 8)
+    share = draft.pick(4, 8) if kind == "exchange" else draft.pick(1, 4, 4, 8)
     tile = Tile(draft, draft.pick("flat", "line", "line"), share, warps, warp_size, trips)
     writer = _Writer(tile, draft.pick("i32", "f32"), warps == 1, 0.4)
     steps = {
@@ -54,20 +55,26 @@ class _Writer(Body):
         self.results.append(result)
 
     def exchange(self) -> None:
-        """A read-back that only the conversions of other loads order, if the layouts ask for any."""
-        draft, tile, buffer = self.draft, self.tile, self._buffer(writable=True)
+        """A read-back that only the conversions of other loads order. Accesses go by rows or columns."""
+        draft, ints, tile, size = self.draft, self.ints, self.tile, prod(self.tile.shape)
+        shape = (rows := draft.pick(8, 16, 32), size // rows)
+        row, column = (ints.along(ints.range(extent), axis, shape) for axis, extent in enumerate(shape))
 
-        def pointers(lanes: Int) -> Val:
-            return tile.pointers(buffer, buffer.pointers[0], 0, lanes)
+        def pointers(buffer: Buffer, by_columns: float) -> Val:
+            major, minor, pitch = (column, row, rows) if draft.chance(by_columns) else (row, column, shape[1])
+            major = ints.apply("subi", major.high, major) if draft.chance(0.5) else major
+            start = ints.apply("muli", tile.program(), size)
+            at = ints.apply("addi", start, ints.apply("addi", ints.apply("muli", major, pitch), minor))
+            buffer.reach(0, at.high)
+            return advanced(draft, buffer.pointers[0], at.value)
 
-        x = draft.convert(self.current(), buffer.scalar)
-        self._store(pointers(tile.lanes()), tile.mask(), x)
-        # Most of these are narrow, so it pays to add them up in their layout and to convert once.
-        for _ in range(draft.pick(1, 2, 3)):
-            self.mix(self._load(self._buffer(writable=False), self._shuffled(0.85)))
-        lanes = self._shuffled(0.9)
-        self.mix(indices.load(draft, pointers(lanes), tile.mask(lanes), inf))
-        self.store(self._buffer(writable=True))
+        first, scratch, last = (self.parameters.buffer(self.scalar) for _ in range(3))
+        self._store(pointers(scratch, 0.15), None, indices.load(draft, pointers(first, 0.15), None, inf))
+        others = [self.parameters.buffer(self.scalar) for _ in range(draft.pick(1, 2, 3))]
+        # A conversion may stand at a load or at its use, on either side of the read-back.
+        terms = [indices.load(draft, pointers(buffer, 0.6), None, inf) for buffer in (*others, scratch)]
+        total = reduce(partial(draft.apply, "arith.addf" if is_float(self.scalar) else "arith.addi"), terms)
+        self._store(pointers(last, 0.5), None, total)
 
     def poll(self) -> None:
         """Waits for a flag, which is set from the start, and then reads what the flag announces."""
