@@ -183,7 +183,7 @@ def test_programs_that_wait_for_earlier_ones_run_in_order(ttxform):
 
 
 def test_endless_loop_is_cannot_tell(ttxform, monkeypatch):
-    monkeypatch.setattr("ttxform.interp.trials._TRIAL_STEPS", 500)
+    monkeypatch.setattr("ttxform.interp.trials.MAX_TRIAL_STEPS", 500)
     Path("k.mlir").write_text("tt.func @f() {\ncf.br ^again\n^again:\ncf.br ^again\n}")
     status, text = ttxform("check k.mlir k.mlir")
     assert status == 3 and "has not finished after 500 steps" in text

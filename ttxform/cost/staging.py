@@ -6,14 +6,14 @@ nor the loads conflict. A row bit that is a register bit on both sides need not 
 buffer is filled once for each of its values. So each such bit halves the buffer and doubles the rounds.
 
 Here 32 lanes trade a row of 32 for a column, and both sides keep 16 such tiles in registers. Four tiles make
-a vector of 16 bytes, and the rest go in four rounds:
+a vector of 16 bytes, and a sixteenth of the tensor is staged at a time:
 
 >>> from ttxform.targets import parse_target
 >>> tiles, rows, columns = (1024, 2048, 4096, 8192), (32, 64, 128, 256, 512), (1, 2, 4, 8, 16)
 >>> def held(register, lane):
 ...     return LinearLayout((16384,), {"register": register + tiles, "lane": lane, "warp": (), "block": ()})
 >>> staging(held(rows, columns), held(columns, rows), 32, parse_target("cuda:90"))
-Staging(bytes=16384, rounds=4, vector_bytes=16)
+Staging(bytes=4096, rounds=16, vector_bytes=16)
 """
 
 from collections.abc import Iterator, Sequence

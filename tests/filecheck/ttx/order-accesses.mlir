@@ -1,4 +1,5 @@
 // RUN: ttxform opt %s --split-input-file --ttx-order-accesses | filecheck %s
+// RUN: ttxform opt %s --split-input-file --ttx-order-accesses=num-warps=1 | filecheck %s --check-prefix ONE-WARP
 
 // Each note ends in the width that the access had, and a 0. With 4 warps, these tiles now get a width of 4.
 
@@ -350,6 +351,9 @@ tt.func private @called(%x: !tt.ptr<i32> {tt.divisibility = 16 : i32}) {
 // -----
 
 // Without -O, a read-back may count on a conversion that only Triton keeps.
+// ONE-WARP-LABEL: @read_back
+// ONE-WARP: tt.store
+// ONE-WARP-NEXT: ttg.barrier
 // CHECK-LABEL: @read_back
 // CHECK: tt.store
 // CHECK: ttg.barrier
@@ -450,6 +454,48 @@ tt.func public @caller(%x: !tt.ptr<i32> {tt.divisibility = 16 : i32}) {
   scf.if %first {
     tt.call @called_by_one_thread(%x) : (!tt.ptr<i32>) -> ()
   }
+  tt.return
+}
+}
+
+// -----
+
+// The two arguments may be one buffer.
+// CHECK-LABEL: @aliased_read_back
+// CHECK: tt.store
+// CHECK-NEXT: ttg.barrier
+module {
+tt.func public @aliased_read_back(%x: !tt.ptr<i32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<i32> {tt.divisibility = 16 : i32}) {
+  %lane = tt.make_range {start = 0 : i32, end = 1024 : i32} : tensor<1024xi32>
+  %last = arith.constant dense<1023> : tensor<1024xi32>
+  %reversed = arith.subi %last, %lane : tensor<1024xi32>
+  %to_base = tt.splat %x : !tt.ptr<i32> -> tensor<1024x!tt.ptr<i32>>
+  %to = tt.addptr %to_base, %lane : tensor<1024x!tt.ptr<i32>>, tensor<1024xi32>
+  %from_base = tt.splat %y : !tt.ptr<i32> -> tensor<1024x!tt.ptr<i32>>
+  %from = tt.addptr %from_base, %reversed : tensor<1024x!tt.ptr<i32>>, tensor<1024xi32>
+  tt.store %to, %lane : tensor<1024x!tt.ptr<i32>>
+  %value = tt.load %from : tensor<1024x!tt.ptr<i32>>
+  tt.return
+}
+}
+
+// -----
+
+// If they are, each thread reads what it stored.
+// CHECK-LABEL: @aliased_in_one_thread
+// CHECK-NOT: ttg.barrier
+// CHECK: tt.return
+module {
+tt.func public @aliased_in_one_thread(%x: !tt.ptr<i32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<i32> {tt.divisibility = 16 : i32}) {
+  %lane = tt.make_range {start = 0 : i32, end = 1024 : i32} : tensor<1024xi32>
+  %last = arith.constant dense<1023> : tensor<1024xi32>
+  %reversed = arith.subi %last, %lane : tensor<1024xi32>
+  %to_base = tt.splat %x : !tt.ptr<i32> -> tensor<1024x!tt.ptr<i32>>
+  %to = tt.addptr %to_base, %lane : tensor<1024x!tt.ptr<i32>>, tensor<1024xi32>
+  %from_base = tt.splat %y : !tt.ptr<i32> -> tensor<1024x!tt.ptr<i32>>
+  %from = tt.addptr %from_base, %lane : tensor<1024x!tt.ptr<i32>>, tensor<1024xi32>
+  tt.store %to, %lane : tensor<1024x!tt.ptr<i32>>
+  %value = tt.load %from : tensor<1024x!tt.ptr<i32>>
   tt.return
 }
 }

@@ -47,6 +47,12 @@ def _takes_barriers(access: Operation) -> bool:
     )
 
 
+def _may_read_back(first: Operation, second: Operation) -> bool:
+    """Whether a tile is stored, and then one of its shape and type is loaded."""
+    tiles = isinstance(first, tt.StoreOp) and isinstance(second, tt.LoadOp) and dims_of(first.ptr.type)
+    return bool(tiles) and first.operands[0].type == second.operands[0].type
+
+
 class _Orderer:
     def __init__(self, module: ModuleOp, settings: "OrderAccesses") -> None:
         self._module, self._settings, self._overlaps = module, settings, Overlaps()
@@ -76,7 +82,7 @@ class _Orderer:
             for end in function.returns():
                 add_barrier(Rewriter(end))
         if not moved:
-            accesses = self._worth_a_search(accesses) if self._settings.num_warps > 1 else []
+            accesses = self._worth_a_search(accesses)
         # A barrier within an iteration often serves between iterations too, so those come second.
         for across_iterations in (False, True):
             for op in accesses:
@@ -87,12 +93,14 @@ class _Orderer:
                         separate(op, needed, _may_synchronize)
 
     def _worth_a_search(self, accesses: list[Operation]) -> list[Operation]:
-        """Where nothing has moved: small stores, and accesses that share a base which is written."""
+        """Picks the small stores, the loads shaped like a store, and the accesses to a written base."""
         by_base: dict[object, list[Operation]] = {}
         for op in accesses:
             for base in self._overlaps.bases(op):
                 by_base.setdefault(base, []).append(op)
         shared = {op for ops in by_base.values() if len(ops) > 1 and any(map(is_write, ops)) for op in ops}
+        stored = {op.ptr.type for op in accesses if isinstance(op, tt.StoreOp) and dims_of(op.ptr.type)}
+        shared |= {op for op in accesses if isinstance(op, tt.LoadOp) and op.ptr.type in stored}
         return [op for op in accesses if op in shared or (is_write(op) and self._is_small(op))]
 
     def _is_small(self, access: Operation) -> bool:
@@ -103,7 +111,9 @@ class _Orderer:
         if first is None:
             return access in self._moved or earlier.passed
         moved = first in self._moved or access in self._moved or (earlier.passed and self._near_moved(access))
-        if by_first_thread(first, access) or not (moved or self._may_race_unmoved(first, access)):
+        if by_first_thread(first, access) or not (
+            moved or self._may_race_unmoved(first, access, earlier.loop)
+        ):
             return False
         overlap = self._overlaps.between(first, access, earlier.loop)
         races = self._races_once_moved if moved else self._races_unmoved
@@ -127,22 +137,28 @@ class _Orderer:
         reads_back = self._overlaps.share_a_base(first, second) and is_write(first) != is_write(second)
         return passed or had_conversion or reads_back
 
-    def _may_race_unmoved(self, first: Operation, second: Operation) -> bool:
-        """Only the layout optimizer is left to differ: in conversions, reductions and small tensors."""
-        if first is second or self._settings.num_warps == 1:
+    def _may_race_unmoved(self, first: Operation, second: Operation, loop: Operation | None) -> bool:
+        """Whether the pair may count on a conversion, a reduction or a small tensor's layout.
+
+        Only those can still differ. One warp is no exception: ptxas may let its lanes diverge.
+        """
+        if first is second:
             return False
         # Both builds pass the operands of a dot through barriers, and one more would end the pipelining.
         if any(op in self._pipelined and op.is_ancestor(first) for op in ancestors(second)):
             return False
-        return self._overlaps.share_a_base(first, second) or (self._is_small(first) and not is_write(first))
+        if self._overlaps.share_a_base(first, second):
+            return True
+        return loop is None and _may_read_back(first, second) if is_write(first) else self._is_small(first)
 
     def _races_unmoved(self, first: Operation, second: Operation, overlap: Overlap, passed: bool) -> bool:
-        if not self._overlaps.share_a_base(first, second):
+        one_base = self._overlaps.share_a_base(first, second)
+        if not one_base and not is_write(first):
             # In place, the store may overtake a copy of the small load that other warps make.
             return overlap is not Overlap.ANY
         if overlap is Overlap.ANY or not self._one_layout(first, second):
             return True
-        return overlap is Overlap.SAME_TILING and passed
+        return one_base and overlap is Overlap.SAME_TILING and passed
 
 
 @dataclass(frozen=True)

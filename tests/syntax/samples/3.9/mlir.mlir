@@ -97,6 +97,7 @@ module attributes {"ttg.num-warps" = 4 : i32} {
     gpu.barrier
     gpu.barrier memfence [#gpu.address_space<workgroup>]
     llvm.intr.assume %arg0 : i1
+    llvm.fence syncscope("workgroup") release
     %87 = builtin.unrealized_conversion_cast %arg1 : i32 to f32
     %88:2 = scf.for %arg5 = %arg1 to %0 step %arg1 iter_args(%arg6 = %arg3, %arg7 = %arg4) -> (f32, tensor<32xi32>)  : i32 {
       %91 = scf.if %arg0 -> (f32) {
