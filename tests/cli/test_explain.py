@@ -46,7 +46,9 @@ def test_from_a_slow_kernel_to_its_cure(report):
     load = slow["findings"][0]
     assert load["place"]["text"].strip().startswith("values = tl.load")
     assert "the mask compares with `n_cols`, which is not known to be a multiple of 8" in str(load["causes"])
-    assert "fast path with 8 elements" in load["with_optimize"] and slow["optimize"]
+    assert "fast path with 8 elements" in load["with_optimize"]
+    changing = [change["pass"] for change in slow["optimize"]]
+    assert "ttx-version-arguments" in changing and "ttx-note-layouts" not in changing
     (conversion,) = (finding for finding in slow["findings"] if finding["kind"] == "conversion")
     assert [conversion["facts"][key] for key in ("source_op", "result_op")] == ["tt.load", "tt.store"]
     assert {

@@ -150,7 +150,8 @@ def _run_noting_changes(module: ModuleOp, steps: Sequence[Step], ordinary: set[s
         for step in group:
             before = _outline(module)
             _run(module, [step])
-            if _outline(module) != before:
+            # A step that cannot be left out alone only keeps books for the others.
+            if step.optional and _outline(module) != before:
                 changes[Change(step.name, (build_pass(step).__doc__ or "").partition("\n")[0])] = None
     return list(changes)
 
