@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,46 @@ def test_a_recorded_parameter_is_used(cli, flag, parameters):
     choices = record(*(x | {"parameters": parameters} for x in saved() if x["taken"]))
     done = cli(*command, *choices, "--check-each", "--print-choices")
     assert done.status == 0 and done.out != default.out and "taken, as recorded" in done.err
+
+
+def test_each_simplification_of_an_index_can_be_declined(cli):
+    heeded = set()
+    for kernel in chunks("simplify-indices"):
+        command = ("opt", kernel, "--ttx-simplify-indices")
+        default = cli(*command, "--save-choices", "saved")
+        for rewrite in {x["rewrite"] for x in saved() if x["taken"]}:
+            done = cli(*command, *record(*(x | {"taken": False} for x in saved() if x["rewrite"] == rewrite)))
+            assert done.status == 0 and done.out != default.out
+            heeded.add(rewrite)
+    assert heeded == {"recombine-divisions", "fold-by-range", "narrow-indices"}
+
+
+def test_a_broken_descriptor_stays_if_that_is_recorded(cli):
+    command = ("opt", CASES.parent / "tma/legalize.mlir", "--ttx-legalize-tma")
+    default = cli(*command, "--save-choices", "saved")
+    kept = cli(*command, *record(*(x | {"taken": False} for x in saved())))
+    assert kept.out == cli(*command[:2]).out != default.out
+
+
+def test_an_unproven_descriptor_leaves_if_that_is_recorded(cli):
+    Path("kernel.mlir").write_text("""tt.func @row(%p: !tt.ptr<f32>) -> tensor<64xf32> {
+      %zero = arith.constant 0 : i32
+      %size = arith.constant 64 : i32
+      %one = arith.constant 1 : i64
+      %d = tt.make_tensor_descriptor %p, [%size], [%one] : !tt.ptr<f32>, !tt.tensordesc<64xf32>
+      %x = tt.descriptor_load %d[%zero] : !tt.tensordesc<64xf32> -> tensor<64xf32>
+      tt.return %x : tensor<64xf32>
+    }""")
+    command = ("opt", "kernel.mlir", "--ttx-legalize-tma")
+    assert "tt.descriptor_load" in cli(*command, "--save-choices", "saved").out
+    assert [x["verdict"] for x in saved()] == ["declined: may_be_legal"]
+    assert "tt.load" in cli(*command, *record(*(x | {"taken": True} for x in saved()))).out
+
+
+def test_prefetching_follows_the_target():
+    hopper = parse_target("cuda:90")
+    slower = replace(hopper, saturating_bytes=1 << 20)
+    assert [policy.prefetching_programs(target, 4096) for target in (hopper, slower)] == [832, 256]
 
 
 def test_choices_hold_when_the_build_starts_again(cli, examples, monkeypatch):

@@ -9,6 +9,7 @@ from ttxform.analysis.axis import AxisAnalysis
 from ttxform.cost.banks import consecutive_registers, offsets_of
 from ttxform.cost.conversion import WIDEST_ACCESS_BITS
 from ttxform.cost.registers import held_elements
+from ttxform.cost.transactions import SECTOR_BYTES
 from ttxform.cost.work import per_thread, repeats
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import SharedEncoding, layout_of
@@ -109,6 +110,10 @@ class GlobalAccess(NamedTuple):
     def run_bytes(self, axes: AxisAnalysis) -> int:
         """The longest stretch of memory that is known to be accessed whole."""
         return max(axes[self.addresses].contiguity) * self.element_bytes
+
+    def fetched_bytes(self, axes: AxisAnalysis) -> float:
+        """What the tile takes in whole sectors. Unlike `traffic`, it needs no layout."""
+        return self.tile_bytes * max(1, SECTOR_BYTES / self.run_bytes(axes))
 
 
 GLOBAL_ACCESSES = (tt.PointerAccessOp, ttg.AsyncCopyGlobalToLocalOp)

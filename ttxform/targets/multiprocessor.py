@@ -19,7 +19,7 @@ class Multiprocessor(NamedTuple):
 
 # Each row holds from its compute capability up to the next row's: warps and programs.
 _NVIDIA = ((0, 64, 32), (75, 32, 16), (80, 64, 32), (86, 48, 16), (89, 48, 24), (90, 64, 32), (110, 48, 24))
-# Likewise: the SMs of the largest card.
+# Likewise: the SMs of the largest card. Written from memory, not read from the cards.
 _COUNTS = ((0, 80), (75, 72), (80, 108), (86, 84), (89, 142), (90, 132), (100, 148), (120, 188))
 
 

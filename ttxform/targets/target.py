@@ -57,6 +57,10 @@ class Target:
     direct_to_lds_bits: tuple[int, ...] = ()
     """The widths per lane at which global memory can be copied straight to LDS."""
     has_transposing_lds_reads: bool = False
+    saturating_bytes: int = 3328 * KIB
+    """What must be in flight to keep memory busy. Measured on an H100, which stands in for every target."""
+    saturating_programs: int = 128
+    """A grid that gives about every SM a program. Likewise an H100's."""
 
     @property
     def multiprocessor(self) -> Multiprocessor:

@@ -22,7 +22,11 @@ _L2_PREFETCH: Limits = {
 }
 
 LIMITS: dict[str, Limits] = {
+    "legalize-tma": {"may_be_legal": _NONE},  # pointers are slower than a TMA copy that works
     "shrink-tiles": {},
+    "recombine-divisions": {},
+    "fold-by-range": {},
+    "narrow-indices": {},
     "split-tiles": {"elements": (256, inf)},  # from here on ptxas spills the tile
     "merge-for-sectors": {"fitting_group": (4, inf), "overfetch": (2, inf), "saved_sectors": (0.5, inf)},
     # Of 102 kernels timed on an H200 in groups of 2 to 16, those within the limits on elements, bytes and
@@ -56,15 +60,13 @@ LIMITS: dict[str, Limits] = {
     "early-loads": {"registers_left": (0, inf), "same_in_all_programs": _NONE},
     "early-prefetch": _L2_PREFETCH | {"likely_cached": _NONE},
     "prefetch-loads": {
-        "trips": (
-            17,
-            inf,
-        ),  # LLVM unrolls a shorter loop and starts its loads early, unless it holds a branch
+        # LLVM unrolls a shorter loop and starts its loads early, unless it holds a branch.
+        "trips": (17, inf),
         "warps": (0, 8),  # larger programs hide the latency behind their own warps
         "only_adds_up": _NONE,
         "likely_cached": _NONE,
         **_L2_PREFETCH,
-        "programs": (128, inf),  # the largest grid that gains; about one for each SM
+        "programs_per_sm": (1, inf),  # in the largest grid that gains
     },
     "share-fences": {"instructions": (4, inf)},
 }
@@ -93,6 +95,6 @@ def busy_warps(target: Target) -> int:
     return 1 << round(log2(target.multiprocessors * target.multiprocessor.warps / 2))
 
 
-def prefetching_programs(bytes_per_iteration: int) -> int:
-    """The largest grid that gains from prefetching. 3.25 MiB in flight keep an H100's memory busy."""
-    return min(8192, (13 << 18) // bytes_per_iteration)
+def prefetching_programs(target: Target, bytes_per_iteration: int) -> int:
+    """The largest grid that gains from prefetching. A larger one keeps memory busy by itself."""
+    return min(8192, target.saturating_bytes // bytes_per_iteration)

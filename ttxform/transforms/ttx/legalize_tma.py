@@ -12,6 +12,7 @@ from ttxform.rewrite.descriptors import lower_descriptors
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.tma_fallback import UNMENDABLE, rewritable_families
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import choose
 
 # Hardly any kernel proves that its sizes are positive, so doubt about those moves no descriptor.
 _ALIGNMENT_RULES = (
@@ -38,9 +39,7 @@ class LegalizeTMA(Pass):
 
     def run(self, module: ModuleOp) -> None:
         findings = check_tma(module)
-        at_fault = [finding.descriptor for finding in findings if self._needs_pointers(finding)]
-        families = rewritable_families(module) if at_fault else {}
-        leaving = dict.fromkeys(value for descriptor in at_fault for value in families.get(descriptor, ()))
+        leaving = self._leaving(module, [finding for finding in findings if _pointers_mend(finding)])
         if self.assert_unknown:
             for finding in findings:
                 if finding.condition is not None and finding.descriptor not in leaving:
@@ -52,10 +51,23 @@ class LegalizeTMA(Pass):
             canonicalize(module)
             eliminate_common_subexpressions(module)
 
-    def _needs_pointers(self, finding: Finding) -> bool:
-        if finding.verdict is Verdict.UNKNOWN:
-            return self.rewrite_unknown and finding.rule in _ALIGNMENT_RULES
-        return finding.verdict is Verdict.VIOLATED and finding.rule not in UNMENDABLE
+    def _leaving(self, module: ModuleOp, findings: list[Finding]) -> dict[SSAValue, None]:
+        """The descriptors to rewrite. Each finding is a candidate, which takes its whole family along."""
+        families = rewritable_families(module) if findings else {}
+        leaving: dict[SSAValue, None] = {}
+        for finding in findings:
+            family = families.get(finding.descriptor, ())
+            illegal = "" if family else "the descriptor is not made here, or one of its uses needs the TMA"
+            may_be_legal = finding.verdict is Verdict.UNKNOWN and not self.rewrite_unknown
+            if choose("legalize-tma", finding.op, illegal=illegal, may_be_legal=may_be_legal):
+                leaving |= dict.fromkeys(family)
+        return leaving
+
+
+def _pointers_mend(finding: Finding) -> bool:
+    if finding.verdict is Verdict.UNKNOWN:
+        return finding.rule in _ALIGNMENT_RULES
+    return finding.verdict is Verdict.VIOLATED and finding.rule not in UNMENDABLE
 
 
 def _evaluate(condition: Condition, rewriter: Rewriter) -> SSAValue:

@@ -14,7 +14,6 @@ from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.memory import Overlaps, conflicts_before, loaded_indices
 from ttxform.analysis.versions import MERGED
 from ttxform.cost.accesses import access_of
-from ttxform.cost.transactions import SECTOR_BYTES
 from ttxform.cost.work import INSTRUCTION, element_price, per_thread
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
@@ -57,10 +56,9 @@ def _ignores_other_programs(op: Operation) -> bool:
     return harmless or bool(op.regions) or not effects_of(op) & Effect.WRITES
 
 
-def _scattered_bytes(function: tt.FuncOp, loads: list[tt.LoadOp]) -> float:
-    """What the loads fetch in whole sectors, as far as the analysis can tell."""
+def _fetched_bytes(function: tt.FuncOp, loads: list[tt.LoadOp]) -> float:
     axes = AxisAnalysis(function, Mode.SHARP)
-    return sum(x.tile_bytes * max(1, SECTOR_BYTES / x.run_bytes(axes)) for x in map(access_of, loads))
+    return sum(access_of(load).fetched_bytes(axes) for load in loads)
 
 
 def _tensor_loads(root: Operation) -> list[tt.LoadOp]:
@@ -95,14 +93,12 @@ class MergePrograms(KernelPass):
         most, loaded = policy.fitting_group(tile, threads), sum(access_of(op).tile_bytes for op in loads)
         busy = policy.busy_warps(parse_target(self.target)) if self.min_warps is None else self.min_warps
         merged = cache(lambda count: with_groups(function, count, count * busy // max(1, self.num_warps)))
-        fetched = cache(lambda: _scattered_bytes(function, loads))
+        fetched = cache(lambda: _fetched_bytes(function, loads))
         illegal, guard = _why_illegal(ops), f"{busy} warps keep work, and the group lies whole in the grid"
 
         def saved_sectors() -> float:
             trial = merged(most)
-            return (
-                1 - _scattered_bytes(trial[0], _tensor_loads(trial[1])) / (most * fetched()) if trial else 0
-            )
+            return 1 - _fetched_bytes(trial[0], _tensor_loads(trial[1])) / (most * fetched()) if trial else 0
 
         def rewritten(rewrite: str, count: int, **estimates: Estimate) -> bool:
             group = {"group": (count, _GROUPS)}

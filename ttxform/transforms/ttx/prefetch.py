@@ -11,6 +11,7 @@ from ttxform.analysis.memory import bases, grid_axes
 from ttxform.cost.accesses import access_of
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
+from ttxform.dialects.threads import target_of
 from ttxform.ir.clone import ValueMap
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import i32
@@ -18,6 +19,7 @@ from ttxform.ir.walk import block_ops, find_all, nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.targets import parse_target
 from ttxform.transforms import policy
 from ttxform.transforms.base import Pass
 from ttxform.transforms.choices import choose
@@ -56,7 +58,8 @@ class PrefetchLoads(Pass):
                     apply_patterns(function)
 
     def _rewrite(self, loop: scf.ForOp, loads: list[tt.LoadOp], axes: AxisAnalysis) -> bool:
-        most = policy.prefetching_programs(sum(access_of(load).tile_bytes for load in loads))
+        target = target_of(loop) or parse_target("cuda:90")
+        most = policy.prefetching_programs(target, sum(access_of(load).tile_bytes for load in loads))
         candidate = choose(
             "prefetch-loads",
             loop,
@@ -67,7 +70,7 @@ class PrefetchLoads(Pass):
             warps=inherited_int(loop, "ttg.num-warps") or 4,
             only_adds_up=_only_adds_up(loop),
             likely_cached=lambda: _reads_again(loop, loads),
-            programs=most,
+            programs_per_sm=most / target.saturating_programs,
             **prefetch_estimates(axes, loads),
         )
         if not candidate:

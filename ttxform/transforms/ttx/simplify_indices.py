@@ -1,6 +1,7 @@
 """Index arithmetic that ranges show to be needless, or needlessly wide."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue
@@ -14,8 +15,9 @@ from ttxform.ir.types import bit_width, element_type, is_int
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.rewrite.rules import RuleSet, rule
+from ttxform.rewrite.rules import rule
 from ttxform.transforms.base import Pass
+from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.divisions import (
     SIGNED_DIVISIONS,
     divide_in_32_bits,
@@ -29,9 +31,8 @@ _REMAINDER_OF = {arith.DivSIOp: arith.RemSIOp, arith.DivUIOp: arith.RemUIOp}
 _MAX_TERMS = 8
 
 
-@rule
-def recombine_quotient_and_remainder(op: arith.AddIOp, rewriter: Rewriter) -> None:
-    """(i / n) * n + i % n -> i, also among other terms of a sum"""
+def _recombinable(op: arith.AddIOp) -> tuple[arith.DivisionOp, list[SSAValue]] | None:
+    """The `i % n` of a sum that also has the term `(i / n) * n`, and the terms with `i` for those two."""
     terms: list[SSAValue] = [op.lhs, op.rhs]
     while len(terms) < _MAX_TERMS and (
         inner := next((x for x in terms if isinstance(x.owner, arith.AddIOp) and x.has_one_use()), None)
@@ -47,14 +48,24 @@ def recombine_quotient_and_remainder(op: arith.AddIOp, rewriter: Rewriter) -> No
             ):
                 terms.remove(whole)
                 terms.remove(part)
-                total = division.lhs
-                for term in terms:
-                    total = rewriter.add(arith.AddIOp(total, term))
-                rewriter.replace_with(op, total)
-                return
+                return rest, [division.lhs, *terms]
+    return None
 
 
-_PATTERNS = RuleSet([recombine_quotient_and_remainder])
+def _recombine_divisions(function: tt.FuncOp) -> None:
+    # The driver meets a remainder in each partial sum, but it is one candidate.
+    taken = cache(lambda remainder: choose("recombine-divisions", remainder))
+
+    @rule
+    def recombine_quotient_and_remainder(op: arith.AddIOp, rewriter: Rewriter) -> None:
+        """(i / n) * n + i % n -> i, also among other terms of a sum"""
+        if (found := _recombinable(op)) and taken(found[0]):
+            total, *terms = found[1]
+            for term in terms:
+                total = rewriter.add(arith.AddIOp(total, term))
+            rewriter.replace_with(op, total)
+
+    apply_patterns(function, [recombine_quotient_and_remainder])
 
 
 def _recognize_remainder(op: arith.SubIOp, ranges: RangeAnalysis) -> None:
@@ -63,7 +74,10 @@ def _recognize_remainder(op: arith.SubIOp, ranges: RangeAnalysis) -> None:
     Only for `i >= 0`: Triton's lowering takes that for granted in a remainder, but not in a difference.
     """
     division = rounded_down(op.rhs)
-    if division is not None and division.lhs is op.lhs and ranges.is_non_negative(op.lhs, op):
+    if division is None or division.lhs is not op.lhs:
+        return
+    illegal = "" if ranges.is_non_negative(op.lhs, op) else "the dividend may be negative"
+    if choose("recombine-divisions", op, illegal=illegal):
         remainder = _REMAINDER_OF[type(division)](op.lhs, division.rhs)
         Rewriter(op).replace(op, remainder)
         ranges.transfer(remainder)
@@ -80,26 +94,27 @@ def _simplify(op: Operation, ranges: RangeAnalysis) -> SSAValue | None:
     result, rewriter = op.results[0], Rewriter(op)
     operands = [ranges.at(operand, op) for operand in op.operands]
     if isinstance(op, arith.CmpIOp | arith.DivisionOp) and (number := ranges[result].constant) is not None:
-        return rewriter.constant(result.type, number)
+        return rewriter.constant(result.type, number) if choose("fold-by-range", op) else None
     width = bit_width(op.operands[0].type)
     if (
         isinstance(op, arith.RemSIOp | arith.RemUIOp)
         and 0 <= operands[0].low <= operands[0].high < operands[1].low
     ):
-        return None if op.attributes else op.lhs
+        return op.lhs if not op.attributes and choose("fold-by-range", op) else None
     if isinstance(op, arith.DivSIOp | arith.RemSIOp | arith.DivUIOp | arith.RemUIOp):
         natural = all(operand.within(_NATURAL) for operand in operands)
         if natural and (width == 64 or (width == 32 and isinstance(op, SIGNED_DIVISIONS))):
-            known = ranges[result]
-            ranges.facts[divide_in_32_bits(op, rewriter)] = known
+            if choose("narrow-indices", op):
+                known = ranges[result]
+                ranges.facts[divide_in_32_bits(op, rewriter)] = known
             return None
     if width != 64 or not all(operand.fits(32) for operand in operands):
         return None
-    if isinstance(op, arith.CmpIOp):
+    if isinstance(op, arith.CmpIOp) and choose("narrow-indices", op):
         narrow = [truncated(rewriter, operand) for operand in op.operands]
         return rewriter.add(arith.CmpIOp(*narrow, predicate=op.predicate, attributes=op.attributes))
     # The least i32 over -1 does not fit 32 bits.
-    if isinstance(op, SIGNED_DIVISIONS) and operands[0].low > -(2**31):
+    if isinstance(op, SIGNED_DIVISIONS) and operands[0].low > -(2**31) and choose("narrow-indices", op):
         narrow = rewriter.add(type(op)(*[truncated(rewriter, operand) for operand in op.operands]))
         return rewriter.add(arith.ExtSIOp(narrow, type=result.type, attributes=op.attributes))
     return None
@@ -129,6 +144,6 @@ class SimplifyIndices(Pass):
     def run(self, module: ModuleOp) -> None:
         for function in tt.defined_functions(module):
             if any(isinstance(op, arith.DivisionOp) for op in nested_ops(function)):
-                apply_patterns(function, _PATTERNS)
+                _recombine_divisions(function)
             _simplify_by_ranges(function)
             apply_patterns(function)
