@@ -24,15 +24,6 @@ def test_span_solves_exactly_the_combinations():
             assert combine(vectors, solution) == vector if vector in reachable else solution is None
 
 
-def test_invert_and_compose_undoes_compose():
-    rng = Random(0)
-    for _ in range(100):
-        memory, shape = gen.swizzled(rng)
-        registers = gen.blocked(rng, len(shape))[0].linear_layout(shape)
-        offsets = registers.invert_and_compose(memory.linear_layout(shape))
-        assert offsets.compose(memory.linear_layout(shape)) == registers
-
-
 @pytest.mark.parametrize("family", gen.DISTRIBUTED + gen.SHARED + gen.TENSOR_MEMORY)
 def test_every_element_is_held(family):
     rng = Random(0)
@@ -46,7 +37,7 @@ def test_every_element_is_held(family):
 
 def test_layouts_that_do_not_fit_are_errors():
     half = LinearLayout.from_bases((4,), offset=[(1,)])
-    for fault in (lambda: half.locate((2,)), lambda: half.reshape((8,)), lambda: half.compose(half)):
+    for fault in (lambda: half.locate((2,)), lambda: half.reshape((8,))):
         with pytest.raises(LayoutError):
             fault()
 

@@ -6,11 +6,11 @@ The barriers between accesses to shared memory are left out: they depend on what
 from xdsl.ir import Attribute, Operation
 
 from ttxform.dialects import tt, ttg
-from ttxform.dialects.encodings import DistributedEncoding, layout_of
+from ttxform.dialects.encodings import is_distributed, layout_of
 from ttxform.dialects.encodings.inference import gather_is_warp_local
 from ttxform.dialects.history import release_of
 from ttxform.ir.concurrency import Barrier
-from ttxform.ir.types import TensorType, dims_of, encoding_of
+from ttxform.ir.types import dims_of
 from ttxform.ir.values import is_unused
 from ttxform.linear import LinearLayout
 from ttxform.linear.movement import stays_in_thread, stays_in_warp
@@ -22,8 +22,7 @@ EXCHANGES = (tt.CombiningOp, tt.GatherOp, tt.HistogramOp, ttg.ConvertLayoutOp)
 
 def distributed_layout(of: Attribute) -> LinearLayout | None:
     """The layout of a tensor; None for a scalar, and in TTIR."""
-    laid_out = isinstance(of, TensorType) and isinstance(encoding_of(of), DistributedEncoding)
-    return layout_of(of) if laid_out else None
+    return layout_of(of) if is_distributed(of) else None
 
 
 def synchronizes(op: Operation) -> bool:

@@ -6,6 +6,7 @@ from xdsl.ir import Operation
 
 from ttxform.analysis.graphs import reachable
 from ttxform.ir.traits import IsolatedFromAbove
+from ttxform.ir.values import defining_op
 from ttxform.ir.walk import nested_ops
 
 
@@ -31,13 +32,8 @@ class Connectivity:
 
         for op in leaders:
             for operand in op.operands:
-                owner = operand.owner
-                source = owner if isinstance(owner, Operation) else owner.parent_op()
-                if (
-                    source
-                    and source in leaders
-                    and (source is owner or not source.has_trait(IsolatedFromAbove))
-                ):
+                source = defining_op(operand)
+                if source in leaders and (source is operand.owner or not source.has_trait(IsolatedFromAbove)):
                     leaders[leader(op)] = leader(source)
         return {op: leader(op) for op in leaders}
 

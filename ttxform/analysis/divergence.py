@@ -15,6 +15,7 @@ from ttxform.analysis.memory import bases
 from ttxform.dialects import cf, scf, tt
 from ttxform.ir.control_flow import sources
 from ttxform.ir.types import dims_of
+from ttxform.ir.values import defining_op
 from ttxform.ir.walk import ancestors, enclosing, find_all, nested_ops
 
 _THREAD_ID = re.compile(r"%(tid|laneid|warpid)|v_mbcnt|sreg\.(tid|laneid|warpid)|workitem\.id|get_local_id")
@@ -57,8 +58,8 @@ def _deciding(control: Operation) -> Sequence[SSAValue]:
 
 def _scalar_inputs(value: SSAValue) -> Sequence[SSAValue]:
     """An atomic hands one result to all threads."""
-    op = value.owner if isinstance(value.owner, Operation) else value.owner.parent_op()
-    if op is None or isinstance(op, tt.AtomicOp):
+    op = defining_op(value)
+    if isinstance(op, tt.AtomicOp):
         return ()
     inputs = [*sources(value), *(_deciding(op) if op.regions else op.operands)]
     return [x for x in inputs if not dims_of(x.type)]

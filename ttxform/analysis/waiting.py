@@ -2,9 +2,10 @@
 
 from xdsl.ir import Operation
 
+from ttxform.analysis.graphs import reachable
 from ttxform.dialects import tt
 from ttxform.ir.effects import MayPoll
-from ttxform.ir.walk import nested_ops
+from ttxform.ir.walk import find_all, nested_ops
 
 
 def _sees_other_programs(op: Operation) -> bool:
@@ -26,17 +27,14 @@ def programs_may_wait(module: Operation) -> bool:
     """Whether a loop with no bound reads what other programs may be writing."""
     ops = nested_ops(module)
     functions = {op.sym_name: op for op in ops if isinstance(op, tt.FuncOp)}
-    pending = [op for op in ops if op.has_trait(MayPoll, value_if_unregistered=False)]
-    pending += [function for function in functions.values() if _jumps_back(function)]
-    seen = set(pending)
-    for holder in pending:
-        for op in nested_ops(holder):
-            if _sees_other_programs(op):
-                return True
-            if isinstance(op, tt.CallOp) and (callee := functions.get(op.callee)) and callee not in seen:
-                seen.add(callee)
-                pending.append(callee)
-    return any(map(_spins_by_itself, ops))
+
+    def callees(holder: Operation) -> list[Operation]:
+        return [functions[call.callee] for call in find_all(holder, tt.CallOp) if call.callee in functions]
+
+    loops = [op for op in ops if op.has_trait(MayPoll, value_if_unregistered=False)]
+    loops += filter(_jumps_back, functions.values())
+    repeated = (op for holder in reachable(loops, callees) for op in nested_ops(holder))
+    return any(map(_sees_other_programs, repeated)) or any(map(_spins_by_itself, ops))
 
 
 def _jumps_back(function: tt.FuncOp) -> bool:

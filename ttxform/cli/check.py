@@ -33,36 +33,29 @@ def command(
     A race in AFTER is a difference, unless BEFORE has it too when Triton lays it out.
     The exit status is 0 for same, 1 for different, 2 for bad input and 3 for cannot tell.
     """
+
+    def check() -> int:
+        from ttxform.bridge.delegate import TritonDelegate
+        from ttxform.dialects.threads import has_layouts
+        from ttxform.inputs.files import load_input
+        from ttxform.interp import Baseline
+        from ttxform.interp.launch_file import read_launch
+        from ttxform.pipeline.reference import TritonBuild
+        from ttxform.pipeline.user_passes import load_file
+        from ttxform.syntax.parse import parse_module
+
+        try:
+            for path in load:
+                load_file(path)
+            old, new = (parse_module(load_input(path), allow_unregistered=True) for path in (before, after))
+            baseline = Baseline(old, read_launch(launch) if launch else None, function)
+            triton = TritonBuild(TritonDelegate(save_reproducers=False), stages=num_stages)
+            finding = baseline.compare(new, None if has_layouts(old) else triton)
+        except TtxformError as failure:
+            report(failure)
+            return BAD_INPUT
+        echo(finding)
+        return finding.verdict.value
+
     # A crash or a lack of memory must not read as "different".
-    return guarded(lambda: _check(before, after, launch, function, num_stages, load), failed=CANNOT_TELL)
-
-
-def _check(
-    before: str,
-    after: str,
-    launch: str | None,
-    function: str | None,
-    num_stages: int | None,
-    load: tuple[Path, ...],
-) -> int:
-    from ttxform.bridge.delegate import TritonDelegate
-    from ttxform.dialects.threads import has_layouts
-    from ttxform.inputs.files import load_input
-    from ttxform.interp import Baseline
-    from ttxform.interp.launch_file import read_launch
-    from ttxform.pipeline.reference import TritonBuild
-    from ttxform.pipeline.user_passes import load_file
-    from ttxform.syntax.parse import parse_module
-
-    try:
-        for path in load:
-            load_file(path)
-        old, new = (parse_module(load_input(path), allow_unregistered=True) for path in (before, after))
-        baseline = Baseline(old, read_launch(launch) if launch else None, function)
-        triton = TritonBuild(TritonDelegate(save_reproducers=False), stages=num_stages)
-        finding = baseline.compare(new, None if has_layouts(old) else triton)
-    except TtxformError as failure:
-        report(failure)
-        return BAD_INPUT
-    echo(finding)
-    return finding.verdict.value
+    return guarded(check, failed=CANNOT_TELL)

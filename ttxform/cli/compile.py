@@ -30,7 +30,7 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     from ttxform.bridge.delegate import TritonDelegate
     from ttxform.bridge.lowering import finish_gluon, is_gluon_source, lower
     from ttxform.bridge.wheel import require_triton
-    from ttxform.dialects.threads import NUM_WARPS, target_of
+    from ttxform.dialects.threads import has_layouts, target_of
     from ttxform.inputs.files import Input, find_inputs
     from ttxform.pipeline.build import Build, Origin
     from ttxform.syntax.parse import parse_module
@@ -43,15 +43,15 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
         source = given.load()
         module = parse_module(source)
         module.release = release
-        has_layouts, own_target = NUM_WARPS in module.attributes, target_of(module)
+        laid_out, own_target = has_layouts(module), target_of(module)
         config = config_from(flags, given.settings() | ({"target": str(own_target)} if own_target else {}))
-        if has_layouts and own_target not in (None, config.target):
+        if laid_out and own_target not in (None, config.target):
             raise TtxformError(f"{given.name} has layouts for {own_target}, not for {config.target}")
         if is_gluon_source(module, given.name):
             source = finish_gluon(module, config.target)
             module = parse_module(source)
             module.release = release
-        plan = plan_from(passes if has_layouts else ["ttgir", *passes], flags)
+        plan = plan_from(passes if laid_out else ["ttgir", *passes], flags)
         build = Build(plan.steps(lambda: config, loaded), TritonDelegate(), strict=flags["strict"])
         build.run(module, Origin(lambda: parse_module(source)))
         made = lower(module, config.target, {"num_stages": config.stages})

@@ -12,6 +12,7 @@ from ttxform.dialects.builtin import inherited_int
 from ttxform.dialects.encodings import layout_of
 from ttxform.ir.traits import WarpGroupDot
 from ttxform.ir.types import TensorType, bit_width
+from ttxform.ir.values import defining_op
 from ttxform.ir.walk import block_ops, nested_ops
 from ttxform.linear import LinearLayout
 from ttxform.targets import Target
@@ -88,7 +89,8 @@ def _peak(block: Block, after: dict[SSAValue, int], data: dict[SSAValue, int]) -
         if op.regions:
             inner = nested_ops(op)
             own = {op, *inner}
-            used = {x: data[x] for user in inner for x in user.operands if x in data and _maker(x) not in own}
+            read = (x for user in inner for x in user.operands)
+            used = {x: data[x] for x in read if x in data and defining_op(x) not in own}
             throughout = live | used if isinstance(op, scf.LoopOp) else live
             peak = max(
                 [peak, *(_peak(body, throughout, data) for region in op.regions for body in region.blocks)]
@@ -96,7 +98,3 @@ def _peak(block: Block, after: dict[SSAValue, int], data: dict[SSAValue, int]) -
             live |= used
         live |= {value: data[value] for value in op.operands if value in data}
     return max(peak, sum(live.values()))
-
-
-def _maker(value: SSAValue) -> Operation | None:
-    return value.owner.parent_op() if isinstance(value.owner, Block) else value.owner

@@ -8,13 +8,12 @@ from ttxform.analysis.axis.analysis import thread_run
 from ttxform.analysis.versions import is_fallback
 from ttxform.cost.accesses import GLOBAL_ACCESSES, GlobalAccess, access_of
 from ttxform.cost.transactions import Spacing, Traffic, proved_spacing, segment_bytes, traffic
-from ttxform.dialects.encodings import DistributedEncoding, layout_of
+from ttxform.dialects.encodings import is_distributed, layout_of
 from ttxform.dialects.threads import threads_of
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
 from ttxform.explainer.tracing import Fact, Goal, Tracer
 from ttxform.explainer.wording import op_word, tile
 from ttxform.ir.traits import BufferAccess
-from ttxform.ir.types import encoding_of
 from ttxform.ir.walk import nested_ops
 from ttxform.targets import Target
 
@@ -22,7 +21,7 @@ from ttxform.targets import Target
 def access_findings(module: Operation, target: Target | None) -> list[Finding]:
     ops = [op for op in nested_ops(module) if isinstance(op, GLOBAL_ACCESSES) or op.has_trait(BufferAccess)]
     accesses = [access_of(op, target, max(threads_of(op).per_cta, 1)) for op in ops]
-    accesses = [x for x in accesses if isinstance(encoding_of(x.tensor), DistributedEncoding)]
+    accesses = [x for x in accesses if is_distributed(x.tensor)]
     if not accesses:
         return []
     # The widths are those of Triton's lowering, so they follow from what Triton believes.

@@ -5,7 +5,7 @@ from xdsl.ir import Operation
 from ttxform.analysis.versions import is_fallback
 from ttxform.cost.conversion import ConversionKind, conversion
 from ttxform.dialects import ttg
-from ttxform.dialects.encodings import DistributedEncoding, layout_of
+from ttxform.dialects.encodings import is_distributed, layout_of
 from ttxform.dialects.threads import target_of
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
 from ttxform.explainer.wording import op_word, size, tile
@@ -27,12 +27,8 @@ def conversion_findings(module: Operation) -> list[Finding]:
     reasons = {reason.conversion: reason for reason in conversion_reasons(module)}
     ops = find_all(module, ttg.ConvertLayoutOp)
     return [
-        _finding(op, reasons.get(op)) for op in ops if all(map(_is_laid_out, (op.src.type, op.result.type)))
+        _finding(op, reasons.get(op)) for op in ops if all(map(is_distributed, (op.src.type, op.result.type)))
     ]
-
-
-def _is_laid_out(tensor: TensorType) -> bool:
-    return isinstance(tensor.encoding, DistributedEncoding)
 
 
 def _finding(op: ttg.ConvertLayoutOp, reason: Reason | None) -> Finding:

@@ -102,5 +102,5 @@ def find_input(argument: str, stage: str = "last") -> Input:
     return first
 
 
-def load_input(argument: str, stage: str = "last") -> Source:
-    return find_input(argument, stage).load()
+def load_input(argument: str) -> Source:
+    return find_input(argument).load()

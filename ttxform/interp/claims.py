@@ -15,6 +15,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import HINTS, AxisAnalysis, Mode, pointee_bits
 from ttxform.analysis.axis.analysis import thread_run
+from ttxform.analysis.axis.hints import has_hints
 from ttxform.dialects import arith
 from ttxform.dialects.encodings import layout_of
 from ttxform.interp.numbers import Value, full
@@ -35,9 +36,7 @@ def axes(machine: Machine, mode: Mode) -> AxisAnalysis:
 
 def _has_hints(machine: Machine) -> bool:
     if HINTS not in machine.state:
-        machine.state[HINTS] = any(
-            not op.attributes.keys().isdisjoint(HINTS) for op in nested_ops(machine.module)
-        )
+        machine.state[HINTS] = any(has_hints(op.attributes) for op in nested_ops(machine.module))
     return machine.state[HINTS]
 
 

@@ -34,6 +34,10 @@ def to_unsigned(value: int, width: int) -> int:
     return value & ((1 << width) - 1)
 
 
+def divide_toward_zero(x: int, y: int) -> int:
+    return x // y if (x < 0) == (y < 0) else -(-x // y)
+
+
 def wrap(value: int, scalar: Attribute) -> int:
     """The raw value that an integer type holds for `value`."""
     unsigned = is_int(scalar) and scalar.signedness.data is Signedness.UNSIGNED

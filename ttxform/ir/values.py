@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues, Use
 from xdsl.utils.exceptions import VerifyException
@@ -106,6 +106,12 @@ def is_unused(op: Operation) -> bool:
 
 def types_of(values: Iterable[SSAValue]) -> list[Attribute]:
     return [value._type for value in values]
+
+
+def defining_op(value: SSAValue) -> Operation:
+    """For a block argument, the op that holds the block."""
+    owner = value.owner
+    return cast(Operation, owner.parent_op() if isinstance(owner, Block) else owner)
 
 
 def producer(value: SSAValue | None, kind: type[OpT] | tuple[type[OpT], ...]) -> OpT | None:

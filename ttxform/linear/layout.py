@@ -177,22 +177,6 @@ class LinearLayout:
     def locate(self, coordinates: Sequence[int]) -> dict[str, int]:
         return self.preimage(self.index(coordinates))
 
-    def invert_and_compose(self, other: LinearLayout) -> LinearLayout:
-        """The map C with other(C(x)) = self(x). Its dimensions are the inputs of `other`, in order."""
-        if self.shape != other.shape:
-            raise LayoutError(f"cannot compose layouts of {list(self.shape)} and {list(other.shape)}")
-        solved = {
-            name: [tuple(other.preimage(basis).values()) for basis in bases]
-            for name, bases in self.columns.items()
-        }
-        return LinearLayout.from_bases([other.size(name) for name in other.columns], **solved)
-
-    def compose(self, outer: LinearLayout) -> LinearLayout:
-        """outer(self(x)), where the dimensions of `self` are the inputs of `outer`, in order."""
-        if self.shape != tuple(map(outer.size, outer.columns)):
-            raise LayoutError("the dimensions of the inner layout are not the inputs of the outer one")
-        return self.map(outer.shape, lambda basis: outer.apply(**dict(zip(outer.columns, basis))))
-
     # New layouts from old
 
     def with_columns(self, **columns: Iterable[int]) -> LinearLayout:

@@ -11,7 +11,7 @@ from ttxform.dialects import arith, tt
 from ttxform.dialects.history import release_of
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.types import TensorType, f32, i1, i32, i64, is_float, is_int
-from ttxform.ir.values import users
+from ttxform.ir.values import defining_op, users
 from ttxform.releases import Lowering, Release
 from ttxform.rewrite.block_addresses import BlockAddresses
 from ttxform.rewrite.loops import new_if
@@ -19,7 +19,6 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.splitting import (
     Fields,
     Parts,
-    defining_op,
     hand_over_parts,
     select_as_branch,
     split_merge,

@@ -5,10 +5,10 @@ rewrites the ops that consume them, and ends with `hand_over_parts`.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr
-from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAValue
+from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
 from ttxform.dialects import arith, tt
 from ttxform.dialects.intrinsics import PoisonOp
@@ -17,7 +17,7 @@ from ttxform.ir.diagnostics import error_at
 from ttxform.ir.locations import NameLoc
 from ttxform.ir.op import Op
 from ttxform.ir.traits import IsTerminator
-from ttxform.ir.values import Result, Results, erase_results, users
+from ttxform.ir.values import Result, Results, defining_op, erase_results, users
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
 
@@ -30,12 +30,6 @@ def hands_over(op: Operation) -> bool:
     """Whether the values that `op` takes and gives, its conditions and bounds aside, only pass through it."""
     passing = (RegionFlowOp, tt.FuncOp, tt.CallOp, arith.SelectOp, PoisonOp)
     return isinstance(op, passing) or op.has_trait(IsTerminator)
-
-
-def defining_op(value: SSAValue) -> Operation:
-    """For a block argument, the op that holds the block."""
-    owner = value.owner
-    return cast(Operation, owner.parent_op() if isinstance(owner, Block) else owner)
 
 
 def select_as_branch(value: SSAValue) -> SSAValue:

@@ -5,10 +5,10 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.analysis.origins import Origins, defined_values, is_kernel_argument
 from ttxform.analysis.tma import Requirement
 from ttxform.dialects import tt
-from ttxform.ir.values import users
+from ttxform.ir.values import defining_op, users
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.descriptors import has_pointer_form
-from ttxform.rewrite.splitting import defining_op, hands_over
+from ttxform.rewrite.splitting import hands_over
 
 UNMENDABLE = (Requirement.NAN_PADDING, Requirement.BLOCK_SIDES)
 """These make no more sense with pointers."""

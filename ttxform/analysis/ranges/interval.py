@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
+from ttxform.ir.constants import divide_toward_zero
+
 
 class Interval(NamedTuple):
     """Both ends are included and read as signed, so `true` is -1."""
@@ -84,10 +86,6 @@ def _quotient(divide: Callable[[int, int], int]) -> Transfer:
     return rule
 
 
-def _toward_zero(x: int, y: int) -> int:
-    return x // y if (x < 0) == (y < 0) else -(-x // y)
-
-
 def _remainder(a: Interval, b: Interval, width: int) -> Interval:
     most = max(abs(b.low), abs(b.high)) - 1
     if most < 0:
@@ -142,7 +140,7 @@ BINARY_RULES: dict[str, Transfer] = {
     "arith.addi": lambda a, b, width: Interval(a.low + b.low, a.high + b.high),
     "arith.subi": lambda a, b, width: Interval(a.low - b.high, a.high - b.low),
     "arith.muli": _corners(int.__mul__),
-    "arith.divsi": _quotient(_toward_zero),
+    "arith.divsi": _quotient(divide_toward_zero),
     "arith.floordivsi": _quotient(int.__floordiv__),
     "arith.ceildivsi": _quotient(lambda x, y: -(-x // y)),
     "arith.divui": _unsigned(_quotient(int.__floordiv__)),

@@ -47,7 +47,12 @@ from ttxform.dialects.encodings.tensor_memory import (
     TensorMemoryLayout,
     TensorMemoryScalesEncoding,
 )
-from ttxform.dialects.encodings.tensors import distributed_encoding, layout_of, verify_tensor_encoding
+from ttxform.dialects.encodings.tensors import (
+    distributed_encoding,
+    is_distributed,
+    layout_of,
+    verify_tensor_encoding,
+)
 
 __all__ = [
     "CGA",
@@ -88,6 +93,7 @@ __all__ = [
     "dot_operand",
     "equivalent",
     "explicit_encoding",
+    "is_distributed",
     "layout_of",
     "operand_swizzle",
     "plain_shared_layout",

@@ -1,15 +1,16 @@
 """Questions about the layout of a tensor type, and the check that it has a valid one."""
 
 from functools import cache
+from typing import TypeGuard
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 from xdsl.utils.exceptions import VerifyException
 
 from ttxform.dialects.encodings.base import DistributedEncoding, Encoding
 from ttxform.dialects.encodings.checks import require
 from ttxform.dialects.encodings.markers import SHARED_MEMORY, TENSOR_MEMORY
 from ttxform.ir.traits import Elementwise
-from ttxform.ir.types import TensorType
+from ttxform.ir.types import TensorType, encoding_of
 from ttxform.linear import LayoutError, LinearLayout
 
 _GENERIC_LAYOUT_OPS = frozenset(
@@ -26,6 +27,10 @@ def lowers_generic_layouts(op: Operation) -> bool:
         or op.has_trait(Elementwise)
         or op.dialect_name() not in ("tt", "ttg", "ttng")
     )
+
+
+def is_distributed(of: Attribute) -> TypeGuard[TensorType]:
+    return isinstance(encoding_of(of), DistributedEncoding)
 
 
 def distributed_encoding(tensor: TensorType) -> DistributedEncoding:

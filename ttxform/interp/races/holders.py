@@ -15,8 +15,7 @@ from xdsl.traits import IsTerminator
 
 from ttxform.analysis.barriers import synchronizes
 from ttxform.analysis.flow import receivers_in
-from ttxform.dialects.encodings import layout_of
-from ttxform.dialects.encodings.base import DistributedEncoding
+from ttxform.dialects.encodings import is_distributed, layout_of
 from ttxform.dialects.threads import Threads, threads_of
 from ttxform.interp.numbers import Value
 from ttxform.ir.control_flow import RegionFlowOp, edges_from
@@ -39,7 +38,7 @@ class Holders(NamedTuple):
 
 def _laid_out(op: Operation) -> Iterator[TensorType]:
     for value in (*op.operands, *op.results):
-        if isinstance(value.type, TensorType) and isinstance(value.type.encoding, DistributedEncoding):
+        if is_distributed(value.type):
             yield value.type
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.dialects import arith
-from ttxform.ir.constants import raw_attr, splat_raw, to_unsigned
+from ttxform.ir.constants import divide_toward_zero, raw_attr, splat_raw, to_unsigned
 from ttxform.ir.types import bit_width
 from ttxform.ir.values import producer
 from ttxform.rewrite.folding import Constant, Folded, folds
@@ -66,12 +66,8 @@ def _multiply(op: arith.MulIOp, lhs: Constant, rhs: Constant) -> Folded:
     return op.lhs if _is_one(op, rhs) else evaluate(op, operator.mul, lhs, rhs)
 
 
-def _toward_zero(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-
-
 _QUOTIENTS: dict[type, Callable[[int, int], int]] = {
-    arith.DivSIOp: _toward_zero,
+    arith.DivSIOp: divide_toward_zero,
     arith.DivUIOp: operator.floordiv,
     arith.FloorDivSIOp: operator.floordiv,
     arith.CeilDivSIOp: lambda a, b: -(-a // b),
@@ -105,7 +101,7 @@ def _remainder(op: arith.DivisionOp, lhs: Constant, rhs: Constant) -> Folded:
     if a is b or _is_one(op, rhs) or splat_raw(lhs) == 0:
         return raw_attr(a.type, 0)
     return (evaluate if op.signed else evaluate_unsigned)(
-        op, lambda x, y: x - y * _toward_zero(x, y) if y else None, lhs, rhs
+        op, lambda x, y: x - y * divide_toward_zero(x, y) if y else None, lhs, rhs
     )
 
 

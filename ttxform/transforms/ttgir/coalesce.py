@@ -11,17 +11,18 @@ from ttxform.cost.coalescing import coalesce
 from ttxform.cost.conversion import WIDEST_ACCESS_BITS
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.dialects.encodings import BlockedEncoding, DistributedEncoding, distributed_encoding, spread
+from ttxform.dialects.encodings import (
+    BlockedEncoding,
+    distributed_encoding,
+    is_distributed,
+    spread,
+)
 from ttxform.dialects.threads import threads_of
 from ttxform.ir.types import TensorType, bit_width, encoding_of
 from ttxform.ir.walk import find_all
 from ttxform.linear import row_major
 from ttxform.rewrite.relayout import convert_operand, convert_result
 from ttxform.transforms.base import Pass
-
-
-def _is_laid_out(value: SSAValue) -> bool:
-    return isinstance(encoding_of(value.type), DistributedEncoding)
 
 
 def _encoding(op: Operation, tensor: TensorType, order: tuple[int, ...], width: int) -> BlockedEncoding:
@@ -39,13 +40,13 @@ class Coalesce(Pass):
 
     def run(self, module: ModuleOp) -> None:
         ops = find_all(module, (tt.PointerAccessOp, ttg.AsyncCopyGlobalToLocalOp, tt.DescriptorAccessOp))
-        through_pointers = [op for op in ops if _is_laid_out(op.operands[0])]
+        through_pointers = [op for op in ops if is_distributed(op.operands[0].type)]
         axes = AxisAnalysis(module)
         axes.write_argument_hints()
         for op, (_, order, width) in coalesce(through_pointers, axes).items():
             _move(op, list(op.operands), _encoding(op, cast(TensorType, op.operands[0].type), order, width))
         for op in ops:
-            if isinstance(op, tt.DescriptorAccessOp) and _is_laid_out(op.data):
+            if isinstance(op, tt.DescriptorAccessOp) and is_distributed(op.data.type):
                 data = op.data.type
                 width = max(1, WIDEST_ACCESS_BITS // bit_width(data))
                 _move(op, [op.data], _encoding(op, data, row_major(data.rank), width))
@@ -54,8 +55,8 @@ class Coalesce(Pass):
 def _move(op: Operation, operands: list[SSAValue], encoding: BlockedEncoding) -> None:
     """Converts the tensors among `operands`, even to the encoding that they have, and the results back."""
     for index, operand in enumerate(op.operands):
-        if operand in operands and _is_laid_out(operand):
+        if operand in operands and is_distributed(operand.type):
             convert_operand(op, index, encoding)
     for result in op.results:
-        if _is_laid_out(result) and encoding_of(result.type) is not encoding:
+        if is_distributed(result.type) and encoding_of(result.type) is not encoding:
             convert_result(op, result.index, encoding)

@@ -9,11 +9,11 @@ from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.types import TensorType, i64, is_float
-from ttxform.ir.values import users
+from ttxform.ir.values import defining_op, users
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.block_addresses import BlockAddresses
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.rewrite.splitting import Parts, defining_op, hand_over_parts, select_as_branch, split_merge
+from ttxform.rewrite.splitting import Parts, hand_over_parts, select_as_branch, split_merge
 from ttxform.transforms.base import Pass
 
 

@@ -79,7 +79,7 @@ def _tiled_dimension(function: tt.FuncOp, leader: scf.IfOp, group: SSAValue) -> 
     )
 
 
-def _stack_programs(function: tt.FuncOp, leader: scf.IfOp, group: SSAValue, count: int) -> bool:
+def _stack_programs(leader: scf.IfOp, group: SSAValue, count: int) -> bool:
     uses, ids = list(group.uses), TensorType(i32, (count,))
     rewriter = Rewriter(leader).at_start(leader.thenRegion.block)
     first = rewriter.add(arith.MulIOp(group, rewriter.constant(i32, count)))
@@ -120,7 +120,7 @@ def with_groups(original: tt.FuncOp, count: int, least: int) -> tuple[tt.FuncOp,
         product = users(group)[0]
         product.operands[1] = Rewriter(product).constant(i32, count * dimension.extent)
         resize(dimension, count * dimension.extent)
-    elif not _stack_programs(function, leader, group, count):
+    elif not _stack_programs(leader, group, count):
         return None
     if not _assume_no_signs(function, leader):
         return None
