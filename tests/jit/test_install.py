@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import sys
@@ -181,3 +182,12 @@ def test_switching_off_wgmma_takes_effect_with_a_warm_cache(build, monkeypatch):
         assert "wgmma" in build("product").asm["ptx"]
         monkeypatch.setenv("DISABLE_MMA_V3", "1")
         assert "mma.sync" in build("product").asm["ptx"]
+
+
+def test_installing_freezes_no_objects(monkeypatch):
+    """Python 3.12 starts with some frozen. Freezing the rest would keep them from ever being collected."""
+    frozen = gc.get_freeze_count()
+    monkeypatch.setattr(gc, "get_freeze_count", lambda: frozen + 1)
+    ttxform.install().uninstall()
+    monkeypatch.undo()
+    assert gc.get_freeze_count() == frozen

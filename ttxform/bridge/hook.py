@@ -170,12 +170,14 @@ def _forget_compiled_kernels() -> None:
 
     Each table is replaced, not emptied, because a compile that is under way will still add to it.
     """
-    # Servers freeze their start-up objects, which hides them from `get_objects`.
-    frozen = gc.get_freeze_count()
-    gc.unfreeze()
-    functions = [item for item in gc.get_objects() if issubclass(type(item), JITFunction)]
-    if frozen:
+    objects = gc.get_objects()
+    # Servers freeze their start-up objects, which hides them. The count of frozen objects does not tell,
+    # since Python 3.12 freezes some by itself.
+    if not any(item is sys.modules for item in objects):
+        gc.unfreeze()
+        objects = gc.get_objects()
         gc.freeze()
+    functions = [item for item in objects if issubclass(type(item), JITFunction)]
     for function in functions:
         by_device = getattr(function, "device_caches", {})
         for device, (_, *rest) in list(by_device.items()):
