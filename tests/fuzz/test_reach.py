@@ -29,12 +29,11 @@ pytestmark = pytest.mark.skipif(
         ("transforms.amd.advance_chained_loads.AdvanceChainedLoads.run", None, 175),
         ("analysis.axis.analysis.AxisAnalysis._sign_of_dividend", Sign.NATURAL, 74),
         ("pipeline.build._fits", True, 394),
-        ("transforms.ttx.batch_loads.conflicts_before", [], 464),
         ("transforms.ttx.order_accesses._Orderer._races_unmoved", False, 579),
         ("transforms.ttx.early_loads._loops", False, 1370),
         ("analysis.waiting.programs_may_wait", False, 895),
         ("transforms.ttx.correct_hints._drop_senseless_hints", None, 160),
-        ("cost.tensor_cores._unavailable", None, 1793),
+        ("analysis.tensor_cores._unavailable", None, 1793),
         ("interp.rules.libdevice._fused_multiply_add", 0.0, 245),
     ],
 )
@@ -45,3 +44,9 @@ def test_a_guard_is_missed(guard, answer, seed, monkeypatch):
     # Naming the pass takes longer than all the rest.
     monkeypatch.setattr(trial, "_culprit", lambda *_: None)
     assert trial.judge(case).verdict is Verdict.FAILED
+
+
+def test_the_barrier_before_a_batch_is_missed(monkeypatch):
+    """`ttx-order-accesses` would separate this store from the loop's loads as well."""
+    monkeypatch.setattr("ttxform.transforms.ttx.order_accesses._Orderer._races_unmoved", lambda *_: False)
+    test_a_guard_is_missed("transforms.ttx.batch_loads.conflicts_before", [], 464, monkeypatch)

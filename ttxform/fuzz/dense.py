@@ -190,8 +190,9 @@ class _Writer(Body):
     def _region_body(self, body: Callable[[], None], keeps_value: bool = False) -> None:
         """Fills a region, and stores what it leaves unused before its end."""
         outer, pending = (self.value, self.stored, self.results), self.hazards.pending
-        self.stored, self.results = self.value, []
+        self.stored, self.results, tested = self.value, [], self.puzzles.tested
         body()
+        self.puzzles.tested = tested
         self.stored = self.value if keeps_value else self.stored
         self.finish()
         self.hazards.leave_region(pending)

@@ -73,3 +73,25 @@ tt.func public @remainder_of_an_argument(%x: !tt.ptr<f32> {tt.divisibility = 16 
   tt.store %to, %value : tensor<512x!tt.ptr<f32>>
   tt.return
 }
+
+// -----
+
+// A hash of an argument wraps.
+// CHECK-LABEL: @hashed_argument
+// CHECK: arith.remsi {{.*}}tt.contiguity = dense<1>
+tt.func public @hashed_argument(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32 {tt.divisibility = 16 : i32}) {
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %k = arith.constant dense<16> : tensor<512xi32>
+  %factor = arith.constant 256000768 : i32
+  %hash = arith.muli %shift, %factor : i32
+  %shifts = tt.splat %hash : i32 -> tensor<512xi32>
+  %shifted = arith.addi %lane, %shifts : tensor<512xi32>
+  %source = arith.remsi %shifted, %k : tensor<512xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %source : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  %value = tt.load %from : tensor<512x!tt.ptr<f32>>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %lane : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+  tt.store %to, %value : tensor<512x!tt.ptr<f32>>
+  tt.return
+}

@@ -26,6 +26,8 @@ _PROGRAM_BITS = 10
 """An overflow that a thousand programs reach is one that the constants show."""
 _WIDE_ARGUMENT_BITS = 30
 """Triton passes an argument as i64 when it does not fit i32."""
+_HASH_FACTOR, _HASHED_BITS = 1 << 24, 6
+"""No pitch is this large. An argument that is multiplied by it has a few bits, not none."""
 _LINEAR = (arith.AddIOp, arith.SubIOp, arith.MulIOp)
 _COPIES = {VERSIONS, RARE, MERGED}
 
@@ -36,6 +38,11 @@ def is_integer(value: SSAValue) -> bool:
 
 def _bits(number: int) -> float:
     return log2(max(abs(number), 1))
+
+
+def _is_hashing(product: arith.MulIOp) -> bool:
+    factors = [arith.constant_int(operand) for operand in product.operands]
+    return None in factors and any(abs(factor or 0) >= _HASH_FACTOR for factor in factors)
 
 
 class Magnitudes(ForwardAnalysis[float]):
@@ -87,7 +94,7 @@ class Magnitudes(ForwardAnalysis[float]):
             case arith.CmpIOp() | arith.CmpFOp():
                 return 0
             case arith.MulIOp():
-                return self[op.lhs] + self[op.rhs]
+                return self[op.lhs] + self[op.rhs] + _HASHED_BITS * _is_hashing(op)
             case arith.ShLIOp():
                 return self[op.lhs] + (arith.constant_int(op.rhs) or 0)
             case arith.ShRSIOp() | arith.ShRUIOp():
