@@ -12,6 +12,7 @@ from ttxform.dialects.history import release_of
 from ttxform.ir.concurrency import Barrier
 from ttxform.ir.types import dims_of
 from ttxform.ir.values import is_unused
+from ttxform.ir.walk import nested_ops
 from ttxform.linear import LinearLayout
 from ttxform.linear.movement import stays_in_thread, stays_in_warp
 from ttxform.releases import Lowering
@@ -34,6 +35,11 @@ def synchronizes(op: Operation) -> bool:
     if isinstance(op, tt.AtomicOp):
         return _shares_its_result(op)
     return isinstance(op, EXCHANGES) and not is_unused(op) and _crosses_warps(op)
+
+
+def holds_barrier(op: Operation) -> bool:
+    """Whether `op`, or any op inside it, `synchronizes`."""
+    return any(map(synchronizes, (op, *nested_ops(op))))
 
 
 def barriers_around(op: Operation) -> tuple[bool, bool]:

@@ -26,7 +26,7 @@ def is_added_barrier(op: Operation) -> bool:
     return _ADDED in op.attributes or (isinstance(op, ttg.BarrierOp) and op.addrSpace == _SPACES)
 
 
-def _unordered(access: Operation, conflicts: Sequence[Earlier], overlaps: Overlaps) -> list[Earlier]:
+def in_other_threads(access: Operation, conflicts: Sequence[Earlier], overlaps: Overlaps) -> list[Earlier]:
     """Those of the conflicts that another thread may be making."""
     return [
         x
@@ -37,7 +37,7 @@ def _unordered(access: Operation, conflicts: Sequence[Earlier], overlaps: Overla
 
 def order_arrivals(accesses: Sequence[Operation], point: Operation, overlaps: Overlaps) -> None:
     """Adds a barrier before `point` if accesses that move there, up past a barrier, would race."""
-    if any(_unordered(op, conflicts_before(op, point), overlaps) for op in accesses):
+    if any(in_other_threads(op, conflicts_before(op, point), overlaps) for op in accesses):
         add_barrier(Rewriter(point))
 
 
@@ -47,7 +47,7 @@ def order_without(leaving: Sequence[Operation], loop: Operation) -> None:
         overlaps = Overlaps()
         for op in filter(accesses_global, nested_ops(loop)):
             passing = [x for x in conflicts_before(op, notable=barriers.__contains__) if x.passed]
-            if conflicts := _unordered(op, passing, overlaps):
+            if conflicts := in_other_threads(op, passing, overlaps):
                 separate(op, conflicts, barriers.__contains__)
 
 

@@ -6,7 +6,7 @@ from functools import cache, partial
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis, AxisInfo
-from ttxform.analysis.memory import Earlier, Overlaps, accesses_global, conflicts_before, in_one_thread
+from ttxform.analysis.memory import Earlier, Overlaps, accesses_global, conflicts_before
 from ttxform.cost.accesses import access_of
 from ttxform.cost.transactions import LINE_BYTES, SECTOR_BYTES, Spacing, proved_spacing, traffic
 from ttxform.cost.work import INSTRUCTION, SLOW_INSTRUCTION
@@ -17,7 +17,7 @@ from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType
 from ttxform.ir.walk import nested_ops
 from ttxform.linear import LinearLayout
-from ttxform.rewrite.barriers import separate
+from ttxform.rewrite.barriers import in_other_threads, separate
 from ttxform.transforms.base import Pass
 from ttxform.transforms.choices import choose
 from ttxform.transforms.layouts.optimize import functions_with_conversions, optimize_layouts
@@ -48,11 +48,7 @@ def _unordered(function: Operation) -> dict[Operation, list[Earlier]]:
     """For each access, those before it that neither a barrier nor a single thread orders."""
     overlaps = Overlaps()
     return {
-        access: [
-            x
-            for x in conflicts_before(access)
-            if x.access and not in_one_thread(x.access, access, overlaps.between(x.access, access, x.loop))
-        ]
+        access: [x for x in in_other_threads(access, conflicts_before(access), overlaps) if x.access]
         for access in filter(accesses_global, nested_ops(function))
     }
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
-from ttxform.analysis.barriers import synchronizes
+from ttxform.analysis.barriers import holds_barrier
 from ttxform.analysis.induction import slope_of
 from ttxform.analysis.memory import conflicts_before
 from ttxform.analysis.ranges import RangeAnalysis
@@ -60,7 +60,7 @@ def _independent(
 
 def _batch(loop: scf.ForOp, loads: list[tt.LoadOp], size: int, tests: list[SSAValue]) -> None:
     # The loads of later iterations pass the barriers of the first, which may wait for stores before the loop.
-    if any(map(synchronizes, nested_ops(loop))) and any(conflicts_before(load, loop) for load in loads):
+    if holds_barrier(loop) and any(conflicts_before(load, loop) for load in loads):
         add_barrier(Rewriter(loop))
     rewriter = Rewriter(loop)
     add, (lower, upper, step) = rewriter.add, loop.bounds

@@ -6,11 +6,12 @@ twice. A load moves up while registers allow and no store is in the way. Otherwi
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import dropwhile
 
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis, Mode
-from ttxform.analysis.barriers import synchronizes
+from ttxform.analysis.barriers import holds_barrier
 from ttxform.analysis.memory import Overlaps, grid_axes
 from ttxform.analysis.versions import is_rare
 from ttxform.cost.accesses import access_of
@@ -19,7 +20,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import encoding_of
-from ttxform.ir.walk import block_ops, enclosing, find_all, nested_ops
+from ttxform.ir.walk import block_ops, enclosing, find_all
 from ttxform.rewrite.barriers import order_arrivals
 from ttxform.rewrite.hoisting import steps_to
 from ttxform.rewrite.rewriter import Rewriter
@@ -126,10 +127,9 @@ class EarlyLoads(Pass):
                 spare = left
                 moved += [*steps, load]
                 late.difference_update(moved)
-        barrier = next((n for n, op in enumerate(ops) if any(map(synchronizes, (op, *nested_ops(op))))), None)
-        passing = [op for op in ops[barrier:] if isinstance(op, tt.LoadOp) and op not in late]
-        if barrier is not None:
-            order_arrivals(passing, point, Overlaps())
+        behind = dropwhile(lambda op: not holds_barrier(op), ops)
+        passing = [op for op in behind if isinstance(op, tt.LoadOp) and op not in late]
+        order_arrivals(passing, point, Overlaps())
         for op in moved:
             rewriter.move_before(op, point)
         ops[:] = [op for op in ops if op in late]

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation
 
-from ttxform.analysis.barriers import synchronizes
+from ttxform.analysis.barriers import holds_barrier
 from ttxform.analysis.memory import Overlaps
 from ttxform.cost.registers import held_words
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.effects import is_effect_free
-from ttxform.ir.walk import find_all, nested_ops
+from ttxform.ir.walk import find_all
 from ttxform.rewrite.barriers import order_arrivals
 from ttxform.rewrite.hoisting import steps_to
 from ttxform.rewrite.rewriter import Rewriter
@@ -43,7 +43,7 @@ def _hoist(store: tt.StoreOp, overlaps: Overlaps) -> None:
     if not choose("early-stores", store, registers=held_words(store.value.type)):
         return
     # A kernel that works in place may count on the reduction's barrier between its loads and the store.
-    if any(synchronizes(inner) for op in passed[first:] for inner in (op, *nested_ops(op))):
+    if any(map(holds_barrier, passed[first:])):
         order_arrivals([store], passed[first], overlaps)
     for op in (*steps, store):
         Rewriter(store).move_before(op, passed[first])

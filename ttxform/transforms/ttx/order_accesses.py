@@ -65,7 +65,7 @@ class _Orderer:
         compared = self._noted if module.attributes.pop(NOTED_LAYOUT, None) else {}
         self._moved = {op for op, noted in compared.items() if noted != self._prediction.fingerprint(op)}
         self._moved_copies = {version_of(op) for op in self._moved}
-        self._moved |= {op for op in compared if self._prediction.is_small(op) and self._near_moved(op)}
+        self._moved |= {op for op in compared if self._is_small(op) and self._near_moved(op)}
 
     @cached_property
     def _prediction(self) -> Prediction:
@@ -104,6 +104,7 @@ class _Orderer:
         return [op for op in accesses if op in shared or (is_write(op) and self._is_small(op))]
 
     def _is_small(self, access: Operation) -> bool:
+        """Whether it has fewer elements than there are threads. The layout optimizer lays those out."""
         return access in self._noted and access.operands[0].type.size < self._settings.threads  # pyright: ignore
 
     def _needs_barrier(self, earlier: Earlier, access: Operation) -> bool:

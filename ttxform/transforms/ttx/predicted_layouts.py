@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import prod
 
 from xdsl.ir import Attribute, Operation
 
@@ -40,14 +39,10 @@ class Prediction:
 
     def __init__(self, module: ModuleOp, settings: PredictingPass, mode: Mode) -> None:
         accesses = [op for op in find_all(module, tt.PointerAccessOp) if dims_of(op.ptr.type)]
-        self._axes, self._threads = AxisAnalysis(module, mode), settings.threads
+        self._axes, threads = AxisAnalysis(module, mode), settings.threads
         chosen = coalesce(accesses, self._axes, parse_target(settings.target))
-        self.layouts: dict[Operation, Coalesced] = {op: x.within(self._threads) for op, x in chosen.items()}
+        self.layouts: dict[Operation, Coalesced] = {op: x.within(threads) for op, x in chosen.items()}
         self._pipelined = {loop for loop in find_all(module, scf.ForOp) if may_be_pipelined(loop)}
-
-    def is_small(self, access: Operation) -> bool:
-        """Whether it has fewer elements than there are threads. The layout optimizer lays those out."""
-        return access in self.layouts and prod(self.layouts[access].dims) < self._threads
 
     def fingerprint(self, access: Operation) -> Attribute:
         """What decides which thread accesses an element, and whether the pipeliner may move the access."""
