@@ -109,6 +109,8 @@ class Lowering:
     GFX11_BUFFER_ATOMICS = SINCE_3_9
     AMD_WAITS_FROM_TOKENS = UP_TO_3_7
     """The count of an `async_wait` that has tokens is ignored, and worked out from them."""
+    WARP_GROUP_LOCAL_WAITS = SINCE_3_9
+    """A wait for `wgmma` can do without the barrier that makes it hold for the other warp groups."""
     BARRIERS_AT_ATOMICS = SINCE_3_9
     """An atomic that releases has a barrier before it, and one that acquires a barrier after it."""
 

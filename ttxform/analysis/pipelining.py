@@ -1,10 +1,17 @@
 """Which loops Triton's pipeliners take on."""
 
+from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Operation
 
 from ttxform.dialects import scf, tt
 from ttxform.ir.traits import DescriptorAccess, Dot
 from ttxform.ir.walk import find_all, nested_ops
+
+
+def stages_of(loop: Operation, default: int) -> int:
+    """The loop's own `tt.num_stages`, or else the option's."""
+    given = loop.attributes.get("tt.num_stages")
+    return given.value.data if isinstance(given, IntegerAttr) else default
 
 
 def invites_pipelining(op: Operation) -> bool:

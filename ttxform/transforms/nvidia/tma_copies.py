@@ -40,13 +40,16 @@ def _encoding(op: Operation, block: tt.TensorDescType) -> NVMMASharedEncoding | 
     raise error_at(op, f"TMA cannot write the layout {encoding}: it needs nvmma_shared or no swizzle")
 
 
-def _buffer_type(op: tt.DescriptorAccessOp, mutable: bool) -> ttg.MemDescType:
+def buffer_type(op: tt.DescriptorAccessOp, mutable: bool) -> ttg.MemDescType:
     tensor = op.data.type
     encoding = with_rank(_encoding(op, op.desc.type), tensor.rank)
     return ttg.MemDescType(tensor.element_type, tensor.dims, encoding, mutable=mutable)
 
 
-def _row_indices(op: tt.DescriptorRowsOp, rewriter: Rewriter) -> SSAValue:
+def row_indices(op: tt.DescriptorAccessOp, rewriter: Rewriter) -> SSAValue | None:
+    """Those of a gather or scatter, as i32."""
+    if not isinstance(op, tt.DescriptorRowsOp):
+        return None
     rows = op.x_offsets
     if rows.type.element_type == i32:
         return rows
@@ -85,8 +88,8 @@ def _reuse_for_allocations(loaded: SSAValue, buffer: SSAValue[Any], rewriter: Re
 
 @rule
 def lower_load(op: tt.DescriptorLoadOp | tt.DescriptorGatherOp, rewriter: Rewriter) -> None:
-    of = _buffer_type(op, mutable=True)
-    rows = _row_indices(op, rewriter) if isinstance(op, tt.DescriptorGatherOp) else None
+    of = buffer_type(op, mutable=True)
+    rows = row_indices(op, rewriter)
     buffer = rewriter.add(ttg.LocalAllocOp(type=of))
     barrier = _new_barrier(op, rewriter)
     true = rewriter.constant(i1, 1)
@@ -110,10 +113,13 @@ def lower_load(op: tt.DescriptorLoadOp | tt.DescriptorGatherOp, rewriter: Rewrit
     rewriter.replace_with(op, rewriter.add(ttg.LocalLoadOp(buffer, type=op.result.type)))
 
 
-@rule
-def lower_store(op: tt.DescriptorWriteOp | tt.DescriptorScatterOp, rewriter: Rewriter) -> None:
-    rows = _row_indices(op, rewriter) if isinstance(op, tt.DescriptorScatterOp) else None
-    buffer = rewriter.add(ttg.LocalAllocOp(op.src, type=_buffer_type(op, mutable=False)))
+def start_store(
+    op: tt.DescriptorWriteOp | tt.DescriptorScatterOp,
+    rows: SSAValue | None,
+    buffer: SSAValue,
+    rewriter: Rewriter,
+) -> None:
+    """Inserts the copy that does the work of `op`, from a buffer that holds its data."""
     rewriter.insert(ttng.FenceAsyncSharedOp(bCluster=False))
     if isinstance(op, tt.DescriptorScatterOp):
         rewriter.insert(ttng.AsyncTMAScatterOp(op.desc, rows, op.y_offset, buffer))
@@ -121,6 +127,13 @@ def lower_store(op: tt.DescriptorWriteOp | tt.DescriptorScatterOp, rewriter: Rew
         rewriter.insert(ttng.AsyncTMAReduceOp(op.desc, list(op.indices), buffer, kind=op.kind))
     else:
         rewriter.insert(ttng.AsyncTMACopyLocalToGlobalOp(op.desc, list(op.indices), buffer))
+
+
+@rule
+def lower_store(op: tt.DescriptorWriteOp | tt.DescriptorScatterOp, rewriter: Rewriter) -> None:
+    rows = row_indices(op, rewriter)
+    buffer = rewriter.add(ttg.LocalAllocOp(op.src, type=buffer_type(op, mutable=False)))
+    start_store(op, rows, buffer, rewriter)
     rewriter.insert(ttng.TMAStoreWaitOp(pendings=0))
     rewriter.erase(op)
 
