@@ -3,15 +3,17 @@
 from ttxform.analysis.memory.bases import bases, is_allocation, may_alias
 from ttxform.analysis.memory.indices import grid_axes, loaded_indices
 from ttxform.analysis.memory.order import Earlier, by_first_thread, conflicts_before, in_one_thread
-from ttxform.analysis.memory.overlap import Overlap, Overlaps, accesses_global, is_write
+from ttxform.analysis.memory.overlap import Overlap, Overlaps, Separation, accesses_global, conflict, is_write
 
 __all__ = [
     "Earlier",
     "Overlap",
     "Overlaps",
+    "Separation",
     "accesses_global",
     "bases",
     "by_first_thread",
+    "conflict",
     "conflicts_before",
     "grid_axes",
     "in_one_thread",

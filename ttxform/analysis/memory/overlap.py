@@ -5,9 +5,12 @@ Any two pointer arguments may be one buffer, as in a call that works in place.
 
 from collections.abc import Iterator
 from enum import IntEnum
+from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
+from ttxform.analysis.flow import backward_slice
+from ttxform.analysis.graphs import reachable
 from ttxform.analysis.induction import is_invariant
 from ttxform.analysis.memory.affine import (
     Affine,
@@ -19,6 +22,7 @@ from ttxform.analysis.memory.affine import (
     plus,
 )
 from ttxform.analysis.memory.bases import bases
+from ttxform.analysis.origins import is_kernel_argument
 from ttxform.dialects import scf, tt, ttg
 from ttxform.ir.effects import Effect, effects_of, operands_read, operands_written
 from ttxform.ir.types import bit_width, dims_of, element_type
@@ -37,6 +41,17 @@ class Overlap(IntEnum):
     """They have one shape and alike strides, and move by whole tiles or rows. So they meet place for place
     or not at all, unless the caller passes rows that overlap, or two views of a buffer that are shifted."""
     ANY = 3
+
+
+class Separation(IntEnum):
+    """Why two accesses have no address in common. Each is weaker than the one before."""
+
+    PROVED = 0
+    BY_PITCH = 1
+    """They lie whole rows or tiles apart, so they meet only if the caller's strides make rows overlap."""
+    BY_BASE = 2
+    """They go through different arguments, so they meet only if the caller passes one buffer for both."""
+    NONE = 3
 
 
 def accesses_global(op: Operation) -> bool:
@@ -66,6 +81,7 @@ class Overlaps:
     def __init__(self) -> None:
         self._forms = AffineForms()
         self._bases: dict[SSAValue, frozenset[SSAValue]] = {}
+        self._roots_of: dict[SSAValue, dict[SSAValue, None]] = {}
 
     def bases(self, access: Operation) -> frozenset[SSAValue]:
         if not isinstance(access, tt.PointerAccessOp):
@@ -103,6 +119,52 @@ class Overlaps:
         whole = all(self._is_whole_step(term, n, [a, b], dims) for term, n in moves)
         return Overlap.SAME_TILING if alike and whole else Overlap.ANY
 
+    def separation(self, first: Operation, second: Operation, loop: Operation, distance: int) -> Separation:
+        """What keeps two accesses apart, if the second runs `distance` iterations of `loop` later."""
+        ours, theirs = self._roots(first), self._roots(second)
+        if ours and theirs and ours.isdisjoint(theirs):
+            return Separation.BY_BASE
+        if isinstance(first, tt.DescriptorAccessOp) and isinstance(second, tt.DescriptorAccessOp):
+            return self._blocks_apart(first, second, loop, distance)
+        if not isinstance(first, tt.PointerAccessOp) or not isinstance(second, tt.PointerAccessOp):
+            return Separation.NONE
+        a, b = self._forms[first.ptr], self._forms[second.ptr]
+        if not a or not b or _element_bits(first) != _element_bits(second):
+            return Separation.NONE
+        shift, dims = _shift(a.start, b.start, loop, distance), dims_of(first.ptr.type)
+        if not shift or any(_changes(term, loop) for stride in (*a.strides, *b.strides) for term in stride):
+            return Separation.NONE
+        if _lie_apart(a, dims, b, dims_of(second.ptr.type), shift):
+            return Separation.PROVED
+        if len(shift) > 1 or a.strides != b.strides or dims != dims_of(second.ptr.type):
+            return Separation.NONE
+        ((term, count),) = shift.items()
+        whole = self._is_whole_step(term | {(loop, 1)}, count, [a, b], dims)  # pyright: ignore[reportArgumentType]
+        steady = all(x in self._forms.launch_constants or _is_positive(x, loop) for x, _ in term)
+        return Separation.BY_PITCH if whole and steady else Separation.NONE
+
+    def _roots(self, access: Operation) -> set[SSAValue]:
+        """The bases of what it reads or writes, also those of addresses that were integers on the way."""
+        handles = (*operands_read(access), *operands_written(access))
+        named = [x for x in handles if not isinstance(x.type, ttg.MemDescType)]
+        for handle in named:
+            if handle not in self._roots_of:
+                self._roots_of[handle] = reachable(bases(handle), _converted_from)
+        return {root for handle in named for root in self._roots_of[handle]}
+
+    def _blocks_apart(self, first: Any, second: Any, loop: Operation, distance: int) -> Separation:
+        if first.desc is not second.desc or is_defined_inside(first.desc, loop):
+            return Separation.NONE
+        indices = (getattr(op, "indices", ()) for op in (first, second))
+        for ours, theirs, extent in zip(*indices, first.desc.type.dims):
+            a, b = self._forms[ours], self._forms[theirs]
+            shift = _shift(a.start, b.start, loop, distance) if a and b else None
+            if shift and len(shift) == 1:
+                ((term, count),) = shift.items()
+                if abs(count) >= extent and all(_is_positive(x, loop) for x, _ in term):
+                    return Separation.PROVED
+        return Separation.NONE
+
     def _is_whole_step(self, term: Monomial, count: int, forms: list[Affine], dims: tuple[int, ...]) -> bool:
         """Whether a term of the distance between two tiles leaves them no common address."""
         if _is_base(term):
@@ -116,6 +178,31 @@ class Overlaps:
             return False
         # A pitch that no dimension has, times a program id or a counter, goes from row to row.
         return any(count % (stride * n) == 0 for stride, n in axes) if axes else unit != term
+
+
+def _converted_from(base: SSAValue) -> list[SSAValue]:
+    if not isinstance(base.owner, tt.IntToPtrOp):
+        return []
+    parts = backward_slice([base], lambda op: not isinstance(op, tt.PtrToIntOp | tt.PointerAccessOp))
+    pointers = [x.owner.operands[0] for x in parts if isinstance(x.owner, tt.PtrToIntOp)]
+    given = [x for x in parts if is_kernel_argument(x) and bit_width(x.type) == 64]
+    return [found for pointer in pointers for found in bases(pointer)] or given or [base.owner.operands[0]]
+
+
+def _is_positive(symbol: Symbol, loop: Operation) -> bool:
+    is_step = isinstance(loop, scf.ForOp) and symbol is loop.step
+    return is_step or isinstance(getattr(symbol, "op", None), tt.GetNumProgramsOp)
+
+
+def _shift(first: Polynomial, second: Polynomial, loop: Operation, distance: int) -> Polynomial | None:
+    """How far `second`, that many iterations later, lies after `first`. None unless that is invariant."""
+    shift, trip = plus(second, first, -1), (loop, 1)
+    for term, count in second.items() if distance else ():
+        if _changes(term, loop):
+            if trip not in term:
+                return None
+            shift = plus(shift, {term - {trip}: count}, distance)
+    return None if any(_changes(term, loop) for term in shift) else shift
 
 
 def _element_bits(access: tt.PointerAccessOp) -> int:

@@ -1,0 +1,76 @@
+"""How many groups of copies an `async_wait` may leave in flight, worked out from its tokens."""
+
+from heapq import heappop, heappush
+from itertools import count
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from ttxform.dialects import scf, ttg
+from ttxform.ir.walk import find_all, holder_in
+from ttxform.rewrite.rewriter import Rewriter
+
+
+def _commits_between(start: Operation | Block, point: Operation) -> int | None:
+    """The commits after an op, or in a block, that surely run before `point`."""
+    block = start if isinstance(start, Block) else start.parent
+    op, commits = holder_in(block, point), 0
+    if op is None:
+        return None
+    while (op := op.prev_op) is not None and op is not start:
+        commits += isinstance(op, ttg.AsyncCommitGroupOp)
+    return commits
+
+
+def commits_since(wait: ttg.AsyncWaitOp) -> int:
+    """The fewest commits between any of the tokens and the wait, on any path through carried values."""
+    tie = count()
+    pending: list[tuple[int, int, SSAValue | None, Operation]] = [
+        (0, next(tie), token, wait) for token in wait.asyncToken
+    ]
+    seen: set[tuple[SSAValue, Operation]] = set()
+    while pending:
+        commits, _, token, point = heappop(pending)
+        if token is None:
+            return commits
+        if (token, point) in seen:
+            continue
+        seen.add((token, point))
+        owner = token.owner
+        if (more := _commits_between(owner, point)) is None:
+            return 0
+        if isinstance(owner, Operation):
+            heappush(pending, (commits + more, next(tie), None, point))
+        elif isinstance(loop := owner.parent_op(), scf.ForOp):
+            slot = owner.args.index(token) - 1  # pyright: ignore[reportArgumentType]
+            heappush(pending, (commits + more, next(tie), loop.initArgs[slot], loop))
+            heappush(pending, (commits + more, next(tie), loop.yield_op.operands[slot], loop.yield_op))
+        else:
+            return 0
+    return 0
+
+
+def _following_waits(wait: ttg.AsyncWaitOp) -> list[ttg.AsyncWaitOp]:
+    """The waits that follow with no commit between, as long as their tokens exist at `wait`."""
+    found: list[ttg.AsyncWaitOp] = []
+    passed: set[object] = {wait}
+    op = wait.next_op
+    while op is not None and not isinstance(op, ttg.AsyncCommitGroupOp | scf.LoopOp | scf.IfOp):
+        if isinstance(op, ttg.AsyncWaitOp) and not any(token.owner in passed for token in op.asyncToken):
+            found.append(op)
+        passed.add(op)
+        op = op.next_op
+    return found
+
+
+def merge_waits(root: Operation) -> None:
+    """Merges each run of waits into its first, since each wait costs a barrier."""
+    for wait in find_all(root, ttg.AsyncWaitOp):
+        for other in _following_waits(wait) if wait.parent else ():
+            wait.operands = [*wait.operands, *other.operands]
+            wait.num = min(wait.num, other.num)
+            Rewriter(other).replace_with(other, wait.retToken)
+
+
+def count_waits(root: Operation) -> None:
+    for wait in find_all(root, ttg.AsyncWaitOp):
+        wait.num = commits_since(wait)
