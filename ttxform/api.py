@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,15 +28,51 @@ from ttxform.syntax.writer import write_module
 from ttxform.targets import parse_target
 
 if TYPE_CHECKING:
+    from ttxform.bridge.front_end import Specialized
     from ttxform.interp import Finding
     from ttxform.jit.installation import Installation
 
 IR = ModuleOp | str | os.PathLike[str]
+Kernel = Any
+"""A `@triton.jit` or `@gluon.jit` function, with any autotuners and heuristics around it."""
 PassLike = str | ModulePass | type[ModulePass]
 
 
-def parse(ir: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
-    """Reads and verifies IR: a string is the text itself, and a `Path` names a file."""
+def _is_kernel(given: object) -> bool:
+    return not isinstance(given, (ModuleOp, str, os.PathLike))
+
+
+def _read_kernel(
+    kernel: Kernel, arguments: Sequence[Any], target: str | None, named: dict[str, Any]
+) -> tuple[ModuleOp, Specialized]:
+    require_triton("reading a Python kernel")
+    from ttxform.bridge.front_end import decorators_of, front_end_ir, specialize
+
+    if not decorators_of(kernel):
+        raise TtxformError(f"expected IR or a @triton.jit function, not a {type(kernel).__name__}")
+    gpu = parse_target(target or "cuda:90")
+    found = specialize(kernel, arguments, named, gpu)
+    guard_twins()
+    module = parse_module(Source(f"<{found.function.__name__}>", front_end_ir(found, gpu)))
+    prefer_installed_release(module)
+    return module, found
+
+
+def parse(
+    ir: str | os.PathLike[str] | Kernel,
+    *arguments: Any,
+    allow_unregistered: bool = False,
+    target: str | None = None,
+    **named: Any,
+) -> ModuleOp:
+    """Reads and verifies IR: a string is the text itself, and a `Path` names a file.
+
+    A kernel is followed by example arguments, as in a launch, and gives its front-end IR for `target`.
+    """
+    if _is_kernel(ir):
+        return _read_kernel(ir, arguments, target, named)[0]
+    if arguments or named or target:
+        raise TypeError("arguments and a target are for a @triton.jit function, not for IR")
     source = Source("<string>", ir.removeprefix("\ufeff")) if isinstance(ir, str) else load_source(Path(ir))
     guard_twins()
     return parse_module(source, allow_unregistered=allow_unregistered)
@@ -124,13 +160,31 @@ def _copy(ir: IR) -> ModuleOp:
     return ir.clone() if isinstance(ir, ModuleOp) else parse(ir, allow_unregistered=True)
 
 
-def explain(ir: IR, target: str | None = None, **options: Any) -> dict[str, Any]:
-    """What is slow or unsafe, as `ttxform explain --json` gives it. `options` are the pipeline's."""
+def _subject(
+    ir: IR | Kernel, arguments: Sequence[Any], target: str | None, options: dict[str, Any]
+) -> tuple[ModuleOp, str | None, dict[str, Any]]:
+    """A fresh module, its target and the options, from `IR, target` or from `kernel, *arguments`."""
+    if not _is_kernel(ir):
+        if len(arguments) + (target is not None) > 1:
+            raise TypeError("IR is followed by one target; arguments are for a @triton.jit function")
+        return _copy(ir), arguments[0] if arguments else target, options
+    ours = {name: options.pop(name) for name in ("optimize",) if name in options}
+    module, found = _read_kernel(ir, arguments, target, options)
+    known = {field.name for field in fields(Config)}
+    return module, target, ours | {name: x for name, x in found.options.items() if name in known}
+
+
+def explain(ir: IR | Kernel, *arguments: Any, target: str | None = None, **options: Any) -> dict[str, Any]:
+    """What is slow or unsafe, as `ttxform explain --json` gives it.
+
+    Call it as `explain(ir, target)` or `explain(kernel, *arguments, target=target)`. `options` are the
+    pipeline's, and a kernel's named arguments.
+    """
     from ttxform.explainer.document import Listing, document_of
     from ttxform.explainer.report import explain_through_pipeline, explain_ttgir
     from ttxform.explainer.sources import Sources
 
-    module = _copy(ir)
+    module, target, options = _subject(ir, arguments, target, options)
     if has_layouts(module):
         report = explain_ttgir(module, _config(module, target).target if target else None)
     else:
@@ -143,25 +197,36 @@ def explain(ir: IR, target: str | None = None, **options: Any) -> dict[str, Any]
 
 
 def check(
-    before: IR, after: IR, *, launch: str | os.PathLike[str] | None = None, function: str | None = None
+    before: IR | Kernel,
+    after: IR | Kernel,
+    *arguments: Any,
+    launch: str | os.PathLike[str] | None = None,
+    function: str | None = None,
+    **named: Any,
 ) -> Finding:
-    """Interprets both, as `ttxform check` does. The result has a `verdict` and a `reason`."""
+    """Interprets both, as `ttxform check` does. The result has a `verdict` and a `reason`.
+
+    Kernels take `arguments` and `named` as `parse` does.
+    """
     from ttxform.interp import Baseline
+    from ttxform.interp.launch import name_like
     from ttxform.interp.launch_file import read_launch
     from ttxform.pipeline.reference import TritonBuild
 
-    old = _copy(before)
+    if (arguments or named) and not (_is_kernel(before) or _is_kernel(after)):
+        raise TypeError("arguments are for a @triton.jit function, not for IR")
+    old, new = (parse(ir, *arguments, **named) if _is_kernel(ir) else _copy(ir) for ir in (before, after))
+    if _is_kernel(after):
+        name_like(new, old)
     triton = None if has_layouts(old) else TritonBuild(TritonDelegate(save_reproducers=False))
-    return Baseline(old, read_launch(Path(launch)) if launch else None, function).compare(
-        _copy(after), triton
-    )
+    return Baseline(old, read_launch(Path(launch)) if launch else None, function).compare(new, triton)
 
 
-def compile(ir: IR, target: str | None = None, **options: Any) -> dict[str, bytes]:
-    """The files that `ttxform compile` writes, by name. `options` are the pipeline's."""
+def compile(ir: IR | Kernel, *arguments: Any, target: str | None = None, **options: Any) -> dict[str, bytes]:
+    """The files that `ttxform compile` writes, by name. It is called as `explain` is."""
     from ttxform.bridge.lowering import lower
 
-    module = _copy(ir)
+    module, target, options = _subject(ir, arguments, target, options)
     module.release = require_triton("compiling")
     config = _config(module, target, **options)
     if not has_layouts(module):

@@ -29,6 +29,12 @@ stage_option = click.option(
     type=click.Choice(["source", "ttir", "ttgir"]),
     help="In folders, take only this stage's files.",
 )
+signature_option = click.option(
+    "--signature",
+    multiple=True,
+    metavar="'*fp16:16,i32,128'",
+    help="For FILE.py:KERNEL: a type or a value for each parameter.",
+)
 
 
 class _Done(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
+from ttxform.cli.batch import is_batch, jobs_option, run_batch, signature_option, stage_option
 from ttxform.cli.output import echo, is_input, protect, write_file
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, strict_option, target_options
@@ -18,6 +18,7 @@ from ttxform.pipeline.steps import Step
 @click.option("-o", "--output", type=Path, default=".", metavar="DIR", help="The folder for the files.")
 @jobs_option
 @stage_option
+@signature_option
 @target_options
 @pass_options
 @strict_option
@@ -65,7 +66,7 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     def output_of(label: Path) -> Path:
         return label.with_suffix("")
 
-    inputs = find_inputs(files, flags["stage"] or "earliest", output_of)
+    inputs = find_inputs(files, flags["stage"] or "earliest", output_of, flags)
     protect(given.file for given in inputs)
     if is_batch(files):
         return run_batch(

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
+from ttxform.cli.batch import is_batch, jobs_option, run_batch, signature_option, stage_option
 from ttxform.cli.output import echo, protect, write_file
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, target_options
@@ -35,6 +35,7 @@ _SHOWN = 12
 @click.option("--no-compare", is_flag=True, help="Do not try what -O would change, which halves the time.")
 @jobs_option
 @stage_option
+@signature_option
 @target_options
 @pass_options
 def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None, **flags: Any) -> int | None:
@@ -106,6 +107,6 @@ def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None,
             print_report(document, console, None if flags["show_all"] else _SHOWN)
             sys.stdout.write("\n" * many)
 
-    inputs = find_inputs(files, flags["stage"] or "earliest")
+    inputs = find_inputs(files, flags["stage"] or "earliest", flags=flags)
     protect(given.file for given in inputs)
     return run_batch(inputs, explain_one, flags["jobs"]) if many else explain_one(inputs[0])

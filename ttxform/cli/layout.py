@@ -7,7 +7,9 @@ from typing import Any
 
 import click
 
+from ttxform.cli.batch import signature_option
 from ttxform.cli.output import protect, write_file
+from ttxform.errors import Source, TtxformError
 
 _SVG_SIDE = 128
 
@@ -18,6 +20,26 @@ def _range(_context: click.Context, _option: click.Parameter, text: str | None) 
     if not (found := re.fullmatch(r"([0-9]{0,9}):([0-9]{0,9})", text)):
         raise click.BadParameter("expected START:STOP, such as 0:16")
     return slice(*(int(bound) if bound else None for bound in found.groups()))
+
+
+def _laid_out(word: str, flags: dict[str, Any]) -> Source:
+    """The IR that `word` names. A Python kernel goes through the pipeline, to get its layouts."""
+    from ttxform.api import parse, run_pipeline, to_text
+    from ttxform.dialects.threads import has_layouts
+    from ttxform.inputs.files import find_input
+
+    given = find_input(word, flags=flags)
+    protect([given.file])
+    source = given.load()
+    if not given.python or has_layouts(module := parse(source.text)):
+        return source
+    if not flags["target"]:
+        raise TtxformError(
+            "the layouts of a Python kernel depend on the GPU: add --target cuda:90 or the like"
+        )
+    counts = {name: x for name, x in given.settings().items() if name.startswith("num_")}
+    run_pipeline(module, flags["target"], **counts)
+    return Source(source.name, to_text(module))
 
 
 @click.command("layout")
@@ -43,6 +65,7 @@ def _range(_context: click.Context, _option: click.Parameter, text: str | None) 
 @click.option(
     "--svg", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT", help="Write a picture."
 )
+@signature_option
 def command(
     first: str,
     second: str | None,
@@ -54,6 +77,7 @@ def command(
     cols: slice | None,
     as_json: bool,
     svg: Path | None,
+    signature: tuple[str, ...],
 ) -> None:
     """Show which thread, register, offset and bank hold each element.
 
@@ -68,7 +92,8 @@ def command(
     from ttxform.viewer.subjects import resolve
     from ttxform.viewer.svg import draw
 
-    placement, move = resolve(first, second, other, path, target)
+    flags = {"signature": signature, "target": target}
+    placement, move = resolve(first, second, other, path, target, lambda word: _laid_out(word, flags))
     cost = summary.transfer(*move) if move else None
     cost_lines = [summary.transfer_sentence(cost)] if cost else []
     table = (grid.hardware_grid if hardware else grid.element_grid)(placement)

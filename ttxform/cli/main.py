@@ -124,5 +124,7 @@ def run() -> None:
     if bridge := sys.modules.get("ttxform.bridge.process"):
         bridge.stop_workers()
     end_as_signalled()
-    gc.freeze()
+    # Triton's bindings would report each frozen object as a leak.
+    if "triton" not in sys.modules:
+        gc.freeze()
     sys.exit(status)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ttxform.cli.batch import is_batch, jobs_option, run_batch, stage_option
+from ttxform.cli.batch import is_batch, jobs_option, run_batch, signature_option, stage_option
 from ttxform.cli.output import protect, write_ir
 from ttxform.cli.pass_flags import PassFlagsCommand
 from ttxform.cli.pipeline_flags import pass_options, strict_option, target_options
@@ -17,6 +17,7 @@ from ttxform.pipeline.steps import Step
 @click.option("-o", "--output", type=Path, help="The file to write; for many inputs, a folder.")
 @jobs_option
 @stage_option
+@signature_option
 @click.option(
     "--pipeline", multiple=True, expose_value=False, metavar="ttir|ttgir", help="Run a standard pipeline."
 )
@@ -58,7 +59,7 @@ def command(files: tuple[str, ...], output: Path | None, passes: list[Step | str
     def output_of(label: Path) -> Path:
         return label.with_suffix(f".{pipelines[-1]}") if pipelines else label
 
-    inputs = find_inputs(files, flags["stage"] or ("earliest" if pipelines else "all"), output_of)
+    inputs = find_inputs(files, flags["stage"] or ("earliest" if pipelines else "all"), output_of, flags)
     protect(given.file for given in inputs)
     if (flags["choices"] or flags["save_choices"]) and (is_batch(files) or flags["split_input_file"]):
         raise click.UsageError("--choices and --save-choices take one module at a time")

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from ttxform.cli.batch import signature_option
 from ttxform.cli.output import echo, protect, write_file
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, target_options
@@ -30,6 +31,7 @@ from ttxform.pipeline.steps import Step
 @click.option(
     "--pipeline", multiple=True, expose_value=False, metavar="ttir|ttgir", help="Test a standard pipeline."
 )
+@signature_option
 @target_options
 @pass_options
 def command(file: str, test: str | None, output: Path | None, passes: list[Step | str], **flags: Any) -> None:
@@ -53,11 +55,11 @@ def command(file: str, test: str | None, output: Path | None, passes: list[Step 
     reject_unknown_flags(passes)
     if bool(test) == bool(passes):
         raise click.UsageError("give either --test 'COMMAND {}' or the passes that go wrong")
-    given = find_input(file, "earliest")
+    given = find_input(file, "earliest", flags)
     # A dump is a small part of its log, which -o cannot be meant to replace.
     protect([given.file] if given.file != given.name else [])
     module = parse_module(given.load(), allow_unregistered=True)
-    name = Path("stdin.mlir" if file == "-" else given.name)
+    name = Path("stdin.mlir" if file == "-" else given.label if given.python else given.name)
     destination = output or Path(f"{name.stem}.reduced.mlir")
     launch = read_launch(flags["launch"]) if flags["launch"] else None
     console, first_size, saved = Console(stderr=True), count_ops(module), [write_module(module)]

@@ -1,10 +1,11 @@
 """`ttxform run`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from ttxform.cli.batch import signature_option
 from ttxform.cli.output import echo, protect, write_file
 from ttxform.errors import TtxformError, format_diagnostic
 from ttxform.limits import MAX_INTERPRETER_STEPS, MAX_MADE_UP_STEPS
@@ -36,6 +37,8 @@ def _grid(_: click.Context, __: click.Parameter, text: str | None) -> list[int] 
 @click.option("--all-programs", is_flag=True, help="Run the whole grid of --launch, not a sample.")
 @click.option("-o", "--output", type=Path, metavar="DIR", help="Save each output here as NAME.npy.")
 @click.option("--load", multiple=True, type=Path, metavar="FILE.py", help="Load your own dialect.")
+@signature_option
+@click.option("--target", metavar="cuda:90", help="The GPU that a Python kernel is compiled for.")
 def command(
     file: str,
     arguments: tuple[str, ...],
@@ -45,6 +48,7 @@ def command(
     all_programs: bool,
     output: Path | None,
     load: tuple[Path, ...],
+    **flags: Any,
 ) -> int:
     """Interpret the kernel in FILE on the CPU.
 
@@ -53,7 +57,7 @@ def command(
 
     A race within a program is an error, after the results are shown. One between programs is a warning.
     """
-    from ttxform.inputs.files import load_input
+    from ttxform.inputs.files import find_input
     from ttxform.interp.arrays import find_kernel, launch_from_arrays
     from ttxform.interp.execute import execute
     from ttxform.interp.files import npy_files, read_arguments, summarize
@@ -68,7 +72,8 @@ def command(
         raise click.UsageError("--launch already gives the arguments and the grid")
     for path in load:
         load_file(path)
-    kernel = find_kernel(parse_module(load_input(file), allow_unregistered=True), function)
+    source = find_input(file, flags=flags)
+    kernel = find_kernel(parse_module(source.load(), allow_unregistered=True), function)
     given, steps = read_arguments(kernel, arguments), MAX_INTERPRETER_STEPS
     if launch_file:
         launch = read_launch(launch_file)
@@ -83,7 +88,7 @@ def command(
     if output is not None:
         if output.exists() and not output.is_dir():
             raise TtxformError(f"{output} is not a directory")
-        protect([file, *arguments])
+        protect([source.file, *arguments])
         output.mkdir(parents=True, exist_ok=True)
         for name, content in npy_files(outcome, kernel, given):
             write_file(output / name, content)

@@ -1,32 +1,69 @@
 """Finds the IR that a command's arguments name."""
 
 import os
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ttxform.errors import Position, Source, TtxformError
 from ttxform.inputs.logs import pick_dump, single_module
 from ttxform.syntax.parse import load_source, read_source, require_text
 
+if TYPE_CHECKING:
+    from ttxform.inputs.python_file import FrontEnd
+
 # From the earliest stage to the last.
 STAGE_SUFFIXES = (".source", ".glir", ".ttir", ".ttgir")
 _NUMERIC_OPTIONS = ("num_warps", "num_stages", "num_ctas", "maxnreg", "matrix_instr_nonkdim", "kpack")
+_PYTHON = re.compile(r"(.+\.py)(?:::?(\w*))?", re.DOTALL)
+
+
+@dataclass
+class PythonKernel:
+    """A kernel in a Python file, which is run when its IR is first asked for."""
+
+    file: str
+    name: str
+    signature: str | None
+    flags: Mapping[str, Any]
+    """The command's. The front end depends on the target, and Gluon's on the warps too."""
+
+    @cached_property
+    def front_end(self) -> "FrontEnd":
+        from ttxform.bridge.wheel import require_triton
+        from ttxform.targets import parse_target
+
+        require_triton("reading a Python kernel")
+        from ttxform.inputs.python_file import read_kernel
+
+        options = {
+            name: self.flags[name] for name in _NUMERIC_OPTIONS[:3] if self.flags.get(name) is not None
+        }
+        target = parse_target(self.flags.get("target") or "cuda:90")
+        return read_kernel(self.file, self.name, self.signature, target, **options)
 
 
 class Input(NamedTuple):
-    """One IR file, "-", or a dump in a log, as `LOG@12` or `LOG@PASS`."""
+    """One IR file, "-", a dump in a log, as `LOG@12` or `LOG@PASS`, or `FILE.py:KERNEL`."""
 
     name: str
     label: Path
     """Its path below the folder in which it was found; it keeps the outputs of many inputs apart."""
+    python: PythonKernel | None = None
 
     @property
     def file(self) -> str:
+        if self.python:
+            return self.python.file
         log, at, _ = self.name.rpartition("@")
         return log if at and not os.path.exists(self.name) and os.path.isfile(log) else self.name
 
     def load(self) -> Source:
+        if self.python:
+            return Source(f"<{self.name}>", self.python.front_end.text)
         log, choice = read_source(self.file), self.name[len(self.file) + 1 :]
         return require_text(single_module(log) if self.file == self.name else pick_dump(log, choice))
 
@@ -34,6 +71,8 @@ class Input(NamedTuple):
         """The target and options in the metadata that Triton keeps beside the IR, by the flags' names."""
         import json
 
+        if self.python:
+            return {name: x for name, x in self.python.front_end.options.items() if name in _NUMERIC_OPTIONS}
         if (
             not self.name.endswith(STAGE_SUFFIXES)
             or not (path := Path(self.name).with_suffix(".json")).is_file()
@@ -68,16 +107,37 @@ def _in_folder(folder: Path, stage: str) -> list[Path]:
     return chosen
 
 
+def _python_kernels(arguments: Sequence[str], flags: Mapping[str, Any]) -> list[PythonKernel | None]:
+    """For each argument, the kernel that it names. They share one signature, or have one each."""
+    found = [None if os.path.isdir(argument) else _PYTHON.fullmatch(argument) for argument in arguments]
+    count, signatures = sum(map(bool, found)), list(flags.get("signature") or ())
+    if signatures and not count:
+        raise TtxformError("--signature is for a kernel in a Python file, given as FILE.py:KERNEL")
+    if len(signatures) not in (0, 1, count):
+        raise TtxformError(
+            f"give one --signature, or one for each Python kernel: {count}, not {len(signatures)}"
+        )
+    each = iter((signatures or [None]) * count)
+    return [match and PythonKernel(match[1], match[2] or "", next(each), flags) for match in found]
+
+
 def find_inputs(
-    arguments: Iterable[str], stage: str = "last", output_of: Callable[[Path], Path] = Path
+    arguments: Iterable[str],
+    stage: str = "last",
+    output_of: Callable[[Path], Path] = Path,
+    flags: Mapping[str, Any] = {},
 ) -> list[Input]:
     """Folders are searched at any depth. `stage` picks a kernel's files: a suffix, earliest, last or all.
 
     `output_of` tells what the command calls the output of a label. No two inputs get the same.
+    `flags` are the command's: a Python kernel takes its `signature`, `target` and options from them.
     """
     inputs: list[Input] = []
     arguments = list(arguments)
-    for argument in arguments:
+    for argument, kernel in zip(arguments, _python_kernels(arguments, flags)):
+        if kernel:
+            inputs.append(Input(argument, Path(f"{kernel.name or Path(kernel.file).stem}.source"), kernel))
+            continue
         if argument == "-" or not os.path.isdir(argument):
             inputs.append(Input(argument, Path(Path(argument).name or "_")))
             continue
@@ -94,13 +154,18 @@ def find_inputs(
     return inputs
 
 
-def find_input(argument: str, stage: str = "last") -> Input:
-    """For commands that take one kernel."""
-    first, *others = find_inputs([argument], stage)
-    if others:
-        raise TtxformError(f"{argument} holds {len(others) + 1} kernels; name one, such as {first.name}")
-    return first
+def find_each_input(
+    arguments: Sequence[str], stage: str = "last", flags: Mapping[str, Any] = {}
+) -> list[Input]:
+    """For commands that take one kernel in each argument."""
+    inputs: list[Input] = []
+    for argument, kernel in zip(arguments, _python_kernels(arguments, flags)):
+        first, *others = find_inputs([argument], stage)
+        if others:
+            raise TtxformError(f"{argument} holds {len(others) + 1} kernels; name one, such as {first.name}")
+        inputs.append(first._replace(python=kernel))
+    return inputs
 
 
-def load_input(argument: str) -> Source:
-    return find_input(argument).load()
+def find_input(argument: str, stage: str = "last", flags: Mapping[str, Any] = {}) -> Input:
+    return find_each_input([argument], stage, flags)[0]

@@ -110,6 +110,12 @@ def entry_points(module: Operation) -> list[tt.FuncOp]:
     return [function for function in defined if function.is_public] or defined
 
 
+def name_like(module: Operation, other: Operation) -> None:
+    """Gives the module's kernel the name of the other's: two versions in one Python file cannot share it."""
+    if len(kernels := entry_points(module)) == len(others := entry_points(other)) == 1:
+        kernels[0].sym_name = others[0].sym_name
+
+
 def bind(launch: Launch, function: tt.FuncOp, memory: Memory) -> list[Value]:
     """The value of each parameter."""
     types, given = function.function_type.inputs, list[Any]()

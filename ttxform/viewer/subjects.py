@@ -17,7 +17,6 @@ from ttxform.dialects.encodings import (
 from ttxform.dialects.reader import DialectReader
 from ttxform.dialects.threads import target_of
 from ttxform.errors import Source, TtxformError, suggest
-from ttxform.inputs.files import load_input
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.limits import MAX_TENSOR_ELEMENTS
 from ttxform.syntax.reader import Reader
@@ -114,12 +113,20 @@ def _moved_from(value: SSAValue) -> Attribute | None:
 
 
 def resolve(
-    first: str, second: str | None, other: str | None, path: str | None, target_name: str | None
+    first: str,
+    second: str | None,
+    other: str | None,
+    path: str | None,
+    target_name: str | None,
+    load: Callable[[str], Source],
 ) -> tuple[Placement, tuple[Placement, Placement] | None]:
-    """The layout that the command's words name, and the two ends of a move to price, if any."""
+    """The layout that the command's words name, and the two ends of a move to price, if any.
+
+    `load` gives the IR that a word names.
+    """
     names_value = second is not None and second.startswith("%")
     path = first if names_value else path
-    file = NamedValues(load_input(path)) if path else None
+    file = NamedValues(load(path)) if path else None
     target = parse_target(target_name) if target_name else file and target_of(file.root)
     origin = encoding = None
     if file and second and names_value:
