@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from ttxform.bridge.wheel import installed_release
-from ttxform.fuzz import dense, kernels, matmuls, rare
+from ttxform.fuzz import dense, idioms, kernels, matmuls, rare
 from ttxform.fuzz.parameters import Kernel
 from ttxform.pipeline.config import Config
 from ttxform.releases import Release
@@ -16,8 +16,9 @@ _TARGETS = {"cuda:90": 70, "cuda:80": 7, "cuda:100": 7, "hip:gfx942": 10, "hip:g
 _MATMUL_TARGETS = _TARGETS | {"cuda:90": 40, "cuda:80": 10, "cuda:100": 10, "hip:gfx942": 30, "hip:gfx950": 7}
 _RARE_KINDS = {"handover": 1, "fma": 0.3, "saturation": 0.3, "exchange": 1, "poll": 1, "hint": 0.3}
 _RARE_KINDS |= {"cooperative": 0.3, "setting": 0.7}
+_RARE_KINDS |= idioms.SHARES
 """Of a hundred dense kernels, so many give way to each."""
-_RARE_ON_GPU = ("handover", "fma", "saturation")
+_RARE_ON_GPU = ("handover", "fma", "saturation", *idioms.SHARES)
 """The others may race, spin, or make Triton abort."""
 
 
@@ -108,6 +109,8 @@ def _dense_or_rare(seed: int, config: Config, release: Release, on_gpu: bool) ->
         kernel = matmuls.generate_saturating(seed, config)
     elif kind in ("dense", "cooperative"):
         kernel = dense.generate(seed, config.num_warps, target.warp_size)
+    elif kind in idioms.SHARES:
+        kernel = idioms.generate(kind, seed, config.num_warps, target.warp_size)
     else:
         kernel = rare.generate(kind, seed, config.num_warps, target.warp_size)
     return Case(seed, kind, kernel, replace(config, launch_cooperative_grid=kind == "cooperative"), release)

@@ -140,6 +140,8 @@ PASSES: dict[str, Row] = {
     "ttx-scalar-bases": Row("ttx.scalar_bases:ScalarBases"),
     "ttx-write-hints": Row("ttx.write_hints:WriteHints"),
     "ttx-spread-gathers": Row("ttx.spread_gathers:SpreadGathers"),
+    "ttx-regroup-softmax": Row("ttx.regroup_softmax:RegroupSoftmax"),
+    "ttx-widen-products": Row("ttx.widen_products:WidenProducts"),
     "ttx-batch-loads": Row("ttx.batch_loads:BatchLoads"),
     "ttx-early-loads": Row("ttx.early_loads:EarlyLoads"),
     "ttx-select-invariants": Row("ttx.select_invariants:SelectInvariants"),

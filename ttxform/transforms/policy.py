@@ -47,6 +47,9 @@ LIMITS: dict[str, Limits] = {
     "spread-gathers": {"gathered_less_wide_elements": (1, inf)},
     "scalar-bases": {},
     "assign-layouts": {},
+    "layouts-for-atomics": {"dots": _NONE},  # with its accesses laid out anew, a matmul ran at 0.88x
+    "regroup-softmax": {"seen_elsewhere": _NONE},
+    "widen-products": {},
     "defer-reductions": {"trips": (2, inf)},
     "amd-transpose-reads": {},
     "amd-swizzle-for-transposing": {},

@@ -95,3 +95,34 @@ tt.func public @narrowed(%i: i32, %n: i32) -> (i64, i64) {
   %may_not = arith.divsi %any, %divisor : i64
   tt.return %fits, %may_not : i64, i64
 }
+
+// -----
+
+// CHECK-LABEL: @pointer_steps
+// CHECK-NOT: arith.{{div|rem}}
+// CHECK: tt.return
+tt.func public @pointer_steps(%x: !tt.ptr<f32>, %i: i32, %n: i32, %between: i32) -> f32 {
+  %row = arith.divsi %i, %n : i32
+  %whole = arith.muli %row, %n : i32
+  %rest = arith.remsi %i, %n : i32
+  %a = tt.addptr %x, %whole : !tt.ptr<f32>, i32
+  %b = tt.addptr %a, %between : !tt.ptr<f32>, i32
+  %c = tt.addptr %b, %rest : !tt.ptr<f32>, i32
+  %value = tt.load %c : !tt.ptr<f32>
+  tt.return %value : f32
+}
+
+// -----
+
+// With i = 2^31 and n = 3 both steps go forward, but i would be taken as negative.
+// CHECK-LABEL: @unsigned_pointer_steps
+// CHECK: arith.remui
+tt.func public @unsigned_pointer_steps(%x: !tt.ptr<f32>, %i: i32, %n: i32) -> f32 {
+  %row = arith.divui %i, %n : i32
+  %whole = arith.muli %row, %n : i32
+  %rest = arith.remui %i, %n : i32
+  %a = tt.addptr %x, %whole : !tt.ptr<f32>, i32
+  %b = tt.addptr %a, %rest : !tt.ptr<f32>, i32
+  %value = tt.load %b : !tt.ptr<f32>
+  tt.return %value : f32
+}

@@ -109,7 +109,7 @@ def defer(found: Accumulation, local: SSAValue[TensorType]) -> None:
 
     rewriter.before(found.update)
     if found.rescale and (factor := found.factor):
-        partial = like(found.rescale, partial, _repeated(rewriter, widened(factor), local.type, axis))
+        partial = like(found.rescale, partial, repeated(rewriter, widened(factor), local.type, axis))
         if arith.constant_float(start) != 0:
             # The start value decays too, so it is carried beside the partial sums.
             decaying, start = add_carried(loop, start)
@@ -133,12 +133,13 @@ def defer(found: Accumulation, local: SSAValue[TensorType]) -> None:
         rewriter.erase(op)
 
 
-def _repeated(rewriter: Rewriter, value: SSAValue, full: TensorType, axis: int) -> SSAValue:
+def repeated(rewriter: Rewriter, value: SSAValue, full: TensorType, axis: int) -> SSAValue:
     """`value`, which lacks the axis, once for each position along it."""
     if not isinstance(value.type, TensorType):
         return rewriter.add(tt.SplatOp(value, type=full))
-    line = converted(rewriter, value, SliceEncoding(axis, distributed_encoding(full)))
-    return rewriter.add(tt.BroadcastOp(rewriter.add(tt.ExpandDimsOp(line, axis=axis)), type=full))
+    if full.encoding:
+        value = converted(rewriter, value, SliceEncoding(axis, distributed_encoding(full)))
+    return rewriter.add(tt.BroadcastOp(rewriter.add(tt.ExpandDimsOp(value, axis=axis)), type=full))
 
 
 def _regroupable_copy(op: OpT, operands: list[SSAValue]) -> OpT:

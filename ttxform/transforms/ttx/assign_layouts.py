@@ -7,15 +7,17 @@ from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis, AxisInfo
 from ttxform.analysis.memory import Earlier, Overlaps, accesses_global, conflicts_before
+from ttxform.analysis.versions import is_rare
 from ttxform.cost.accesses import access_of
 from ttxform.cost.transactions import LINE_BYTES, SECTOR_BYTES, Spacing, proved_spacing, traffic
 from ttxform.cost.work import INSTRUCTION, SLOW_INSTRUCTION
-from ttxform.dialects import tt
+from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import layout_of
 from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType
-from ttxform.ir.walk import nested_ops
+from ttxform.ir.values import producer
+from ttxform.ir.walk import find_all, nested_ops
 from ttxform.linear import LinearLayout
 from ttxform.rewrite.barriers import in_other_threads, separate
 from ttxform.transforms.base import Pass
@@ -31,9 +33,21 @@ class AssignLayouts(Pass):
     """Also lays out loads, stores and atomics anew, where conversions cost more than they save."""
 
     name = "ttx-assign-layouts"
+    only_for_atomics: bool = False
+    """Leaves out functions with dots, and those that convert nothing for an atomic."""
+
+    def _is_taken(self, function: Operation) -> bool:
+        if not self.only_for_atomics:
+            return bool(choose("assign-layouts", function))
+        atomics = (op for op in find_all(function, tt.AtomicRMWOp) if not is_rare(op))
+        converting = [op for op in atomics if any(producer(x, ttg.ConvertLayoutOp) for x in op.operands)]
+        return bool(
+            converting
+            and choose("layouts-for-atomics", converting[0], dots=len(find_all(function, tt.AnyDotOp)))
+        )
 
     def run(self, module: ModuleOp) -> None:
-        if functions := [x for x in functions_with_conversions(module) if choose("assign-layouts", x)]:
+        if functions := list(filter(self._is_taken, functions_with_conversions(module))):
             prices = partial(_access_prices, AxisAnalysis(module))
             for function in functions:
                 unordered = _unordered(function)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
@@ -12,6 +11,7 @@ from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.intrinsics import AssumeOp
 from ttxform.ir.types import bit_width, element_type, is_int
+from ttxform.ir.values import producer
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
@@ -31,6 +31,14 @@ _REMAINDER_OF = {arith.DivSIOp: arith.RemSIOp, arith.DivUIOp: arith.RemUIOp}
 _MAX_TERMS = 8
 
 
+def _matching_remainder(whole: SSAValue, part: SSAValue) -> arith.DivisionOp | None:
+    """The op behind `part`, if the two are `(i / n) * n` and `i % n`."""
+    division, rest = rounded_down(whole), part.owner
+    if division is None or not isinstance(rest, _REMAINDER_OF[type(division)]):
+        return None
+    return rest if all(map(same_elements, rest.operands, division.operands)) else None
+
+
 def _recombinable(op: arith.AddIOp) -> tuple[arith.DivisionOp, list[SSAValue]] | None:
     """The `i % n` of a sum that also has the term `(i / n) * n`, and the terms with `i` for those two."""
     terms: list[SSAValue] = [op.lhs, op.rhs]
@@ -38,17 +46,12 @@ def _recombinable(op: arith.AddIOp) -> tuple[arith.DivisionOp, list[SSAValue]] |
         inner := next((x for x in terms if isinstance(x.owner, arith.AddIOp) and x.has_one_use()), None)
     ):
         terms[terms.index(inner) : terms.index(inner) + 1] = inner.owner.operands  # pyright: ignore
-    for whole in terms:
-        if (division := rounded_down(whole)) is None:
-            continue
+    for whole in filter(rounded_down, terms):
         for part in terms:
-            rest: Any = part.owner
-            if type(rest) is _REMAINDER_OF[type(division)] and all(
-                map(same_elements, rest.operands, division.operands)
-            ):
+            if rest := _matching_remainder(whole, part):
                 terms.remove(whole)
                 terms.remove(part)
-                return rest, [division.lhs, *terms]
+                return rest, [rest.lhs, *terms]
     return None
 
 
@@ -65,7 +68,24 @@ def _recombine_divisions(function: tt.FuncOp) -> None:
                 total = rewriter.add(arith.AddIOp(total, term))
             rewriter.replace_with(op, total)
 
-    apply_patterns(function, [recombine_quotient_and_remainder])
+    @rule
+    def recombine_pointer_steps(op: tt.AddPtrOp, rewriter: Rewriter) -> None:
+        """p + (i / n) * n + i % n -> p + i, also with other steps between the two
+
+        Only if the division is signed: each step is sign-extended on its own.
+        """
+        steps = [op]
+        while len(steps) < _MAX_TERMS and (earlier := producer(steps[-1].ptr, tt.AddPtrOp)):
+            steps.append(earlier)
+            a, b = op.offset, earlier.offset
+            rest = _matching_remainder(a, b) or _matching_remainder(b, a)
+            if isinstance(rest, arith.RemSIOp) and taken(rest):
+                pointers = earlier.ptr
+                for step in reversed(steps[1:-1]):
+                    pointers = rewriter.add(tt.AddPtrOp(pointers, step.offset))
+                return rewriter.replace(op, tt.AddPtrOp(pointers, rest.lhs))
+
+    apply_patterns(function, [recombine_quotient_and_remainder, recombine_pointer_steps])
 
 
 def _recognize_remainder(op: arith.SubIOp, ranges: RangeAnalysis) -> None:
