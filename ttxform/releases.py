@@ -133,6 +133,8 @@ class Pipeline:
 
     # NVIDIA
     PREFETCH_BEYOND_AMPERE = UP_TO_3_7
+    PREFETCH_PAST_WAITS = SINCE_3_8
+    """Before, `prefetch` takes no load that has a token, and so no loop that was pipelined."""
     TMEM_LOAD_REDUCE = SINCE_3_8
     CGA_ASSIGNMENT = SINCE_3_9
     """It takes the place of `plan-cta`, and brings the passes for CTA locality and two-CTA dots."""

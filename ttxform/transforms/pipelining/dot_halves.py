@@ -3,12 +3,12 @@
 from typing import Any
 
 from xdsl.ir import SSAValue
-from xdsl.utils.exceptions import VerifyException
 
 from ttxform.dialects import tt, ttg, ttng
 from ttxform.ir.clone import clone
 from ttxform.ir.types import TensorType
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.transforms.pipelining.buffer_slices import can_slice, slice_of
 
 _NEVER = 1 << 30
 """As `maxNumImpreciseAcc`: no partial sums are set aside."""
@@ -22,34 +22,20 @@ def _halves_in_registers(a: SSAValue[Any], rewriter: Rewriter) -> list[SSAValue]
     return [rewriter.add(ttg.ConvertLayoutOp(part, type=half)) for part in split.results]
 
 
-def _halves_in_memory(b: SSAValue[ttg.MemDescType]) -> list[ttg.MemDescSubsliceOp] | None:
-    """Views that are not inserted yet; None if the cut would go through the pattern of the swizzle."""
-    depth, columns = b.type.dims
-    half = b.type.replace(dims=(depth // 2, columns), mutable=False)
-    views = [ttg.MemDescSubsliceOp(b, offsets=(start, 0), type=half) for start in (0, depth // 2)]
-    try:
-        views[1].verify_()
-    except VerifyException:
-        for view in views:
-            view.drop_all_references()
-        return None
-    return views
-
-
 def split_in_halves(dot: ttng.WarpGroupDotOp) -> list[ttng.WarpGroupDotOp]:
     """Returns the dots that now do the work of `dot`: two, or itself."""
     a, mma = dot.a.type, dot.d.type.encoding
     if not isinstance(a, TensorType) or a.rank != 2 or a.dims[1] <= mma.instr_shape[2]:
         return [dot]
     # Halves would set their partial sums aside at other points, and so round differently.
-    if 0 < dot.maxNumImpreciseAcc <= a.dims[1] or (views := _halves_in_memory(dot.b)) is None:
+    if 0 < dot.maxNumImpreciseAcc <= a.dims[1] or not can_slice(dot.b, 0, a.dims[1] // 2):
         return [dot]
     rewriter = Rewriter(dot)
     lefts = _halves_in_registers(dot.a, rewriter)
-    rewriter.insert(views)
+    rights = [rewriter.add(slice_of(dot.b, 0, half, a.dims[1] // 2, read_only=True)) for half in (0, 1)]
     if dot.maxNumImpreciseAcc:
         dot.maxNumImpreciseAcc = _NEVER
     first = rewriter.insert(clone(dot))
-    first.a, first.b = lefts[0], views[0].result
-    dot.a, dot.b, dot.c, dot.useC = lefts[1], views[1].result, first.d, None
+    first.a, first.b = lefts[0], rights[0]
+    dot.a, dot.b, dot.c, dot.useC = lefts[1], rights[1], first.d, None
     return [first, dot]
