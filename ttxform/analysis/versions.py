@@ -10,6 +10,8 @@ RARE = "ttx.rare"
 """On `scf.if`: the else arm seldom runs. On a loop: the loop does. Such code is not worth more copies."""
 MERGED = "ttx.merged"
 """On a kernel, and the `scf.if` that does it: the first of this many programs along x may work for all."""
+REVERSED = "ttx.reversed"
+"""On a kernel: along this axis, 0 for x, each program does the work of its mirror image."""
 
 
 def _marked_arms(op: Operation, mark: str) -> list[Region]:

@@ -8,7 +8,7 @@ import numpy as np
 
 import ttxform.interp.rules  # noqa: F401 (fills the rule tables)
 from ttxform.dialects import tt
-from ttxform.interp.groups import group_size, whole_groups
+from ttxform.interp.groups import group_size, whole_groups, working_for
 from ttxform.interp.launch import Launch, bind, module_of
 from ttxform.interp.machine import Machine, Options
 from ttxform.interp.memory import Memory
@@ -67,7 +67,7 @@ def execute(
                 if enough and (not outcome.is_empty or outcome.steps > options.max_steps):
                     break
                 for program in group:
-                    machine.program, machine.steps = program, 0
+                    machine.program, machine.steps = working_for(program, function, launch.grid), 0
                     machine.watch.start_program(program)
                     outcome.returned.append(_returned(function, machine.call(function.sym_name, arguments)))
                     outcome.programs.append(program)

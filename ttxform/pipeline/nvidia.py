@@ -34,6 +34,7 @@ def _layout_steps(config: Config) -> list[Step]:
         step("tritongpu-optimize-dot-operands", hoist_layout_conversion=capability >= 80),
         step("triton-nvidia-optimize-descriptor-encoding"),
         step("triton-loop-aware-cse"),
+        *optimizing(config.optimize and not config.clc, optional("ttx-longest-first")),
     ]
 
 
@@ -54,6 +55,7 @@ def _scheduling_steps(config: Config) -> list[Step]:
             step("tritongpu-combine-tensor-select-and-if"),
             select_invariants,
             optional("nvgpu-warp-specialization", num_stages=stages),
+            *optimizing(config.optimize, optional("ttx-skip-masks")),
             *schedule,
             optional("tritongpu-pipeline", num_stages=stages),
         ]

@@ -149,6 +149,9 @@ PASSES: dict[str, Row] = {
     "ttx-share-fences": Row("ttx.share_fences:ShareFences"),
     "ttx-prefetch-loads": Row("ttx.prefetch:PrefetchLoads"),
     "ttx-assign-layouts": Row("ttx.assign_layouts:AssignLayouts"),
+    "ttx-fold-scales": Row("ttx.fold_scales:FoldScales"),
+    "ttx-skip-masks": Row("ttx.skip_masks:SkipMasks"),
+    "ttx-longest-first": Row("ttx.longest_first:LongestFirst"),
     "ttx-defer-reductions": Row("ttx.defer_reductions:DeferReductions"),
     # Triton's alone: Gluon
     "gluon-canonicalize": Row(triton="passes.gluon.add_canonicalizer"),

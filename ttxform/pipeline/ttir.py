@@ -44,6 +44,7 @@ def optimizing_steps(config: Config) -> list[Step]:
     # `plan-cta` stops on an assertion at a second dot, so nothing may be copied before it.
     copies = config.num_ctas == 1 or config.release.has(Pipeline.CGA_ASSIGNMENT)
     return [
+        optional("ttx-fold-scales"),
         optional("ttx-shrink-tiles"),
         optional("ttx-simplify-indices"),
         optional("ttx-split-tiles", **sizes),

@@ -71,6 +71,9 @@ LIMITS: dict[str, Limits] = {
         **_L2_PREFETCH,
         "programs_per_sm": (1, inf),  # in the largest grid that gains
     },
+    "fold-scales": {"saved_multiplications": (1, inf)},
+    "skip-masks": {"elements": (16, inf), "trips": (4, inf)},  # the test costs some ten instructions
+    "longest-first": {},
     "share-fences": {"instructions": (4, inf)},
 }
 

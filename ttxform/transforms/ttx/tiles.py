@@ -10,6 +10,7 @@ from ttxform.dialects import arith, scf, tt
 from ttxform.ir.traits import Spreads, producer_with
 from ttxform.ir.types import TensorType
 from ttxform.ir.values import producer
+from ttxform.transforms.ttx.bounds import Bounds, Term
 
 
 class Edge(NamedTuple):
@@ -38,6 +39,14 @@ def edges(access: tt.PointerAccessOp) -> list[Edge]:
     """The signed comparisons of tensors that must all hold for an element to be accessed."""
     parts = inputs_first([] if access.access_mask is None else [access.access_mask], conjuncts)
     return [edge for part in parts if (edge := edge_of(part))]
+
+
+def room_of(bounds: Bounds, edge: Edge) -> Term:
+    """Positive if the comparison holds for all elements."""
+    below, above = bounds.of(edge.below), bounds.of(edge.above)
+    gap = bounds.combine(arith.SubIOp, above.low, below.high)
+    room = bounds.combine(arith.AddIOp, gap, bounds.constant(edge.slack))
+    return room._replace(needs=room.needs + below.needs + above.needs)
 
 
 def is_moving(edge: Edge) -> bool:

@@ -22,22 +22,14 @@ from ttxform.ir.types import i64
 from ttxform.ir.walk import ancestors, block_ops, enclosing, find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.choices import Candidate, choose
-from ttxform.transforms.ttx.bounds import Bounds, Term, UnboundedError
+from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.dividends import assumed_divisions, sign_tests
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 from ttxform.transforms.ttx.kernel_pass import KernelPass
-from ttxform.transforms.ttx.tiles import Edge, edges, is_moving
+from ttxform.transforms.ttx.tiles import Edge, edges, is_moving, room_of
 from ttxform.transforms.ttx.versions import add_fast_path, all_of, ops_under, outlives_block, why_not_copied
 
 _MAX_COPIES = 8
-
-
-def _room(bounds: Bounds, edge: Edge) -> Term:
-    """Positive if the comparison holds for all elements."""
-    below, above = bounds.of(edge.below), bounds.of(edge.above)
-    gap = bounds.combine(arith.SubIOp, above.low, below.high)
-    room = bounds.combine(arith.AddIOp, gap, bounds.constant(edge.slack))
-    return room._replace(needs=room.needs + below.needs + above.needs)
 
 
 def _closing_speed(edge: Edge, loop: scf.ForOp) -> int | None:
@@ -152,7 +144,7 @@ class VersionFullTiles(KernelPass):
             # Rounding down keeps the split point below the upper bound, where it cannot overflow.
             full = combine(arith.DivSIOp, length, constant(step))
             for edge, speed in zip(found, speeds):
-                room = _room(bounds, edge)
+                room = room_of(bounds, edge)
                 if speed:
                     room = combine(
                         arith.DivSIOp, combine(arith.AddIOp, room, constant(speed - 1)), constant(speed)
@@ -195,7 +187,7 @@ class VersionFullTiles(KernelPass):
         bounds = Bounds(start, axes.ranges)
         try:
             tests = [
-                test for e in found for test in bounds.compare("sgt", _room(bounds, e), bounds.constant(0))
+                test for e in found for test in bounds.compare("sgt", room_of(bounds, e), bounds.constant(0))
             ]
         except UnboundedError:
             return "no guard can bound the indices"
