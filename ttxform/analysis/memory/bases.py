@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation, SSAValue
 
+from ttxform.analysis.graphs import reachable
 from ttxform.analysis.origins import handed_over
 from ttxform.dialects import tt, ttg
 from ttxform.ir.traits import Allocation, moved_elements, producer_with
@@ -21,14 +22,7 @@ def _derived_from(handle: SSAValue) -> Sequence[SSAValue]:
 
 def bases(handle: SSAValue) -> list[SSAValue]:
     """What `handle` may be an offset from or a view of: arguments, allocations, loaded pointers."""
-    seen, pending, found = {handle}, [handle], list[SSAValue]()
-    while pending:
-        value = pending.pop()
-        if not (earlier := _derived_from(value)):
-            found.append(value)
-        pending += [source for source in dict.fromkeys(earlier) if source not in seen]
-        seen.update(earlier)
-    return found
+    return [value for value in reachable([handle], _derived_from) if not _derived_from(value)]
 
 
 def is_allocation(value: SSAValue) -> bool:
