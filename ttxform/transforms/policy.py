@@ -72,7 +72,11 @@ LIMITS: dict[str, Limits] = {
         "programs_per_sm": (1, inf),  # in the largest grid that gains
     },
     "fold-scales": {"saved_multiplications": (1, inf)},
-    "skip-masks": {"elements": (16, inf), "trips": (4, inf)},  # the test costs some ten instructions
+    "skip-masks": {
+        "elements": (16, inf),  # the test costs some ten instructions
+        "trips": (4, inf),
+        "masks_in_loop": (1, 1),  # one gained up to 6% on an H200; the four of a backward pass lost 4%
+    },
     "longest-first": {},
     "share-fences": {"instructions": (4, inf)},
 }

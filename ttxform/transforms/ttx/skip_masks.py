@@ -79,14 +79,18 @@ def _branch_around(select: arith.SelectOp, loop: scf.ForOp, guard: SSAValue, kep
             first = op
 
 
-def _skip(select: arith.SelectOp, loop: scf.ForOp, ranges: RangeAnalysis) -> None:
-    if not (found := _kept_and_edges(select)) or is_invariant(select.operands[0], loop):
+def _skip(select: arith.SelectOp, loop: scf.ForOp, masks: int, ranges: RangeAnalysis) -> None:
+    if not (found := _kept_and_edges(select)):
         return
-    elements = per_thread(select.results[0], threads_of(select).per_cta or 1)
-    guard = "the mask keeps the whole tile"
-    if not (
-        candidate := choose("skip-masks", select, guard=guard, elements=elements, trips=most_trips(loop))
-    ):
+    candidate = choose(
+        "skip-masks",
+        select,
+        guard="the mask keeps the whole tile",
+        elements=per_thread(select.results[0], threads_of(select).per_cta or 1),
+        trips=most_trips(loop),
+        masks_in_loop=masks,
+    )
+    if not candidate:
         return
     bounds = Bounds(select, ranges)
     try:
@@ -106,12 +110,14 @@ class SkipMasks(Pass):
 
     def run(self, module: ModuleOp) -> None:
         for function in tt.defined_functions(module):
-            selects = [
-                (op, loop)
-                for loop in find_all(function, scf.ForOp)
-                for op in block_ops(loop.body)
-                if isinstance(op, arith.SelectOp) and _masks_scores(op, loop)
-            ]
             ranges = cache(partial(RangeAnalysis, function))
-            for select, loop in selects:
-                _skip(select, loop, ranges())
+            for loop in find_all(function, scf.ForOp):
+                selects = [
+                    op
+                    for op in block_ops(loop.body)
+                    if isinstance(op, arith.SelectOp)
+                    and _masks_scores(op, loop)
+                    and not is_invariant(op.operands[0], loop)
+                ]
+                for select in selects:
+                    _skip(select, loop, len(selects), ranges())
