@@ -104,6 +104,12 @@ class Lowering:
     PADDED_FP4_COORDINATES = SINCE_3_7
     """A TMA load of padded fp4 takes its inner coordinate in bytes. Before, it took it in fp4 values."""
     INTEGER_TCGEN05 = SINCE_3_8
+    CHECKED_TCGEN05 = SINCE_3_9
+    """The buffers of an MMA or a `tmem_copy` must agree in their shapes and CTAs."""
+    BYTES_IN_TENSOR_MEMORY = SINCE_3_8
+    """An MMA may read an 8-bit left operand from there."""
+    SUBSLICE_KEEPS_ENCODING = SINCE_3_8
+    """Before, a slice of tensor memory has a blockN no wider than itself."""
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""
     GFX11_BUFFER_ATOMICS = SINCE_3_9
@@ -136,6 +142,8 @@ class Pipeline:
     PREFETCH_PAST_WAITS = SINCE_3_8
     """Before, `prefetch` takes no load that has a token, and so no loop that was pipelined."""
     TMEM_LOAD_REDUCE = SINCE_3_8
+    TMEM_ALLOC_SINKING = SINCE_3_8
+    """It came with the lowering that orders the accesses to buffers which share columns."""
     CGA_ASSIGNMENT = SINCE_3_9
     """It takes the place of `plan-cta`, and brings the passes for CTA locality and two-CTA dots."""
     CLUSTER_LAUNCH_CONTROL = SINCE_3_9

@@ -35,7 +35,6 @@ class Row(NamedTuple):
     """It carries out a compile option, and changes nothing else."""
 
 
-_TMEM = holds("ttng.tmem_", "ttng.tc_gen5_")
 _SPECIALIZED = marked("tt.warp_specialize")
 
 # fmt: off
@@ -94,6 +93,30 @@ PASSES: dict[str, Row] = {
     "triton-nvidia-gpu-fence-insertion": Row("nvidia.fence_insertion:FenceInsertion",
         "nvidia.passes.ttnvgpuir.add_fence_insertion", {"compute-capability": 90}),
     "ttx-limit-registers": Row("ttx.limit_registers:LimitRegisters", sets_option=True),
+    # Blackwell
+    "tritongpu-hoist-tmem-alloc": Row("nvidia.hoist_tmem_alloc:HoistTMEMAlloc",
+        "passes.ttgpuir.add_hoist_tmem_alloc", {"post-pipeline": False}),
+    "tritongpu-promote-lhs-to-tmem": Row("nvidia.promote_lhs_to_tmem:PromoteLHSToTMem",
+        "nvidia.passes.ttnvgpuir.add_promote_lhs_to_tmem"),
+    "triton-nvidia-gpu-remove-tmem-tokens": Row("nvidia.remove_tmem_tokens:RemoveTMEMTokens",
+        "nvidia.passes.ttnvgpuir.add_remove_tmem_tokens"),
+    "triton-nvidia-optimize-tmem-layouts": Row("nvidia.optimize_tmem_layouts:OptimizeTMemLayouts",
+        "nvidia.passes.ttnvgpuir.add_optimize_tmem_layouts"),
+    "triton-nvidia-tmem-load-reduce": Row("nvidia.tmem_load_reduce:TMemLoadReduce",
+        "nvidia.passes.ttnvgpuir.add_tmem_load_reduce"),
+    "triton-nvidia-interleave-tmem": Row("nvidia.interleave_tmem:InterleaveTMem",
+        "nvidia.passes.ttnvgpuir.add_interleave_tmem"),
+    "triton-nvidia-mma-lowering": Row("nvidia.mma_lowering:MMALowering",
+        "nvidia.passes.ttnvgpuir.add_lower_mma"),
+    "triton-nvidia-gpu-hoist-mbarrier-lifecycle": Row(
+        "nvidia.hoist_mbarrier_lifecycle:HoistMBarrierLifecycle",
+        "nvidia.passes.ttnvgpuir.add_hoist_mbarrier_lifecycle", {"compute-capability": 90}),
+    "triton-nvidia-gpu-to-clc": Row("nvidia.to_clc:ToCLC",
+        "nvidia.passes.ttnvgpuir.add_to_clc"),
+    "triton-nvidia-gpu-lower-clc": Row("nvidia.lower_clc:LowerCLC",
+        "nvidia.passes.ttnvgpuir.add_lower_clc"),
+    "tritongpu-optimize-partition-warps": Row("nvidia.optimize_partition_warps:OptimizePartitionWarps",
+        "passes.ttgpuir.add_optimize_partition_warps", part_of="specialization", builds_on="pipelining"),
     # AMD
     "tritonamdgpu-accelerate-matmul": Row("amd.accelerate_matmul:AccelerateMatmul",
         "amd.passes.ttgpuir.add_accelerate_matmul",
@@ -189,39 +212,20 @@ PASSES: dict[str, Row] = {
         builds_on="pipelining"),
     "triton-nvidia-gpu-assign-cga-layouts": Row(triton="nvidia.passes.ttnvgpuir.add_assign_cga_layouts",
         needs=several_ctas),
-    "triton-nvidia-gpu-hoist-mbarrier-lifecycle": Row(
-        triton="nvidia.passes.ttnvgpuir.add_hoist_mbarrier_lifecycle", options={"compute-capability": 90},
-        needs=in_a_loop("ttng.init_barrier")),
-    "triton-nvidia-gpu-lower-clc": Row(triton="nvidia.passes.ttnvgpuir.add_lower_clc",
-        needs=holds("ttng.clc_")),
     "triton-nvidia-gpu-optimize-cta-locality": Row(triton="nvidia.passes.ttnvgpuir.add_optimize_cta_locality",
         needs=several_ctas),
     "triton-nvidia-gpu-plan-cta": Row(triton="nvidia.passes.ttnvgpuir.add_plan_cta", needs=several_ctas),
-    "triton-nvidia-gpu-remove-tmem-tokens": Row(triton="nvidia.passes.ttnvgpuir.add_remove_tmem_tokens",
-        needs=_TMEM),
-    "triton-nvidia-gpu-to-clc": Row(triton="nvidia.passes.ttnvgpuir.add_to_clc"),
-    "triton-nvidia-interleave-tmem": Row(triton="nvidia.passes.ttnvgpuir.add_interleave_tmem", needs=_TMEM),
-    "triton-nvidia-mma-lowering": Row(triton="nvidia.passes.ttnvgpuir.add_lower_mma", needs=_TMEM),
-    "triton-nvidia-optimize-tmem-layouts": Row(triton="nvidia.passes.ttnvgpuir.add_optimize_tmem_layouts",
-        needs=_TMEM),
-    "triton-nvidia-tmem-load-reduce": Row(triton="nvidia.passes.ttnvgpuir.add_tmem_load_reduce", needs=_TMEM),
     "tritongpu-assign-latencies": Row(triton="passes.ttgpuir.add_assign_latencies", options={"num-stages": 3},
         needs=pipelined_loop, part_of="pipelining"),
     "tritongpu-automatic-warp-specialization": Row(triton="passes.ttgpuir.add_warp_specialize",
         options={"num-stages": 3}, needs=_SPECIALIZED, part_of="specialization", builds_on="pipelining"),
     "tritongpu-fuse-nested-loops": Row("pipelining.fuse_nested_loops:FuseNestedLoops",
         "passes.ttgpuir.add_fuse_nested_loops", needs=marked("tt.flatten", "ttg.always-fuse")),
-    "tritongpu-hoist-tmem-alloc": Row(triton="passes.ttgpuir.add_hoist_tmem_alloc",
-        options={"post-pipeline": False}, needs=_TMEM),
-    "tritongpu-optimize-partition-warps": Row(triton="passes.ttgpuir.add_optimize_partition_warps",
-        needs=holds("ttg.warp_specialize"), part_of="specialization", builds_on="pipelining"),
     "tritongpu-pipeline": Row(triton="passes.ttgpuir.add_pipeline",
         options={"num-stages": 3, "dump-intermediate-steps": False}, needs=pipelined_loop,
         part_of="pipelining"),
     "tritongpu-prefetch": Row("pipelining.prefetch:Prefetch", "passes.ttgpuir.add_prefetch",
         needs=in_a_loop("tt.dot")),
-    "tritongpu-promote-lhs-to-tmem": Row(triton="nvidia.passes.ttnvgpuir.add_promote_lhs_to_tmem",
-        needs=_TMEM),
     "tritongpu-schedule-loops": Row(triton="passes.ttgpuir.add_schedule_loops", needs=pipelined_loop,
         part_of="pipelining"),
 }

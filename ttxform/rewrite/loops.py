@@ -66,6 +66,15 @@ def add_carried(loop: scf.ForOp, initial: SSAValue) -> tuple[BlockArgument, OpRe
     return argument, append_result(loop, initial.type)
 
 
+def add_while_carried(loop: scf.WhileOp, initial: SSAValue) -> tuple[BlockArgument, BlockArgument, OpResult]:
+    """Adds a last value that both regions pass on unchanged. Returns it in each, and after the loop."""
+    loop.operands = [*loop.operands, initial]
+    before, after = (r.block.insert_arg(initial.type, len(r.block.args), loop.location) for r in loop.regions)
+    for end, argument in ((loop.condition_op, before), (loop.yield_op, after)):
+        end.operands = [*end.operands, argument]
+    return before, after, append_result(loop, initial.type)
+
+
 def add_if_result(branch: scf.IfOp, if_true: SSAValue, if_false: SSAValue) -> OpResult:
     """Adds a last result, and an else region if there is none."""
     if branch.elseRegion.first_block is None:

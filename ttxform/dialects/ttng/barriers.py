@@ -50,8 +50,8 @@ class InitBarrierOp(MBarrierOp):
         super().verify_()
         require(self.count >= 1, "needs a count of at least 1")
         require(
-            not enclosing(self, WarpSpecializeOp) or threads_of(self).ctas == 1,
-            "cannot stand in ttg.warp_specialize in a cluster",
+            not enclosing(self, WarpSpecializeOp) or threads_of(self).ctas == self.alloc.type.size,
+            "cannot set up a barrier that CTAs share inside ttg.warp_specialize",
         )
 
 

@@ -15,6 +15,7 @@ from ttxform.dialects.encodings import (
     SharedLinearEncoding,
     TensorMemoryEncoding,
 )
+from ttxform.dialects.history import release_of
 from ttxform.dialects.scf import require_same_types
 from ttxform.dialects.threads import threads_of
 from ttxform.dialects.tt.dots import (
@@ -24,6 +25,7 @@ from ttxform.dialects.tt.dots import (
     verify_product_shapes,
 )
 from ttxform.dialects.tt.types import NUMBER_TENSOR
+from ttxform.dialects.ttg.memdesc_checks import allocation_layout
 from ttxform.dialects.ttg.types import MEMDESC, TENSOR_OR_MEMDESC, TOKEN, MemDescType
 from ttxform.dialects.ttng.barrier_checks import verify_barrier_of_each_cta
 from ttxform.dialects.ttng.tensor_memory import (
@@ -49,6 +51,7 @@ from ttxform.ir.properties import bool_prop, enum_prop, int_prop, unit_prop
 from ttxform.ir.traits import TensorMemoryDot, WarpGroupDot
 from ttxform.ir.types import TensorType, bit_width, f16, f32, i32
 from ttxform.ir.values import types_of
+from ttxform.releases import Lowering
 
 if TYPE_CHECKING:
     from ttxform.ir.op_text import Parts, Reader, Writer
@@ -173,12 +176,13 @@ class MMAv5Op(TokenOrderedOp):
         accumulator = self.d.type.encoding
         require(isinstance(accumulator, TensorMemoryEncoding), "needs its accumulator in tensor memory")
         require(not accumulator.fp4_padded, "cannot have an accumulator with fp4Padded")
-        for buffer in (self.a.type, self.d.type):
-            if isinstance(buffer.encoding, TensorMemoryEncoding) and buffer.encoding.block_m == 64:
-                interleaved = buffer.encoding.shape_per_cta(buffer.dims)[-2] > 64
-                require(
-                    not (interleaved and buffer is self.a.type), "cannot read interleaved blocks of 64 rows"
-                )
+        interleaved = all(map(_interleaves_blocks, (self.a.type, self.d.type)))
+        require(not interleaved, "cannot have interleaved blocks of 64 rows in both A and its accumulator")
+
+
+def _interleaves_blocks(buffer: MemDescType) -> bool:
+    """Whether tiles of 64 rows fill all 128 rows of tensor memory."""
+    return getattr(buffer.encoding, "block_m", None) == 64 and all(allocation_layout(buffer).columns["row"])
 
 
 _MMA_TYPES = "attr-dict `:` qualified(type($a)) `,` qualified(type($b)) `,` qualified(type($d))"
@@ -216,6 +220,10 @@ class TCGen5MMAOp(MMAv5Op):
             require(
                 a.encoding.col_stride == 1 and not a.encoding.fp4_padded, "needs A packed in tensor memory"
             )
+        stride = 32 // bit_width(d.element_type)
+        require(
+            getattr(d.encoding, "col_stride", 0) == stride, f"needs colStride = {stride} on its accumulator"
+        )
         for buffer in (a, d):
             agrees = getattr(buffer.encoding, "two_ctas", self.two_ctas) == self.two_ctas
             require(agrees, "has 'two_ctas' exactly when its buffers in tensor memory have twoCTAs")
@@ -226,6 +234,14 @@ class TCGen5MMAOp(MMAv5Op):
         require(not any(basis[1] for basis in a), "cannot split A over CTAs along K")
         require(not any(basis[0] for basis in b), "cannot split B over CTAs along K")
         require(not self.two_ctas or b[:1] == ((0, 1),), "needs a pair of CTAs to split B along N")
+        if not release_of(self).has(Lowering.CHECKED_TCGEN05):
+            return
+        d = self.d.type
+        # A pair shares out B, but each of the two holds all the pair's columns of the result.
+        wanted = tuple((rows[0], columns[1] >> self.two_ctas) for rows, columns in zip(a, b))
+        require(d.encoding.cga == wanted, f"needs CGALayout = {list(map(list, wanted))} on its accumulator")
+        narrow = d.encoding.shape_per_cta(d.dims)[1] <= 256
+        require(narrow or not self.two_ctas, "takes at most 256 columns for a pair of CTAs")
 
 
 def _unpacked(buffer: MemDescType, elements: str, k_dim: int) -> tuple[int, ...]:
@@ -255,6 +271,11 @@ class TCGen5MMAScaledOp(MMAv5Op):
         a, b = self.a.type, self.b.type
         require(min(a.rank, b.rank) >= 2, "needs operands of rank 2")
         verify_product_shapes(_unpacked(a, self.a_type, -1), _unpacked(b, self.b_type, -2), self.d.type.dims)
+        tall = getattr(self.d.type.encoding, "block_m", 0) == 128
+        require(
+            tall or not release_of(self).has(Lowering.CHECKED_TCGEN05),
+            "needs an accumulator with blockM = 128",
+        )
         if isinstance(a.encoding, TensorMemoryEncoding):
             stored = {"e2m1": ("i8",), "e4m3": _FP8, "e5m2": _FP8}.get(self.a_type, ())
             require(
@@ -263,16 +284,17 @@ class TCGen5MMAScaledOp(MMAv5Op):
             )
             padded = self.a_type == "e2m1" and self.b_type in ("e4m3", "e5m2")
             require(a.encoding.fp4_padded == padded, "needs fp4Padded on A exactly for e2m1 by fp8")
-        for name, scale in ("A", self.a_scale.type), ("B", self.b_scale.type):
-            if not scale.is_shared:
-                order = "kThenMn" if name == "A" and self._steps_along_k_first() else "mnThenK"
+        for name, field in ("A", "a_scale"), ("B", "b_scale"):
+            if not (scale := getattr(self, field).type).is_shared:
+                order = self.scale_order(field)
                 fits = getattr(scale.encoding, "block_rep_order", None) == order
                 require(fits, f"needs the scales of {name} in a scales encoding with blockRepOrder = {order}")
 
-    def _steps_along_k_first(self) -> bool:
+    def scale_order(self, field: str) -> str:
+        """The order of blocks in which the instruction reads `a_scale` or `b_scale` from tensor memory."""
         scales = self.a_scale.type.element_type.name, self.b_scale.type.element_type.name
         nvfp4 = self.a_type == self.b_type == "e2m1" and scales == ("f8E4M3FN",) * 2
-        return nvfp4 and compute_capability(self) == 107
+        return "kThenMn" if field == "a_scale" and nvfp4 and compute_capability(self) == 107 else "mnThenK"
 
 
 class TCGen5CommitOp(Op):

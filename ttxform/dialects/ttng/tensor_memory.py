@@ -14,6 +14,7 @@ from ttxform.dialects.encodings import (
     TensorMemoryEncoding,
     layout_of,
 )
+from ttxform.dialects.history import may_lack, release_of
 from ttxform.dialects.threads import TARGET
 from ttxform.dialects.tt.types import TRITON_TENSOR
 from ttxform.dialects.ttg.buffer_views import MemDescViewOp, verify_slice
@@ -26,6 +27,7 @@ from ttxform.dialects.ttg.memdesc_checks import (
     verify_allocation,
 )
 from ttxform.dialects.ttg.types import ASYNC_TOKEN, MEMDESC, TOKEN, MemDescType
+from ttxform.dialects.ttng.register_layouts import can_reach
 from ttxform.dialects.ttng.types import RedOpAttr
 from ttxform.ir.concurrency import AsyncWork, CompletesAsync, StartsAsync
 from ttxform.ir.constraints import I1
@@ -43,7 +45,7 @@ from ttxform.ir.op import Op, require
 from ttxform.ir.properties import attr_prop, enum_prop, int_prop, numbered, opt_bool_prop
 from ttxform.ir.traits import Allocation
 from ttxform.ir.types import TensorType, bit_width, f32
-from ttxform.releases import Release, Spelling
+from ttxform.releases import Lowering, Release, Spelling
 
 if TYPE_CHECKING:
     from ttxform.ir.op_text import Parts, Reader, Writer
@@ -64,16 +66,13 @@ def require_tensor_memory_target(op: Operation) -> None:
 
 
 def _verify_access(op: Operation, tensor: TensorType, buffer: MemDescType) -> None:
-    """Checks that each of four warps reaches only its own 32 rows, with lanes in one of two patterns."""
     require_tensor_memory_target(op)
     require(not buffer.is_shared and buffer.rank == 2, "needs one buffer in tensor memory")
     require_same_elements(tensor, buffer)
     if not isinstance(tensor.encoding, DistributedEncoding):
         return
     held, memory = layout_of(tensor), allocation_layout(buffer).map(tensor.dims, lambda basis: basis)
-    rows = memory.columns["row"]
-    lanes_fit = held.lane[:4] == rows[:4] or held.lane[2:] == rows[:3]
-    fits = lanes_fit and held.warp[:2] == rows[5:] and held.block == memory.block
+    fits = can_reach(held, memory, bit_width(tensor))
     require(fits, f"has no instruction that moves {tensor} to or from {buffer.encoding}")
 
 
@@ -136,6 +135,8 @@ class TMEMLoadOp(TokenOrderedOp):
     def verify_(self) -> None:
         tensor = self.result.type
         _verify_access(self, tensor, self.src.type)
+        is_scales = not isinstance(self.src.type.encoding, TensorMemoryEncoding)
+        require(not is_scales or not release_of(self).has(Lowering.CHECKED_TCGEN05), "cannot load scales")
         require(
             (self.redOp is None) == (self.red is None), "gives a reduced tensor exactly when it has 'redOp'"
         )
@@ -145,7 +146,7 @@ class TMEMLoadOp(TokenOrderedOp):
             )
         if self.redOp and isinstance(tensor.encoding, DistributedEncoding):
             layout = layout_of(tensor)
-            spread = any(basis & layout.mask(1) for basis in (*layout.lane[:4], *layout.warp, *layout.block))
+            spread = any(basis & layout.mask(1) for basis in (*layout.lane, *layout.warp, *layout.block))
             require(not spread, "can reduce only rows that are not spread over threads")
 
 
@@ -185,6 +186,10 @@ class TMEMSubSliceOp(MemDescViewOp):
         source, result, dim = self.src.type, self.result.type, self.dim
         require(not source.is_shared, "slices tensor memory only")
         require(0 <= dim < source.rank, f"has no dimension {dim} in rank {source.rank}")
+        if isinstance(encoding := source.encoding, TensorMemoryEncoding) and may_lack(
+            Lowering.SUBSLICE_KEEPS_ENCODING, self
+        ):
+            source = source.with_encoding(encoding.replace(block_n=getattr(result.encoding, "block_n", 1)))
         verify_slice(source, result, [self.offset * (other == dim) for other in range(source.rank)])
         uncut = all(
             old == new for other, (old, new) in enumerate(zip(source.dims, result.dims)) if other != dim
@@ -228,6 +233,9 @@ class TMEMCopyOp(Op):
         require(source.is_shared and not target.is_shared, "copies from shared memory to tensor memory")
         require_mutable(target)
         require(source.size == target.size, f"cannot copy {source.size} elements to {target.size}")
+        if release_of(self).has(Lowering.CHECKED_TCGEN05):
+            alike = (source.dims, source.encoding.cga) == (target.dims, target.encoding.cga)
+            require(alike, "needs one shape and CGALayout for source and destination")
         require(getattr(source.encoding, "alignment", 0) >= 16, "needs a source aligned to 16 bytes")
         nvmma = source.encoding if isinstance(source.encoding, NVMMASharedEncoding) else None
         require(not nvmma or not (nvmma.transposed or nvmma.fp4_padded), "cannot transpose or unpad")

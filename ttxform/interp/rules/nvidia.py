@@ -155,17 +155,26 @@ def subslice(machine: Machine, op: Any, view: View) -> View:
     return view.with_slots(view.slots.take(op.offset + np.arange(op.result.type.dims[op.dim]), op.dim))
 
 
+def _scale_rows(view: View, rows: int) -> Value:
+    """A buffer as a matrix. One of another shape holds scales in chunks of 128 by 4, laid out as 32x4x4."""
+    values = view.read()
+    if values.ndim == 2 and len(values) == rows:
+        return values
+    if rows % 128 or values.size % (4 * rows):
+        raise Unsupported("takes packed scales that do not fill whole chunks")
+    return values.reshape(rows // 128, -1, 32, 4, 4).transpose(0, 3, 2, 1, 4).reshape(rows, -1)
+
+
 @rule("ttng.tmem_copy")
-def copy(machine: Machine, op: Any, source: View, target: View) -> None:
-    if source.slots.shape != target.slots.shape:
-        raise Unsupported("rearranges packed scales, which the interpreter cannot run")
+def copy(machine: Machine, op: Any, source: View, target: View, barrier: View | None) -> None:
     with _committed(machine, AsyncWork.TENSOR_MEMORY_DOT):
-        target.write(source.read())
+        target.write(_scale_rows(source, len(target.slots)))
+    if barrier is not None:
+        arrive_after(machine, op, barrier, AsyncWork.TENSOR_MEMORY_DOT)
 
 
 def _accumulate(a: Value, b: Value, d: View, use_d: Value) -> None:
-    old = d.read()
-    d.write(multiply_add(a, b, old if use_d else np.zeros_like(old)))
+    d.write(multiply_add(a, b, d.read() if use_d else np.zeros(d.slots.shape, d.storage.elements.dtype)))
 
 
 @contextmanager
@@ -195,14 +204,12 @@ def mma(machine: Machine, op: Any, a: View, b: View, d: View, token: None, *cont
 @rule("ttng.tc_gen5_mma_scaled")
 def scaled_mma(machine: Machine, op: Any, a: View, b: View, d: View, token: None, *rest: Value) -> None:
     a_scale, b_scale, use_d, predicate, barriers, arrivals = rest
-    if a_scale.slots.ndim != 2 or b_scale.slots.ndim != 2:
-        raise Unsupported("takes packed scales, which the interpreter cannot run")
     if not predicate:
         return
     with _issued(machine, op, barriers, arrivals):
         rows, columns = d.slots.shape
-        left = scaled(a.read(), op.a_type, a_scale.read(), a.slots.shape[0] == rows)
-        right = scaled(b.read().T, op.b_type, b_scale.read(), b.slots.shape[1] == columns)
+        left = scaled(a.read(), op.a_type, _scale_rows(a_scale, rows), a.slots.shape[0] == rows)
+        right = scaled(b.read().T, op.b_type, _scale_rows(b_scale, columns), b.slots.shape[1] == columns)
         _accumulate(left, right.T, d, use_d)
 
 
@@ -210,3 +217,36 @@ def scaled_mma(machine: Machine, op: Any, a: View, b: View, d: View, token: None
 def commit(machine: Machine, op: Any, barrier: View, predicate: Value, _: Value) -> None:
     if predicate is None or predicate:
         arrive_after(machine, op, barrier, AsyncWork.TENSOR_MEMORY_DOT)
+
+
+# Cluster launch control. The hardware may refuse any request, and here it refuses all.
+_REFUSAL = np.zeros(2, np.int64)
+
+
+@rule("ttng.clc_try_cancel_sync")
+def request_program(machine: Machine, op: Any) -> Value:
+    return _REFUSAL
+
+
+@rule("ttng.clc_try_cancel")
+def start_request(machine: Machine, op: Any, answer: View, place: View) -> None:
+    barrier = barrier_in(place)
+    with machine.watch.asynchronously(barrier):
+        answer.write(_REFUSAL)
+    barrier.signal(op, awaited_bytes=-_REFUSAL.nbytes)
+
+
+@rule("ttng.clc_load_result")
+def read_answer(machine: Machine, op: Any, answer: View) -> Value:
+    return answer.read()[0]
+
+
+@rule("ttng.clc_is_canceled")
+def is_granted(machine: Machine, op: Any, answer: Value) -> Value:
+    return answer != 0
+
+
+@rule("ttng.clc_get_program_id")
+def granted_program(machine: Machine, op: Any, answer: Value) -> Value:
+    """Undefined, as nothing was granted."""
+    return np.int32(0)

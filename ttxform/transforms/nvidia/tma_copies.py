@@ -64,7 +64,7 @@ def _coordinates(op: tt.DescriptorLoadOp, rewriter: Rewriter) -> list[SSAValue]:
     return [*outer, inner]
 
 
-def _new_barrier(op: Operation, rewriter: Rewriter) -> SSAValue:
+def new_barrier(op: Operation, rewriter: Rewriter) -> SSAValue:
     ctas = (threads_of(op).ctas if release_of(op).has(Lowering.BARRIER_PER_CTA) else 1,)
     encoding = SwizzledSharedEncoding(1, 1, 1, (0,), split_cga(ctas, ctas, (0,)))
     barrier = rewriter.add(ttg.LocalAllocOp(type=ttg.MemDescType(i64, ctas, encoding, mutable=True)))
@@ -91,7 +91,7 @@ def lower_load(op: tt.DescriptorLoadOp | tt.DescriptorGatherOp, rewriter: Rewrit
     of = buffer_type(op, mutable=True)
     rows = row_indices(op, rewriter)
     buffer = rewriter.add(ttg.LocalAllocOp(type=of))
-    barrier = _new_barrier(op, rewriter)
+    barrier = new_barrier(op, rewriter)
     true = rewriter.constant(i1, 1)
     size = (
         prod(with_rank(_encoding(op, op.desc.type), of.rank).shape_per_cta(of.dims))

@@ -8,15 +8,14 @@ from ttxform.analysis.tensor_cores import shape_per_cta
 from ttxform.dialects import tt, ttg, ttng
 from ttxform.dialects.encodings import (
     TENSOR_MEMORY,
-    LinearEncoding,
     SharedLinearEncoding,
     TensorMemoryEncoding,
-    TensorMemoryLayout,
     TensorMemoryScalesEncoding,
     distributed_encoding,
 )
+from ttxform.dialects.ttng.register_layouts import register_encoding
 from ttxform.ir.types import bit_width, f32, i1, is_int
-from ttxform.linear import SHARED_INPUTS, LinearLayout, Shape, Tile
+from ttxform.linear import SHARED_INPUTS, Tile
 from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Target
@@ -33,29 +32,12 @@ _SCALE_UNPACKING = (0, 3, 2, 1, 4)
 """The transpose that turns scales stored in the hardware's 32x4x4 chunks into rows."""
 
 
-def register_encoding(memory: TensorMemoryLayout, shape: Shape, warps: int) -> LinearEncoding:
-    """A layout that `tcgen05.ld` and `tcgen05.st` serve: a thread to a row, and columns in its registers."""
-    cells = memory.linear_layout(shape)
-    rows, columns = cells.columns["row"], list(cells.columns["col"])
-    while columns and not columns[-1]:
-        columns.pop()
-    # Holes inside the first 32-bit cell take no register.
-    columns = [basis for basis in columns[:2] if basis] + columns[2:]
-    lanes, warp_bases = list(rows[:5]), list(rows[5:])
-    if warps == 8:
-        warp_bases.append(columns.pop() if columns else 0)
-    if isinstance(memory, TensorMemoryEncoding) and not lanes[-1] and columns:
-        lanes[-1] = columns.pop()
-    bases = {"register": columns, "lane": lanes, "warp": warp_bases, "block": cells.block}
-    return LinearEncoding(LinearLayout(shape, {name: tuple(given) for name, given in bases.items()}))
-
-
 def _allocate_accumulator(dot: tt.AnyDotOp, rewriter: Rewriter, warps: int) -> ttng.TMEMAllocOp:
     tensor = dot.d.type
     m, n = shape_per_cta(tensor)
     cga = distributed_encoding(tensor).cga
     encoding = TensorMemoryEncoding(min(m, 128), min(n, 256), 32 // bit_width(tensor), cga)
-    initial = converted(rewriter, dot.c, register_encoding(encoding, tensor.dims, warps))
+    initial = converted(rewriter, dot.c, register_encoding(encoding, tensor.dims, warps, bit_width(tensor)))
     buffer = ttg.MemDescType(tensor.element_type, tensor.dims, encoding, TENSOR_MEMORY, True)
     return rewriter.insert(ttng.TMEMAllocOp(initial, type=[buffer, ttg.ASYNC_TOKEN]))
 
@@ -123,7 +105,7 @@ def _scale_buffer(
         return store_at_definition(rewriter, dot, behind(scale, ttg.ConvertLayoutOp), encoding)
     k_first = target.capability == _RUBIN and index == 0 and not is_int(tensor.element_type)
     memory = TensorMemoryScalesEncoding(cga, "kThenMn" if k_first else "mnThenK")
-    held = converted(rewriter, scale, register_encoding(memory, tensor.dims, warps))
+    held = converted(rewriter, scale, register_encoding(memory, tensor.dims, warps, 8))
     buffer = ttg.MemDescType(tensor.element_type, tensor.dims, memory, TENSOR_MEMORY)
     return rewriter.add(ttng.TMEMAllocOp(held, type=buffer))
 
