@@ -86,8 +86,8 @@ def test_without_triton_scheduling_is_left_out(cli, examples, triton_version):
 
 def test_without_triton_needed_passes_refuse(cli, examples, triton_version):
     triton_version(None)
-    status, out, err = ttgir(cli, examples / "matmul.source", "cuda:100")
-    assert (status, out) == (1, "") and "'triton-nvidia-gpu-remove-tmem-tokens' is not native" in err
+    status, out, err = ttgir(cli, examples / "matmul.source", "cuda:100", "--in-triton", "cse")
+    assert (status, out) == (1, "") and "'cse'" in err
     assert "pip install" in cli("compile", examples / "softmax.source", "--target", "cuda:90").err
 
 

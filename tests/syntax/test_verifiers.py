@@ -77,6 +77,10 @@ ttng.tc_gen5_mma %half, %half, %tm, %c, %c, %bar[%c] : $half, $half, $tm, $bar =
 ttng.tmem_load %tm : $tm -> tensor<128x128xf32, #b> => has no instruction that moves
 ttng.tc_gen5_mma_scaled %fp8, %fp8, %tm, %sc, %sc, %c, %c lhs = e2m1 rhs = e4m3 : $fp8, $fp8, $tm, $sc, $sc => cannot multiply [128, 256] by [128, 128]
 ttg.convert_layout %v : $v -> tensor<32x32xf32, #smem> => a memory space is no layout
+ttng.tmem_load %sc : $sc -> tensor<128x4xi8, #ttg.linear<{register = [[0, 1], [0, 2], [32, 0], [64, 0]], lane = [[1, 0], [2, 0], [4, 0], [8, 0], [16, 0]], warp = [[0, 0], [0, 0]], block = []}>> => cannot load scales
+ttng.tmem_load %packed : $packed -> tensor<128x4xf16, #ttg.linear<{register = [[0, 2], [0, 1]], lane = [[1, 0], [2, 0], [4, 0], [8, 0], [16, 0]], warp = [[32, 0], [64, 0]], block = []}>> => has no instruction that moves
+ttng.tc_gen5_mma %half, %half, %halves, %c, %c : $half, $half, $halves => needs colStride = 2
+ttng.tc_gen5_mma_scaled %fp8, %fp8, %short, %sc, %sc, %c, %c lhs = e4m3 rhs = e4m3 : $fp8, $fp8, $short, $sc, $sc => blockM = 128
 ttng.tmem_load %tm {abs = true} : $tm -> $acc => only in a reduction
 ttng.tmem_subslice %tm {offset = 96 : i32} : $tm -> !ttg.memdesc<128x64xf32, #tm, #tmem, mutable, 128x128> => reaches outside
 ttng.packed_arith min %v, %v : ($v, $v) -> $v => has no instruction for min(f32, f32)

@@ -136,6 +136,8 @@ class ReinterpretTensorDescOp(Op):
 
 class TensormapCreateOp(Op):
     name = "ttng.tensormap_create"
+    PADDED_FP4 = 14
+    """The `elem_type` of fp4 values that each take a byte of shared memory."""
     desc_ptr = operand_def(PTR)
     global_address = operand_def(PTR)
     box_dim = var_operand_def(I32)

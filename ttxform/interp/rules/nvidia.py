@@ -35,7 +35,9 @@ def create_map(machine: Machine, op: Any, place: Value, base: Value, _: Value, *
     extents, byte_strides, _ = layout
     size = dtype_of(op.global_address.type.pointee).itemsize
     strides = (*(int(stride) // size for stride in byte_strides[::-1]), 1)
-    shape = tuple(map(int, extents[::-1]))
+    inner, *outer = map(int, extents)
+    # Padded fp4 is counted in values there, and in bytes here.
+    shape = (*outer[::-1], inner // 2 if op.elem_type == op.PADDED_FP4 else inner)
     machine.state[Descriptor, int(place)] = Descriptor(int(base), shape, strides, op.fill_mode == 1)
 
 

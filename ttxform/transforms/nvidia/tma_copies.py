@@ -25,7 +25,6 @@ _TENSOR_MAP_BYTES = 128
 # The codes of `tensormap.replace.elemtype`. A signed integer wider than 16 bits takes the next one.
 _FLOAT_CODES = {f16: 6, f32: 7, f64: 9, bf16: 10}
 _UNSIGNED_CODES = {8: 0, 16: 1, 32: 2, 64: 4}
-_PADDED_FP4_CODE = 14
 
 
 def _encoding(op: Operation, block: tt.TensorDescType) -> NVMMASharedEncoding | SwizzledSharedEncoding:
@@ -176,7 +175,7 @@ def lower_make_descriptor(op: tt.MakeTensorDescOp, rewriter: Rewriter) -> None:
     strides = [rewriter.add(arith.MulIOp(stride, element_bytes)) for stride in reversed(op.strides[:-1])]
     create = ttng.TensormapCreateOp(
         *(tensor_map, op.base, sides, extents, strides, steps),
-        elem_type=_PADDED_FP4_CODE if padded else _element_code(op),
+        elem_type=ttng.TensormapCreateOp.PADDED_FP4 if padded else _element_code(op),
         interleave_layout=0,
         swizzle_mode=(0, 32, 64, 128).index(swizzle),
         fill_mode=int(op.padding == "nan"),
