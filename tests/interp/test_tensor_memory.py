@@ -5,8 +5,10 @@ import numpy as np
 from ttxform.interp import run_kernel
 
 SCALED = """
-#rows = #ttg.blocked<{sizePerThread = [1, 16], threadsPerWarp = [32, 1], warpsPerCTA = [4, 1], order = [0, 1]}>
-#chunk = #ttg.blocked<{sizePerThread = [1, 4, 4], threadsPerWarp = [32, 1, 1], warpsPerCTA = [4, 1, 1], order = [2, 1, 0]}>
+#rows = #ttg.blocked<{sizePerThread = [1, 16], threadsPerWarp = [32, 1],
+    warpsPerCTA = [4, 1], order = [0, 1]}>
+#chunk = #ttg.blocked<{sizePerThread = [1, 4, 4], threadsPerWarp = [32, 1, 1],
+    warpsPerCTA = [4, 1, 1], order = [2, 1, 0]}>
 #bytes = #ttg.nvmma_shared<{swizzlingByteWidth = 0, transposed = false, elementBitWidth = 8}>
 #plain = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [2, 1, 0]}>
 #tm = #ttng.tensor_memory_encoding<blockM = 128, blockN = 128, colStride = 1>
@@ -21,7 +23,8 @@ module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:100"} {
     %a = ttg.local_alloc %one : (tensor<128x128xf8E5M2, #rows>) -> !ones
     %s = ttg.local_alloc %x : (tensor<32x4x4xi8, #chunk>) -> !scales
     %d = ttng.tmem_alloc : () -> !sum
-    ttng.tc_gen5_mma_scaled %a, %a, %d, %s, %s, %false, %true lhs = e5m2 rhs = e5m2 : !ones, !ones, !sum, !scales, !scales
+    ttng.tc_gen5_mma_scaled %a, %a, %d, %s, %s, %false, %true lhs = e5m2 rhs = e5m2
+        : !ones, !ones, !sum, !scales, !scales
     %r = ttng.tmem_load %d : !sum -> tensor<128x128xf32, #rows>
     tt.return %r : tensor<128x128xf32, #rows>
   }

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from ttxform.dialects.encodings import LinearEncoding, TensorMemoryEncoding, TensorMemoryLayout
 from ttxform.linear import LinearLayout, Shape, log2
 
+_Shape = tuple[tuple[int, ...], tuple[int, ...]]
+
 
 class _Cells(NamedTuple):
     """A buffer's bases, as an instruction sees them. Zero stands for a hole."""
@@ -28,10 +30,10 @@ def _cells(memory: LinearLayout, bits: int) -> _Cells:
     return _Cells(tuple(filter(None, columns[:inside])), columns[inside:], rows)
 
 
-def _shapes(cells: _Cells) -> dict[str, tuple[tuple[int, ...], tuple[int, ...]]]:
+def _shapes(cells: _Cells) -> dict[str, _Shape]:
     """The bases of the first registers, and of the first lanes. `16x32bx2` leaves the last lane bit open."""
     columns, rows = cells.columns, cells.rows
-    shapes = {"32x32b": ((), rows[:5]), "16x32bx2": ((), rows[:4])}
+    shapes: dict[str, _Shape] = {"32x32b": ((), rows[:5]), "16x32bx2": ((), rows[:4])}
     if len(columns) >= 1:
         shapes["16x64b"] = (), (rows[3], columns[0], *rows[:3])
     if len(columns) >= 2:

@@ -20,6 +20,10 @@ _ALIASING = (ttg.MemDescViewOp, arith.SelectOp)
 _STRUCTURED = (scf.ForOp, scf.WhileOp, scf.IfOp)
 
 
+def _aliases_of(buffer: SSAValue) -> list[SSAValue]:
+    return [op.results[0] for op in users(buffer) if isinstance(op, _ALIASING)]
+
+
 def _crosses_ctas(op: Operation) -> bool:
     if isinstance(op, (ttng.AsyncSharedStoreOp, ttng.CLCTryCancelOp)):
         return True
@@ -93,7 +97,7 @@ def extend_lifetime(alloc: ttg.LocalAllocOp) -> None:
     barrier, function = alloc.result, enclosing(alloc, tt.FuncOp)
     if alloc.src is not None or barrier.type.element_type != i64 or barrier.type.rank != 1 or not function:
         return
-    aliases = reachable([barrier], lambda x: [op.results[0] for op in users(x) if isinstance(op, _ALIASING)])
+    aliases = reachable([barrier], _aliases_of)
     ops = list({op: None for alias in aliases for op in users(alias) if not isinstance(op, _ALIASING)})
     inits, invals, waits = (
         [op for op in ops if isinstance(op, kind)]

@@ -51,7 +51,7 @@ def _is_tied_to_warps(op: Operation) -> bool:
         return True
     if not any(counts) or isinstance(op, _LAID_OUT_HERE) or op.has_trait(IsTerminator):
         return False
-    return rule_of(op, *counts, 0) is None
+    return rule_of(op, counts[0], counts[1], 0) is None
 
 
 def least_warps(partition: Region, warps: int) -> int:
@@ -93,7 +93,7 @@ def lay_out_afresh(op: ttg.WarpSpecializeOp, partition: Region, warps: int) -> N
     """Treats it as a kernel of that many warps, whose arguments have what is known of the captures."""
     home: Any = enclosing(op, ModuleOp)
     axes = AxisAnalysis(home)
-    hints = [
+    hints: list[Any] = [
         {
             f"tt.{name}": int_attr(min(getattr(axes[capture], name)[0], LARGEST_HINT))
             for name in ("contiguity", "divisibility", "constancy")

@@ -60,7 +60,8 @@ def predicate_store(op: ttng.TMEMStoreOp, rewriter: Rewriter) -> None:
     select, old = producer(op.src, arith.SelectOp), _old_contents(op)
     if not select or select.condition.type != i1 or old not in (select.true_value, select.false_value):
         return
-    flag, new = select.condition, select.true_value
+    flag = select.condition
+    new: Any = select.true_value
     if new is old:
         flag, new = rewriter.add(arith.XOrIOp(flag, rewriter.constant(i1, 1))), select.false_value
     rewriter.revisit_producers(op)

@@ -90,7 +90,7 @@ def hoist_buffers(mma: ttng.MMAv5Op) -> None:
         return
     if alloc.src is not None:
         split_initial_value(alloc)
-    last, followers = _last_token(alloc), list(token.uses)
+    last, followers = _last_token(alloc) or token, list(token.uses)
     Rewriter(loop).move_before(alloc, loop)
     argument, _ = add_carried(loop, token)
     loop.yield_op.operands[-1] = last
@@ -131,7 +131,9 @@ def rotate_store(op: ttng.TMEMStoreOp, rewriter: Rewriter) -> None:
     if not isinstance(loop, scf.ForOp) or not is_chained(op) or not is_true(op.pred):
         return
     carried: Any = loop.iter_args
-    if not all(x in carried and x.has_one_use() for x in (op.src, op.dep)) or not _is_private(op.dst, loop):
+    if not all(x and x in carried and x.has_one_use() for x in (op.src, op.dep)) or not _is_private(
+        op.dst, loop
+    ):
         return
     value, token, end = carried.index(op.src), carried.index(op.dep), loop.yield_op
     rewriter.replace_all_uses_with(op.results[0], op.dep)

@@ -26,7 +26,8 @@ def remove_tokens(function: tt.FuncOp, poison: SSAValue) -> None:
         if (token := op.token) is None:
             continue
         if token.first_use is not None:
-            scope = next(x for x in (op, *ancestors(op)) if x.parent_op().has_trait(IsolatedFromAbove))
+            outward: list[Any] = [op, *ancestors(op)]
+            scope = next(inner for inner in outward if inner.parent_op().has_trait(IsolatedFromAbove))
             if (entry := scope.parent_region().first_block) not in poisons:
                 poisons[entry] = Rewriter(function).at_start(entry).add(PoisonOp(type=ttg.ASYNC_TOKEN))
             Rewriter(op).replace_all_uses_with(token, poisons[entry])
