@@ -28,7 +28,8 @@ def _call(step: Step) -> tuple[str, list[Any]]:
             option_key(key): str(f.default).lower() for key, f in option_fields(pass_class(step.name)).items()
         }
         settable = set(map(option_key, binding.options))
-        options = step.options.items()
+        ours = set(map(option_key, binding.own_options))
+        options = [(k, v) for k, v in step.options.items() if option_key(k) not in ours]
         step = step._replace(
             options={
                 k: v for k, v in options if option_key(k) in settable or defaults.get(option_key(k)) != v

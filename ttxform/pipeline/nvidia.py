@@ -43,7 +43,7 @@ def _scheduling_steps(config: Config) -> list[Step]:
     if capability < 80:
         return [step("triton-licm")]
     fuse = [optional("tritongpu-fuse-nested-loops"), step("canonicalize"), step("triton-licm")]
-    select_invariants = step("ttx-select-invariants", only_for_loads=True)
+    pipeline = optional("tritongpu-pipeline", num_stages=stages, exact_guards=True)
     schedule = [
         optional("tritongpu-assign-latencies", num_stages=stages),
         optional("tritongpu-schedule-loops"),
@@ -53,21 +53,19 @@ def _scheduling_steps(config: Config) -> list[Step]:
             *fuse,
             step("canonicalize"),
             step("tritongpu-combine-tensor-select-and-if"),
-            select_invariants,
             optional("nvgpu-warp-specialization", num_stages=stages),
             *optimizing(config.optimize, optional("ttx-skip-masks")),
             *schedule,
-            optional("tritongpu-pipeline", num_stages=stages),
+            pipeline,
         ]
     return [
         *fuse,
-        select_invariants,
         step("tritongpu-optimize-accumulator-init"),
         optional("tritongpu-hoist-tmem-alloc", post_pipeline=False),
         optional("tritongpu-promote-lhs-to-tmem"),
         *schedule,
         optional("tritongpu-automatic-warp-specialization", num_stages=stages),
-        optional("tritongpu-pipeline", num_stages=stages),
+        pipeline,
         optional("tritongpu-optimize-partition-warps"),
         step("tritongpu-combine-tensor-select-and-if"),
         optional("tritongpu-hoist-tmem-alloc", post_pipeline=True),

@@ -25,7 +25,6 @@ PREPARES = (
     (_CONVERT, "tritongpu-coalesce", "tensors need encodings"),
     ("tritongpu-coalesce", _LAYOUTS, "accesses keep the layouts that they have"),
     ("tritongpu-F32DotTC", "tritongpu-accelerate-matmul", "the dots that it makes need tensor cores too"),
-    ("ttx-select-invariants", "tritongpu-pipeline", "the pipeliner mishandles carried invariants"),
     ("ttx-select-invariants", "tritonamdgpu-pipeline", "the pipeliner mishandles carried invariants"),
     ("tritongpu-assign-latencies", "tritongpu-schedule-loops", "the schedule follows from the latencies"),
     ("tritongpu-schedule-loops", "tritongpu-pipeline", "it expands the schedule"),

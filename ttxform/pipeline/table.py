@@ -23,6 +23,8 @@ class Row(NamedTuple):
     """The function under `triton._C.libtriton` that adds Triton's pass to a pass manager."""
     options: Mapping[str, str | int | bool] = {}
     """That function's arguments in order, with triton-opt's names and defaults."""
+    own_options: tuple[str, ...] = ()
+    """Options that only our pass has, and that Triton's runs without."""
     needs: Need = anything
     """What a module must hold for Triton's pass to change more than its dead ops and constants."""
     part_of: str = ""
@@ -66,6 +68,18 @@ PASSES: dict[str, Row] = {
         "passes.ttgpuir.add_remove_layout_conversions"),
     "tritongpu-optimize-thread-locality": Row("ttgir.optimize_thread_locality:OptimizeThreadLocality",
         "passes.ttgpuir.add_optimize_thread_locality"),
+    # Software pipelining
+    "tritongpu-fuse-nested-loops": Row("pipelining.fuse_nested_loops:FuseNestedLoops",
+        "passes.ttgpuir.add_fuse_nested_loops", needs=marked("tt.flatten", "ttg.always-fuse")),
+    "tritongpu-assign-latencies": Row("nvidia.assign_latencies:AssignLatencies",
+        "passes.ttgpuir.add_assign_latencies", {"num-stages": 3}, needs=pipelined_loop, part_of="pipelining"),
+    "tritongpu-schedule-loops": Row("nvidia.schedule_loops:ScheduleLoops",
+        "passes.ttgpuir.add_schedule_loops", needs=pipelined_loop, part_of="pipelining"),
+    "tritongpu-pipeline": Row("nvidia.pipeline:Pipeline", "passes.ttgpuir.add_pipeline",
+        {"num-stages": 3, "dump-intermediate-steps": False}, needs=pipelined_loop, part_of="pipelining",
+        own_options=("exact-guards",)),
+    "tritongpu-prefetch": Row("pipelining.prefetch:Prefetch", "passes.ttgpuir.add_prefetch",
+        needs=in_a_loop("tt.dot")),
     # Dots and shared memory
     "tritongpu-F32DotTC": Row("ttgir.f32_dot_tc:F32DotTC", "passes.ttgpuir.add_f32_dot_tc",
         {"emu-tf32": False}),
@@ -215,19 +229,8 @@ PASSES: dict[str, Row] = {
     "triton-nvidia-gpu-optimize-cta-locality": Row(triton="nvidia.passes.ttnvgpuir.add_optimize_cta_locality",
         needs=several_ctas),
     "triton-nvidia-gpu-plan-cta": Row(triton="nvidia.passes.ttnvgpuir.add_plan_cta", needs=several_ctas),
-    "tritongpu-assign-latencies": Row(triton="passes.ttgpuir.add_assign_latencies", options={"num-stages": 3},
-        needs=pipelined_loop, part_of="pipelining"),
     "tritongpu-automatic-warp-specialization": Row(triton="passes.ttgpuir.add_warp_specialize",
         options={"num-stages": 3}, needs=_SPECIALIZED, part_of="specialization", builds_on="pipelining"),
-    "tritongpu-fuse-nested-loops": Row("pipelining.fuse_nested_loops:FuseNestedLoops",
-        "passes.ttgpuir.add_fuse_nested_loops", needs=marked("tt.flatten", "ttg.always-fuse")),
-    "tritongpu-pipeline": Row(triton="passes.ttgpuir.add_pipeline",
-        options={"num-stages": 3, "dump-intermediate-steps": False}, needs=pipelined_loop,
-        part_of="pipelining"),
-    "tritongpu-prefetch": Row("pipelining.prefetch:Prefetch", "passes.ttgpuir.add_prefetch",
-        needs=in_a_loop("tt.dot")),
-    "tritongpu-schedule-loops": Row(triton="passes.ttgpuir.add_schedule_loops", needs=pipelined_loop,
-        part_of="pipelining"),
 }
 # fmt: on
 

@@ -21,7 +21,7 @@ from ttxform.rewrite.rules import rule
 from ttxform.transforms.nvidia.tma_layouts import with_rank
 from ttxform.transforms.ttgir.buffer_reuse import can_substitute, substitute
 
-_TENSOR_MAP_BYTES = 128
+TENSOR_MAP_BYTES = 128
 # The codes of `tensormap.replace.elemtype`. A signed integer wider than 16 bits takes the next one.
 _FLOAT_CODES = {f16: 6, f32: 7, f64: 9, bf16: 10}
 _UNSIGNED_CODES = {8: 0, 16: 1, 32: 2, 64: 4}
@@ -63,10 +63,14 @@ def _coordinates(op: tt.DescriptorLoadOp, rewriter: Rewriter) -> list[SSAValue]:
     return [*outer, inner]
 
 
-def new_barrier(op: Operation, rewriter: Rewriter) -> SSAValue:
+def barrier_type(op: Operation) -> ttg.MemDescType:
     ctas = (threads_of(op).ctas if release_of(op).has(Lowering.BARRIER_PER_CTA) else 1,)
     encoding = SwizzledSharedEncoding(1, 1, 1, (0,), split_cga(ctas, ctas, (0,)))
-    barrier = rewriter.add(ttg.LocalAllocOp(type=ttg.MemDescType(i64, ctas, encoding, mutable=True)))
+    return ttg.MemDescType(i64, ctas, encoding, mutable=True)
+
+
+def new_barrier(op: Operation, rewriter: Rewriter) -> SSAValue:
+    barrier = rewriter.add(ttg.LocalAllocOp(type=barrier_type(op)))
     rewriter.insert(ttng.InitBarrierOp(barrier, count=1))
     return barrier
 
@@ -85,27 +89,31 @@ def _reuse_for_allocations(loaded: SSAValue, buffer: SSAValue[Any], rewriter: Re
             substitute(user, buffer, rewriter)
 
 
-@rule
-def lower_load(op: tt.DescriptorLoadOp | tt.DescriptorGatherOp, rewriter: Rewriter) -> None:
-    of = buffer_type(op, mutable=True)
-    rows = row_indices(op, rewriter)
-    buffer = rewriter.add(ttg.LocalAllocOp(type=of))
-    barrier = new_barrier(op, rewriter)
-    true = rewriter.constant(i1, 1)
-    size = (
-        prod(with_rank(_encoding(op, op.desc.type), of.rank).shape_per_cta(of.dims))
-        * bit_width(of.element_type)
-        // 8
-    )
-    rewriter.insert(ttng.BarrierExpectOp(barrier, true, size=size))
-    target = {"barrier": barrier, "result": buffer, "pred": true}
+def bytes_per_cta(buffer: ttg.MemDescType) -> int:
+    return prod(buffer.encoding.shape_per_cta(buffer.dims)) * bit_width(buffer.element_type) // 8
+
+
+def start_load(
+    op: tt.DescriptorLoadOp | tt.DescriptorGatherOp, buffer: SSAValue, barrier: SSAValue, rewriter: Rewriter
+) -> None:
+    """Inserts the copy that does the work of `op`. The barrier must expect its bytes."""
+    target = {"barrier": barrier, "result": buffer, "pred": rewriter.constant(i1, 1)}
     if isinstance(op, tt.DescriptorGatherOp):
-        copy = ttng.AsyncTMAGatherOp(op.desc, rows, op.y_offset, **target)
+        copy = ttng.AsyncTMAGatherOp(op.desc, row_indices(op, rewriter), op.y_offset, **target)
     else:
         copy = ttng.AsyncTMACopyGlobalToLocalOp(
             op.desc, _coordinates(op, rewriter), cachePolicy=op.cachePolicy, **target
         )
     rewriter.insert(copy)
+
+
+@rule
+def lower_load(op: tt.DescriptorLoadOp | tt.DescriptorGatherOp, rewriter: Rewriter) -> None:
+    of = buffer_type(op, mutable=True)
+    buffer = rewriter.add(ttg.LocalAllocOp(type=of))
+    barrier = new_barrier(op, rewriter)
+    rewriter.insert(ttng.BarrierExpectOp(barrier, rewriter.constant(i1, 1), size=bytes_per_cta(of)))
+    start_load(op, buffer, barrier, rewriter)
     rewriter.insert(ttng.WaitBarrierOp(barrier, rewriter.constant(i32, 0)))
     rewriter.insert(ttng.InvalBarrierOp(barrier))
     _reuse_for_allocations(op.result, buffer, rewriter)
@@ -148,9 +156,13 @@ def _element_code(op: tt.MakeTensorDescOp) -> int:
     return _UNSIGNED_CODES[bits] + (is_signed and bits > 16)
 
 
-@rule
-def lower_make_descriptor(op: tt.MakeTensorDescOp, rewriter: Rewriter) -> None:
-    """Builds the tensor map, which lists dimensions inner first, and strides in bytes."""
+def allocate_tensor_maps(count: int, rewriter: Rewriter) -> SSAValue:
+    size, pointer = count * TENSOR_MAP_BYTES, tt.PointerType(i8)
+    return rewriter.add(ttg.GlobalScratchAllocOp(nbytes=size, alignment=TENSOR_MAP_BYTES, type=pointer))
+
+
+def build_tensor_map(op: tt.MakeTensorDescOp, tensor_map: SSAValue, rewriter: Rewriter) -> SSAValue:
+    """Returns the descriptor. A tensor map lists dimensions inner first, and strides in bytes."""
     block = op.result.type
     encoding, bits = _encoding(op, block), bit_width(block.element_type)
     swizzle = getattr(encoding, "swizzling_byte_width", 0)
@@ -163,10 +175,6 @@ def lower_make_descriptor(op: tt.MakeTensorDescOp, rewriter: Rewriter) -> None:
     ]
     if swizzle:
         box[0] = 8 * swizzle // bits
-    scratch = ttg.GlobalScratchAllocOp(
-        nbytes=_TENSOR_MAP_BYTES, alignment=_TENSOR_MAP_BYTES, type=tt.PointerType(i8)
-    )
-    tensor_map = rewriter.add(scratch)
     sides = [rewriter.constant(i32, side) for side in box]
     extents = list(reversed(op.shape))
     if padded:
@@ -181,7 +189,12 @@ def lower_make_descriptor(op: tt.MakeTensorDescOp, rewriter: Rewriter) -> None:
         fill_mode=int(op.padding == "nan"),
     )
     rewriter.insert([create, ttng.TensormapFenceproxyAcquireOp(tensor_map)])
-    rewriter.replace_with(op, rewriter.add(ttng.ReinterpretTensorDescOp(tensor_map, type=block)))
+    return rewriter.add(ttng.ReinterpretTensorDescOp(tensor_map, type=block))
+
+
+@rule
+def lower_make_descriptor(op: tt.MakeTensorDescOp, rewriter: Rewriter) -> None:
+    rewriter.replace_with(op, build_tensor_map(op, allocate_tensor_maps(1, rewriter), rewriter))
 
 
 PATTERNS = [lower_load, lower_store, lower_make_descriptor]

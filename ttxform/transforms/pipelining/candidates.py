@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis, pointee_bits
 from ttxform.dialects import scf, tt
+from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import Dot
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.walk import find_all
-from ttxform.transforms.pipelining.legality import Legality
+from ttxform.transforms.pipelining.legality import Legality, unsuitable
 from ttxform.transforms.pipelining.remarks import Reason, are_wanted, decline, remark
 from ttxform.transforms.pipelining.schedule import NUM_STAGES, body_ops, inputs_of, made_in
 from ttxform.transforms.pipelining.shared_encodings import (
@@ -62,10 +63,23 @@ def unfit_for_copy(load: Any, axes: AxisAnalysis | None) -> Reason | None:
     return None
 
 
+def takes_loop(loop: scf.LoopOp, stages: int) -> TypeGuard[scf.ForOp]:
+    """Whether the loop has the shape and the stages for pipelining. If not, it gets a remark."""
+    if not isinstance(loop, scf.ForOp):
+        reason = Reason("it is a `while` loop", "count its trips with `for`")
+    elif stages < 2:
+        reason = Reason("it has one stage", "set `num_stages` to 2 or more")
+    elif (reason := unsuitable(loop)) is None:
+        decline(loop, Reason("none of its loads can be fetched ahead"))
+        return True
+    decline(loop, reason)
+    return False
+
+
 def _roots(loop: scf.ForOp, every_load: bool) -> list[tuple[Operation, bool]]:
     """Where searches start, and whether each visits anew what the others have."""
     ops = body_ops(loop)
-    dots = [(op, True) for op in ops if op.get_trait(Dot) is not None or op.name == "ttng.tmem_store"]
+    dots = [(op, True) for op in ops if op.get_trait(Dot) is not None or effects_of(op) == Effect.WRITE_TMEM]
     return dots + [(op, False) for op in ops if every_load and not isinstance(op, tt.LOADS)]
 
 

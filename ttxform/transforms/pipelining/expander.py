@@ -18,6 +18,7 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.dialects import arith, scf
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.clone import clone
+from ttxform.ir.types import i1
 from ttxform.ir.values import types_of
 from ttxform.rewrite.loops import new_for
 from ttxform.rewrite.rewriter import Rewriter
@@ -59,7 +60,9 @@ _Versions = dict[tuple[SSAValue, int], SSAValue]
 def can_expand(schedule: Schedule) -> bool:
     """Whether every op is placed after its producers, and no value is carried over two iterations."""
     loop = schedule.loop
-    if any(value.owner is loop.body for value in loop.yield_op.operands):
+    if any(
+        new.owner is loop.body and new is not old for old, new in zip(loop.iter_args, loop.yield_op.operands)
+    ):
         return False
     return all(op in schedule for op in body_ops(loop)) and broken_dependence(schedule) is None
 
@@ -142,6 +145,8 @@ class _Expansion:
         for stage in range(last - fewer):
             bound = self.trips.bound(last - stage, Rewriter(new), inside)
             conditions[stage] = inside.add(arith.CmpIOp(new.induction_var, bound, predicate=self.trips.less))
+        if self.drain is Drain.LAST_TRIP:
+            conditions[last - 1] = inside.constant(i1, 1)
         new.yield_op.operands = self._trip(new.induction_var, new.iter_args, conditions, inside)
         results: Sequence[SSAValue] = new.results
         if self.drain is Drain.EPILOGUE:
@@ -153,7 +158,8 @@ class _Expansion:
 
     def _invariant_versions(self, iterations: range) -> _Versions:
         """A carried value whose next value comes from outside the loop is that from iteration 1 on."""
-        outside = [(carried, x) for carried, x in self.next.items() if not made_in(self.loop, x)]
+        later = zip(self.next.items(), self.loop.initArgs)
+        outside = [(old, first if x is old else x) for (old, x), first in later if not made_in(self.loop, x)]
         return {(carried, n): value for carried, value in outside for n in iterations}
 
     def _prologue(self) -> _Versions:
@@ -162,7 +168,7 @@ class _Expansion:
         versions |= {(carried, 0): value for carried, value in zip(loop.iter_args, loop.initArgs)}
         exists: list[SSAValue] = []
         for part in range(self.last):
-            versions[loop.induction_var, part] = self.trips.ahead(loop.lowerBound, part, rewriter)
+            versions[loop.induction_var, part] = self.trips.counter(part, rewriter)
             exists.append(self.trips.exists(part, rewriter))
             for op, stage in self.stages.items():
                 if (n := part - stage) < 0:

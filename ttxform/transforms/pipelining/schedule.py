@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeVar
 from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from ttxform.dialects import scf
+from ttxform.dialects import scf, ttg
 from ttxform.ir.constants import int_attr
 from ttxform.ir.walk import block_ops, nested_ops
 
@@ -32,12 +32,6 @@ def number_on(op: Operation, name: str) -> int | None:
     """The value of an integer attribute."""
     found = op.attributes.get(name)
     return found.value.data if isinstance(found, IntegerAttr) else None
-
-
-def stages_of(loop: Operation, default: int) -> int:
-    """The stages that the loop asks for, or else `default`."""
-    own = number_on(loop, NUM_STAGES)
-    return default if own is None else own
 
 
 def body_ops(loop: scf.ForOp) -> list[Operation]:
@@ -72,10 +66,12 @@ class Dependence(NamedTuple):
     """1 if the value comes from the iteration before, else 0."""
 
 
-def dependences(loop: scf.ForOp, op: Operation) -> list[Dependence]:
+def dependences(loop: scf.ForOp, op: Operation, tokens: bool = True) -> list[Dependence]:
     """The ops of the body whose results `op` uses."""
     found: list[Dependence] = []
     for value in inputs_of(op):
+        if not tokens and value.type is ttg.ASYNC_TOKEN:
+            continue
         carried = isinstance(value, BlockArgument) and is_carried(loop, value)
         if producer := made_in(loop, loop.yield_op.operands[value.index - 1] if carried else value):  # pyright: ignore
             found.append(Dependence(producer, int(carried)))

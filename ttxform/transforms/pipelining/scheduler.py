@@ -66,11 +66,11 @@ def users_in_body(schedule: Schedule, op: Operation) -> list[Operation]:
     return [holder for holder in dict.fromkeys(holders) if holder is not None]
 
 
-def broken_dependence(schedule: Schedule) -> tuple[Operation, Operation] | None:
+def broken_dependence(schedule: Schedule, tokens: bool = True) -> tuple[Operation, Operation] | None:
     """A producer and a user that would run before it. All ops must be placed."""
     position = {op: number for number, op in enumerate(schedule.in_order())}
     for op, at in position.items():
-        for producer, distance in dependences(schedule.loop, op):
+        for producer, distance in dependences(schedule.loop, op, tokens):
             if (schedule[producer].stage - distance, position[producer]) >= (schedule[op].stage, at):
                 return producer, op
     return None

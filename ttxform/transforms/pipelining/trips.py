@@ -17,6 +17,7 @@ class Trips:
     def __init__(self, loop: scf.ForOp) -> None:
         self.lower, self.upper, self.step = loop.bounds
         self.less = "ult" if loop.unsignedCmp else "slt"
+        self._counters: dict[int, SSAValue] = {}
 
     def _number(self, number: int, rewriter: Rewriter) -> SSAValue:
         return rewriter.constant(self.step.type, number)
@@ -28,9 +29,15 @@ class Trips:
         """The induction variable, `count` iterations after `counter`."""
         return rewriter.add(arith.AddIOp(counter, self._steps(count, rewriter)))
 
+    def counter(self, iteration: int, rewriter: Rewriter) -> SSAValue:
+        """The induction variable of an iteration, counted from 0. Ask before the loop."""
+        if iteration not in self._counters:
+            self._counters[iteration] = self.ahead(self.lower, iteration, rewriter)
+        return self._counters[iteration]
+
     def exists(self, iteration: int, rewriter: Rewriter) -> SSAValue:
-        """Whether the loop has this iteration, counted from 0. Ask before the loop."""
-        counter = self.ahead(self.lower, iteration, rewriter)
+        """Whether the loop has that iteration."""
+        counter = self.counter(iteration, rewriter)
         return rewriter.add(arith.CmpIOp(counter, self.upper, predicate=self.less))
 
     def bound(self, count: int, before: Rewriter, here: Rewriter) -> SSAValue:
@@ -72,7 +79,7 @@ class ExactTrips(Trips):
         if not self._exist:
             self._exist.append(rewriter.add(arith.CmpIOp(self.lower, self.upper, predicate=self.less)))
         while len(self._exist) <= iteration:
-            previous = self.ahead(self.lower, len(self._exist) - 1, rewriter)
+            previous = self.counter(len(self._exist) - 1, rewriter)
             room = rewriter.add(arith.SubIOp(self.upper, previous))
             fits = rewriter.add(arith.CmpIOp(room, self.step, predicate="ugt"))
             self._exist.append(rewriter.add(arith.AndIOp(self._exist[-1], fits)))

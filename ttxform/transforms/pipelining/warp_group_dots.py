@@ -8,7 +8,7 @@ A matmul's dot stays in flight while the next trip starts:
 So each ring that such a dot reads must have one slot more than its stages alone would need.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from itertools import takewhile
 from typing import cast
 
@@ -33,22 +33,26 @@ Dot, Wait = ttng.WarpGroupDotOp, ttng.WarpGroupDotWaitOp
 _ACCUMULATOR = 2
 
 
-def make_dots_asynchronous(root: Operation, num_stages: int) -> None:
-    """Treats each `scf.for` under `root` that has a stage. One that is already asynchronous is left alone."""
+def make_dots_asynchronous(root: Operation, num_stages: int, tight: Set[SSAValue] = frozenset()) -> None:
+    """Treats each `scf.for` under `root` that has a stage. One that is already asynchronous is left alone.
+
+    The `tight` rings lack that slot, so no dot on them stays in flight.
+    """
     for loop in dict.fromkeys(dot.parent_op() for dot in find_all(root, Dot)):
         if isinstance(loop, scf.ForOp) and stages_of(loop, num_stages) >= 1:
             dots = [op for op in block_ops(loop.body) if isinstance(op, Dot)]
             if not any(dot.isAsync for dot in dots):
-                _launch(loop, dots)
+                _launch(loop, dots, tight)
 
 
-def _launch(loop: scf.ForOp, dots: list[Dot]) -> None:
+def _launch(loop: scf.ForOp, dots: list[Dot], tight: Set[SSAValue]) -> None:
     in_flight: list[Dot] = []
     results: list[SSAValue] = []
     first_wait: Wait | None = None
     for dot in dots:
         dot.isAsync = True
-        carried = _carried_as(dot, loop) if _may_outlive_its_trip(dot, loop) else None
+        roomy = all(tight.isdisjoint(bases(buffer)) for buffer in _buffers(dot))
+        carried = _carried_as(dot, loop) if roomy and _may_outlive_its_trip(dot, loop) else None
         if carried and (_only_accumulates(carried) or _passes_through(first_wait, carried)):
             in_flight.append(dot)
             results.append(loop.results[carried.index - 1])
