@@ -111,7 +111,12 @@ def _config(module: ModuleOp, target: str | None, **options: Any) -> Config:
 
 def _run(module: ModuleOp, plan: Plan, target: str = "cuda:90", strict: bool = False, **options: Any) -> None:
     def config() -> Config:
-        return Config(parse_target(target), release=installed_release() or module.release, **options)
+        from ttxform.pipeline.gluon import takes_gluon_pipeline
+
+        release = installed_release() or module.release
+        return Config(
+            parse_target(target), release=release, gluon=takes_gluon_pipeline(module, target), **options
+        )
 
     steps = plan.steps(config, plan.load())
     if any(map(runs_in_triton, steps)):
@@ -167,7 +172,10 @@ def _subject(
     if not _is_kernel(ir):
         if len(arguments) + (target is not None) > 1:
             raise TypeError("IR is followed by one target; arguments are for a @triton.jit function")
-        return _copy(ir), arguments[0] if arguments else target, options
+        from ttxform.bridge.lowering import finish_gluon
+
+        finish_gluon(module := _copy(ir))
+        return module, arguments[0] if arguments else target, options
     ours = {name: options.pop(name) for name in ("optimize",) if name in options}
     module, found = _read_kernel(ir, arguments, target, options)
     known = {field.name for field in fields(Config)}

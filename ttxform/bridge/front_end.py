@@ -15,7 +15,7 @@ from triton.runtime.autotuner import Autotuner, Heuristics
 from triton.runtime.jit import JITFunction, create_function_from_signature
 
 from ttxform.bridge.absent_gpu import compiling_for, gpu_target
-from ttxform.errors import Position, TtxformError, suggest
+from ttxform.errors import Position, Source, TtxformError, suggest
 from ttxform.targets import Target
 
 _MOST_WRAPPERS = 16
@@ -148,8 +148,8 @@ def specialize(
     return Specialized(function, signature, constants, attributes, options, bound)
 
 
-def front_end_ir(kernel: Specialized, target: Target) -> str:
-    """The IR before any pass. For a Gluon kernel, whose layouts are its author's, the final TTGIR."""
+def front_end_ir(kernel: Specialized, target: Target, finished: bool = True) -> str:
+    """The IR before any pass. A Gluon kernel, whose layouts are its author's, may be `finished` as TTGIR."""
     function, gpu = kernel.function, gpu_target(target)
     backend: Any = make_backend(gpu)
     kind: Any = ASTSource
@@ -166,13 +166,17 @@ def front_end_ir(kernel: Specialized, target: Target) -> str:
             backend.load_dialects(context)
             hooks = backend.get_codegen_implementation(options), backend.get_module_map()
             module = source.make_ir(gpu, options, *hooks, context)
-            stages: dict[str, Any] = {}
-            backend.add_stages(stages, options, source.language)
-            for name in ("glir", "ttgir") if function.is_gluon() else ():
-                module = stages[name](module, {}) if name in stages else module
-            return str(module)
+            text = str(module)
     except Exception as failure:
         raise _located(failure, function) from failure
+    if not (finished and function.is_gluon()):
+        return text
+    from ttxform.bridge.lowering import finish_gluon
+    from ttxform.syntax.parse import parse_module
+    from ttxform.syntax.writer import write_module
+
+    finish_gluon(ours := parse_module(Source(f"<{function.__name__}>", text)), from_front_end=True)
+    return write_module(ours)
 
 
 def _located(failure: BaseException, kernel: Any) -> TtxformError:

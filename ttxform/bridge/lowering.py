@@ -3,30 +3,27 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.process import TritonFailure, call_triton
-from ttxform.bridge.wheel import require_triton
+from ttxform.bridge.wheel import prefer_installed_release, require_triton
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.dialects.encodings import AutoEncoding, CoalescedEncoding
-from ttxform.dialects.threads import has_layouts
-from ttxform.errors import Source, TtxformError
+from ttxform.dialects.threads import target_of
+from ttxform.errors import TtxformError
 from ttxform.ir.diagnostics import error_at
-from ttxform.ir.walk import nested_ops
+from ttxform.pipeline.config import Config
+from ttxform.pipeline.gluon import gluon_steps, is_gluon_source
+from ttxform.pipeline.runner import Runner
 from ttxform.syntax.writer import write_module
 from ttxform.targets import Target
 from ttxform.transforms.ttx.fit_release import FitRelease
 
 
-def is_gluon_source(module: ModuleOp, file: str) -> bool:
-    """Whether it is Gluon's front-end IR, which has layouts but is no final TTGIR."""
-    types = (value.type for op in nested_ops(module) for value in op.results)
-    undecided = (isinstance(getattr(of, "encoding", None), AutoEncoding | CoalescedEncoding) for of in types)
-    return has_layouts(module) and (file.endswith((".source", ".glir")) or any(undecided))
-
-
-def finish_gluon(module: ModuleOp, target: Target) -> Source:
-    """The TTGIR that Triton makes of Gluon's front-end IR."""
-    return Source("<after Triton's Gluon stage>", _call("finish_gluon", module, target))
+def finish_gluon(module: ModuleOp, from_front_end: bool = False) -> None:
+    """Takes Gluon's front-end IR to final TTGIR, in place. Other modules stay as they are."""
+    if is_gluon_source(module, from_front_end) and (target := target_of(module)):
+        prefer_installed_release(module)
+        Runner(gluon_steps(Config(target, release=module.release)), TritonDelegate()).run(module)
 
 
 def lower(module: ModuleOp, target: Target, options: Mapping[str, Any] = {}) -> dict[str, bytes]:

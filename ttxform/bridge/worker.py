@@ -38,17 +38,6 @@ def run_passes(text: str, calls: list[tuple[str, list[Any]]]) -> str:
     return module.str()
 
 
-def finish_gluon(text: str, target: tuple[str, int | str, int]) -> str:
-    from triton.backends.compiler import GPUTarget, Language
-    from triton.compiler import make_backend
-
-    module, backend = _parse(text), make_backend(GPUTarget(*target))
-    counts = {f"num_{name}": module.get_int_attr(f"ttg.num-{name}") or 1 for name in ("warps", "ctas")}
-    stages: dict[str, Any] = {}
-    backend.add_stages(stages, backend.parse_options(counts), Language.GLUON)  # pyright: ignore[reportCallIssue]
-    return stages["ttgir"](module, {}).str()
-
-
 @contextmanager
 def _unwinding_on_sigterm() -> Iterator[None]:
     """`subprocess` then stops ptxas."""
@@ -100,7 +89,7 @@ def build(
     return {name: value for name, value in metadata.items() if isinstance(value, (int, str, bytes))}
 
 
-_JOBS = {job.__name__: job for job in (run_passes, finish_gluon, lower, build)}
+_JOBS = {job.__name__: job for job in (run_passes, lower, build)}
 
 
 def serve() -> None:

@@ -1,5 +1,6 @@
 """`ttxform compile`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,15 +26,15 @@ from ttxform.pipeline.steps import Step
 def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **flags: Any) -> int | None:
     """Compile each FILE to a cubin or hsaco. Triton must be installed; a GPU need not be.
 
-    Front-end IR and TTIR go through the ttgir pipeline first. TTGIR is lowered as it is.
-    Gluon's front-end IR goes through Triton's stage for it.
+    Front-end IR, Gluon's too, and TTIR go through the ttgir pipeline first. TTGIR is lowered as it is.
     """
     from ttxform.bridge.delegate import TritonDelegate
-    from ttxform.bridge.lowering import finish_gluon, is_gluon_source, lower
+    from ttxform.bridge.lowering import lower
     from ttxform.bridge.wheel import require_triton
     from ttxform.dialects.threads import has_layouts, target_of
     from ttxform.inputs.files import Input, find_inputs
     from ttxform.pipeline.build import Build, Origin
+    from ttxform.pipeline.gluon import is_gluon_source
     from ttxform.syntax.parse import parse_module
 
     release = require_triton("compiling")
@@ -48,11 +49,8 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
         config = config_from(flags, given.settings() | ({"target": str(own_target)} if own_target else {}))
         if laid_out and own_target not in (None, config.target):
             raise TtxformError(f"{given.name} has layouts for {own_target}, not for {config.target}")
-        if is_gluon_source(module, given.name):
-            source = finish_gluon(module, config.target)
-            module = parse_module(source)
-            module.release = release
-        plan = plan_from(passes if laid_out else ["ttgir", *passes], flags)
+        config = replace(config, gluon=is_gluon_source(module, given.is_from_front_end))
+        plan = plan_from(passes if laid_out and not config.gluon else ["ttgir", *passes], flags)
         build = Build(plan.steps(lambda: config, loaded), TritonDelegate(), strict=flags["strict"])
         build.run(module, Origin(lambda: parse_module(source)))
         made = lower(module, config.target, {"num_stages": config.stages})
@@ -66,7 +64,7 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     def output_of(label: Path) -> Path:
         return label.with_suffix("")
 
-    inputs = find_inputs(files, flags["stage"] or "earliest", output_of, flags)
+    inputs = find_inputs(files, flags["stage"] or "earliest", output_of, flags | {"runs_passes": True})
     protect(given.file for given in inputs)
     if is_batch(files):
         return run_batch(

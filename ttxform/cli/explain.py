@@ -45,6 +45,7 @@ def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None,
     """
     from rich.console import Console
 
+    from ttxform.bridge.lowering import finish_gluon
     from ttxform.dialects.threads import has_layouts
     from ttxform.explainer.document import Listing, document_of
     from ttxform.explainer.page import page_of
@@ -65,6 +66,7 @@ def command(files: tuple[str, ...], passes: list[Step | str], html: Path | None,
         module, settings = parse_module(given.load(), locate_all=True), given.settings()
         if not nested_ops(module):
             raise error_at(module, "there is nothing to explain: the module is empty")
+        finish_gluon(module, given.is_from_front_end and not given.python)
         if not has_layouts(module):
             config = config_from(flags, settings)
             return explain_through_pipeline(

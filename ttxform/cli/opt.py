@@ -59,7 +59,12 @@ def command(files: tuple[str, ...], output: Path | None, passes: list[Step | str
     def output_of(label: Path) -> Path:
         return label.with_suffix(f".{pipelines[-1]}") if pipelines else label
 
-    inputs = find_inputs(files, flags["stage"] or ("earliest" if pipelines else "all"), output_of, flags)
+    inputs = find_inputs(
+        files,
+        flags["stage"] or ("earliest" if pipelines else "all"),
+        output_of,
+        flags | {"runs_passes": True},
+    )
     protect(given.file for given in inputs)
     if (flags["choices"] or flags["save_choices"]) and (is_batch(files) or flags["split_input_file"]):
         raise click.UsageError("--choices and --save-choices take one module at a time")

@@ -74,9 +74,12 @@ class OptJob:
 
             passes = [*reproducer_steps(source), *passes]
         has_pipeline = any(isinstance(item, str) for item in passes)
-        self.runner = self._runner(passes, given.settings() if has_pipeline else {}, label)
+        settings = given.settings() if has_pipeline else {}
+        self.runner = ordinary = self._runner(passes, settings, label)
+        self._for_gluon = partial(self._runner, passes, settings | {"gluon": True}, label)
         outputs, succeeded = list[str](), True
         for chunk in split_source(source) if self.flags["split_input_file"] else [source]:
+            self.runner = ordinary
             text, errors = (
                 self._expecting(chunk) if self.flags["verify_diagnostics"] else self._attempt(chunk)
             )
@@ -127,6 +130,12 @@ class OptJob:
         )
         module = read()
         timings.append(("(reading)", "native", time.perf_counter() - started))
+        if "ttgir" in self.passes:
+            from ttxform.pipeline.gluon import takes_gluon_pipeline
+
+            if takes_gluon_pipeline(module, flags["target"]):
+                self.runner = self._for_gluon()
+                self.runner.timings = timings
         if flags["mlir_print_op_generic"] or any(map(runs_in_triton, self.runner.steps)):
             prefer_installed_release(module)
         # Older TTGIR with no spelling of its own passes for the newest.

@@ -53,6 +53,10 @@ def threads_of(op: Operation) -> Threads:
     return threads
 
 
+def ctas_of(module: Operation) -> int:
+    return splat_raw(module.attributes.get(NUM_CTAS)) or 1
+
+
 def has_layouts(module: Operation) -> bool:
     """Whether a module is TTGIR, and not TTIR."""
     return NUM_WARPS in module.attributes

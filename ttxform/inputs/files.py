@@ -29,7 +29,10 @@ class PythonKernel:
     name: str
     signature: str | None
     flags: Mapping[str, Any]
-    """The command's. The front end depends on the target, and Gluon's on the warps too."""
+    """The command's. The front end depends on the target, and Gluon's on the warps too.
+
+    A Gluon kernel comes as final TTGIR, unless the command says that it `runs_passes` of its own.
+    """
 
     @cached_property
     def front_end(self) -> "FrontEnd":
@@ -43,7 +46,9 @@ class PythonKernel:
             name: self.flags[name] for name in _NUMERIC_OPTIONS[:3] if self.flags.get(name) is not None
         }
         target = parse_target(self.flags.get("target") or "cuda:90")
-        return read_kernel(self.file, self.name, self.signature, target, **options)
+        return read_kernel(
+            self.file, self.name, self.signature, target, not self.flags.get("runs_passes"), **options
+        )
 
 
 class Input(NamedTuple):
@@ -60,6 +65,10 @@ class Input(NamedTuple):
             return self.python.file
         log, at, _ = self.name.rpartition("@")
         return log if at and not os.path.exists(self.name) and os.path.isfile(log) else self.name
+
+    @property
+    def is_from_front_end(self) -> bool:
+        return bool(self.python) or self.name.endswith((".source", ".glir"))
 
     def load(self) -> Source:
         if self.python:
@@ -100,9 +109,7 @@ def _in_folder(folder: Path, stage: str) -> list[Path]:
     chosen: list[Path] = []
     for paths in kernels.values():
         paths.sort(key=lambda path: (*STAGE_SUFFIXES, ".mlir").index(path.suffix))
-        # A Gluon kernel has no TTIR, and its front-end IR is no input for our pipelines.
-        is_gluon = [path.suffix for path in paths if path.suffix in (".ttir", ".ttgir")] == [".ttgir"]
-        named = {"all": paths, "earliest": paths[-1:] if is_gluon else paths[:1], "last": paths[-1:]}
+        named = {"all": paths, "earliest": paths[:1], "last": paths[-1:]}
         chosen += named[stage] if stage in named else [path for path in paths if path.suffix == f".{stage}"]
     return chosen
 

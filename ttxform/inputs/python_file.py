@@ -80,7 +80,9 @@ def _kernels(names: dict[str, Any]) -> list[str]:
     return [name for name, chain in chains.items() if chain and not chain[-1].module.startswith("triton.")]
 
 
-def read_kernel(file: str, name: str, signature: str | None, target: Target, **options: Any) -> FrontEnd:
+def read_kernel(
+    file: str, name: str, signature: str | None, target: Target, finished: bool = True, **options: Any
+) -> FrontEnd:
     """`options` are compile options, which win over an autotuner's."""
     names = _run_file(file, name, target)
     kernels = _kernels(names)
@@ -97,4 +99,4 @@ def read_kernel(file: str, name: str, signature: str | None, target: Target, **o
         raise TtxformError(problem, notes=listed)
     kernel = specialize_by_signature(names[name], signature, target)
     kernel.options.update(options)
-    return FrontEnd(front_end_ir(kernel, target), kernel.options)
+    return FrontEnd(front_end_ir(kernel, target, finished), kernel.options)

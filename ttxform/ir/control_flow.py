@@ -140,3 +140,16 @@ def slots_of(op: RegionFlowOp) -> list[Slot]:
             slots.append(_slot(value, edges))
             seen.update(slots[-1].receivers)
     return slots
+
+
+def carried_with(value: SSAValue) -> list[SSAValue]:
+    """The values that share a place in a loop or a branch with `value`."""
+    receivers = [
+        edge.receivers[position]
+        for use in value.uses
+        for edge in edges_from(use.operation)
+        for position, sent in enumerate(edge.values)
+        if sent is value
+    ]
+    slots = filter(None, map(slot_of, [value, *receivers]))
+    return [other for slot in slots for other in (*slot.sources, *slot.receivers)]

@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 
 from ttxform.analysis.pipelining import invites_pipelining
 from ttxform.dialects import scf, tt
-from ttxform.dialects.builtin import ModuleOp, inherited_int
+from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.walk import nested_ops
 
 _PIPELINER_MARKS = {"tt.num_stages", "tt.latency", "tt.self_latency", "loop.stage", "tt.warp_specialize"}
@@ -49,10 +49,6 @@ def marked(*attributes: str) -> Need:
 
 def anything(census: Census) -> bool:
     return True
-
-
-def several_ctas(census: Census) -> bool:
-    return inherited_int(census.module, "ttg.num-ctas") not in (None, 1)
 
 
 def several_branches(census: Census) -> bool:

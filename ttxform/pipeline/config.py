@@ -19,6 +19,8 @@ class Config:
     release: Release = NEWEST
     """Of the Triton that runs the passes that are not native, and lowers the result."""
     launch_cooperative_grid: bool = False
+    gluon: bool = False
+    """The input has its layouts already."""
     # NVIDIA
     maxnreg: int | None = None
     clc: bool = False

@@ -7,6 +7,7 @@ from ttxform.errors import TtxformError, suggest
 from ttxform.pipeline.amd import amd_steps
 from ttxform.pipeline.catalog import pass_names
 from ttxform.pipeline.config import Config
+from ttxform.pipeline.gluon import gluon_steps
 from ttxform.pipeline.nvidia import nvidia_steps
 from ttxform.pipeline.steps import Placed, Step
 from ttxform.pipeline.ttir import ttir_steps
@@ -23,14 +24,8 @@ def check_anchors(placed: Sequence[Placed]) -> None:
             )
 
 
-def stage_steps(config: Config, placed: Sequence[Placed] = ()) -> dict[str, list[Step]]:
-    """The steps of each stage."""
-    if not (config.target.is_nvidia or config.target.is_amd):
-        raise TtxformError(f"there are pipelines for cuda and hip targets, but none for {config.target}")
-    if config.launch_cooperative_grid:
-        # All its programs must be resident, and only ptxas knows what -O would do to the occupancy.
-        config = replace(config, optimize=False)
-    tables = {
+def _triton_tables(config: Config) -> dict[str, list[Step]]:
+    return {
         "ttir": ttir_steps(config),
         "ttgir": [
             *(amd_steps if config.target.is_amd else nvidia_steps)(config),
@@ -38,8 +33,20 @@ def stage_steps(config: Config, placed: Sequence[Placed] = ()) -> dict[str, list
             Step("ttx-fit-release"),
         ],
     }
+
+
+def stage_steps(config: Config, placed: Sequence[Placed] = ()) -> dict[str, list[Step]]:
+    """The steps of each stage."""
+    if not (config.target.is_nvidia or config.target.is_amd):
+        raise TtxformError(f"there are pipelines for cuda and hip targets, but none for {config.target}")
+    if config.launch_cooperative_grid:
+        # All its programs must be resident, and only ptxas knows what -O would do to the occupancy.
+        config = replace(config, optimize=False)
+    tables = {"ttir": [], "ttgir": gluon_steps(config)} if config.gluon else _triton_tables(config)
     stages = {name: [step._replace(stage=name) for step in steps] for name, steps in tables.items()}
     check_anchors(placed)
+    if config.gluon:
+        placed = [p for p in placed if p.anchor in ("ttgir", *(step.name for step in stages["ttgir"]))]
     # Later ones first, so that those after one anchor keep their order.
     for new, anchor, after in [
         *(p for p in placed if not p.after),

@@ -12,7 +12,6 @@ from ttxform.pipeline.census import (
     marked,
     pipelined_loop,
     several_branches,
-    several_ctas,
 )
 
 
@@ -106,6 +105,12 @@ PASSES: dict[str, Row] = {
         "nvidia.passes.ttnvgpuir.add_tma_lowering"),
     "triton-nvidia-gpu-fence-insertion": Row("nvidia.fence_insertion:FenceInsertion",
         "nvidia.passes.ttnvgpuir.add_fence_insertion", {"compute-capability": 90}),
+    "triton-nvidia-gpu-assign-cga-layouts": Row("nvidia.assign_cga_layouts:AssignCGALayouts",
+        "nvidia.passes.ttnvgpuir.add_assign_cga_layouts"),
+    "triton-nvidia-gpu-optimize-cta-locality": Row("nvidia.optimize_cta_locality:OptimizeCTALocality",
+        "nvidia.passes.ttnvgpuir.add_optimize_cta_locality"),
+    "triton-nvidia-gpu-plan-cta": Row("nvidia.plan_cta:PlanCTA",
+        "nvidia.passes.ttnvgpuir.add_plan_cta"),
     "ttx-limit-registers": Row("ttx.limit_registers:LimitRegisters", sets_option=True),
     # Blackwell
     "tritongpu-hoist-tmem-alloc": Row("nvidia.hoist_tmem_alloc:HoistTMEMAlloc",
@@ -152,6 +157,7 @@ PASSES: dict[str, Row] = {
         "amd.passes.ttgpuir.add_fold_true_cmpi"),
     "ttx-amd-force-buffer-ops": Row("amd.force_buffer_ops:ForceBufferOps", sets_option=True),
     "ttx-amd-advance-chained-loads": Row("amd.advance_chained_loads:AdvanceChainedLoads"),
+    "ttx-amd-number-warps": Row("amd.number_warps:NumberWarps"),
     "ttx-amd-pad-lds": Row("amd.pad_lds:PadLDS"),
     "ttx-amd-transpose-reads": Row("amd.transpose_reads:TransposeReads"),
     "ttx-amd-schedule-hint": Row("amd.schedule_hint:ScheduleHint", sets_option=True),
@@ -190,11 +196,13 @@ PASSES: dict[str, Row] = {
     "ttx-skip-masks": Row("ttx.skip_masks:SkipMasks"),
     "ttx-longest-first": Row("ttx.longest_first:LongestFirst"),
     "ttx-defer-reductions": Row("ttx.defer_reductions:DeferReductions"),
-    # Triton's alone: Gluon
-    "gluon-canonicalize": Row(triton="passes.gluon.add_canonicalizer"),
-    "gluon-infer-coalesced-encodings": Row(triton="passes.gluon.add_infer_coalesced_encodings"),
-    "gluon-inline": Row(triton="passes.gluon.add_inliner"),
-    "gluon-resolve-auto-encodings": Row(triton="passes.gluon.add_resolve_auto_encodings"),
+    # Gluon
+    "gluon-canonicalize": Row("gluon.canonicalize:GluonCanonicalize", "passes.gluon.add_canonicalizer"),
+    "gluon-infer-coalesced-encodings": Row("gluon.infer_coalesced_encodings:InferCoalescedEncodings",
+        "passes.gluon.add_infer_coalesced_encodings"),
+    "gluon-inline": Row("gluon.inline:GluonInline", "passes.gluon.add_inliner"),
+    "gluon-resolve-auto-encodings": Row("gluon.resolve_auto_encodings:ResolveAutoEncodings",
+        "passes.gluon.add_resolve_auto_encodings"),
     # Triton's alone: AMD
     "triton-amdgpu-insert-instruction-sched-hints": Row(
         triton="amd.passes.ttgpuir.insert_instruction_sched_hints", options={"variant": "none"}),
@@ -224,11 +232,6 @@ PASSES: dict[str, Row] = {
     "nvgpu-warp-specialization": Row(triton="nvidia.passes.hopper.add_hopper_warpspec",
         options={"num-stages": 3, "dump-intermediate-steps": False}, needs=_SPECIALIZED,
         builds_on="pipelining"),
-    "triton-nvidia-gpu-assign-cga-layouts": Row(triton="nvidia.passes.ttnvgpuir.add_assign_cga_layouts",
-        needs=several_ctas),
-    "triton-nvidia-gpu-optimize-cta-locality": Row(triton="nvidia.passes.ttnvgpuir.add_optimize_cta_locality",
-        needs=several_ctas),
-    "triton-nvidia-gpu-plan-cta": Row(triton="nvidia.passes.ttnvgpuir.add_plan_cta", needs=several_ctas),
     "tritongpu-automatic-warp-specialization": Row(triton="passes.ttgpuir.add_warp_specialize",
         options={"num-stages": 3}, needs=_SPECIALIZED, part_of="specialization", builds_on="pipelining"),
 }

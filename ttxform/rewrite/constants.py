@@ -9,10 +9,12 @@ from xdsl.pattern_rewriter import PatternRewriterListener
 
 from ttxform.dialects.arith import ConstantOp
 from ttxform.dialects.builtin import UnregisteredOp
+from ttxform.dialects.encodings.markers import PendingEncoding
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.links import link, move_uses, unlink
 from ttxform.ir.locations import UNKNOWN
 from ttxform.ir.traits import IsolatedFromAbove
+from ttxform.ir.types import encoding_of
 
 
 def constant_key(constant: Any, of: Attribute) -> Hashable:
@@ -67,7 +69,8 @@ class ConstantGatherer:
 
     def _place(self, op: Operation, entry: Block, known: dict[Hashable, Operation], at_top: bool) -> None:
         first = known.setdefault(constant_key(op.properties.get("value"), op.results[0].type), op)
-        if first is not op:
+        # Two equal constants that wait for their layouts may come to need different ones.
+        if first is not op and not isinstance(encoding_of(op.results[0].type), PendingEncoding):
             first.location = first.location if first.location is op.location else UNKNOWN
             self.listener.handle_operation_replacement(op, first.results)
             move_uses(op.results[0], first.results[0])

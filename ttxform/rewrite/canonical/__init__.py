@@ -39,11 +39,14 @@ class _CanonicalRules(RuleSet):
 
 _WITHOUT_LAYOUTS = _CanonicalRules(_DIALECT_FILES)
 _WITH_LAYOUTS = _CanonicalRules(_DIALECT_FILES | {"tt": (*_DIALECT_FILES["tt"], "layouts")})
+KEEPING_LAYOUTS = _CanonicalRules(_DIALECT_FILES | {"ttg": ("warps",), "ttng": ()})
+CONTROL_FLOW = _CanonicalRules({name: _DIALECT_FILES[name] for name in ("scf", "cf")})
 
 
 def canonicalize(
     root: Operation,
     *,
+    rules: RuleSet | None = None,
     top_down: bool = True,
     regions: RegionSimplification = "normal",
     max_sweeps: int = MAX_SWEEPS,
@@ -54,9 +57,11 @@ def canonicalize(
         if all(part.has_trait(IsolatedFromAbove) for part in parts):
             # One by one, so that a function is not swept again because another changed.
             changes = [
-                canonicalize(p, top_down=top_down, regions=regions, max_sweeps=max_sweeps) for p in parts
+                canonicalize(p, rules=rules, top_down=top_down, regions=regions, max_sweeps=max_sweeps)
+                for p in parts
             ]
             return any(changes)
-    plain = inherited_attribute(root, "ttg.num-warps") is None and not isinstance(root, ModuleOp)
-    rules = _WITHOUT_LAYOUTS if plain else _WITH_LAYOUTS
+    if rules is None:
+        plain = inherited_attribute(root, "ttg.num-warps") is None and not isinstance(root, ModuleOp)
+        rules = _WITHOUT_LAYOUTS if plain else _WITH_LAYOUTS
     return apply_patterns(root, rules, top_down=top_down, regions=regions, max_sweeps=max_sweeps)

@@ -1,0 +1,1 @@
+"""How the CTAs of a cluster share the tensors of a program."""
