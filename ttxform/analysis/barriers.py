@@ -50,6 +50,12 @@ def barriers_around(op: Operation) -> tuple[bool, bool]:
     return semantics in ("release", "acq_rel"), semantics in ("acquire", "acq_rel") or synchronizes(op)
 
 
+def crosses_ctas(op: Operation) -> bool:
+    """Whether `op` is a conversion that moves data between CTAs, which takes a barrier of the cluster."""
+    source = distributed_layout(op.src.type) if isinstance(op, ttg.ConvertLayoutOp) else None
+    return bool(source and all(source.block)) and source.block != layout_of(op.results[0].type).block
+
+
 def _shares_its_result(op: tt.AtomicOp) -> bool:
     """Whether one thread runs the atomic for all that hold an element, and hands them the old value."""
     if is_unused(op) or not isinstance(op, (tt.AtomicRMWOp, tt.AtomicCASOp)):

@@ -7,7 +7,7 @@ from typing import Any
 
 from xdsl.ir import Operation
 
-from ttxform.analysis.barriers import barriers_around
+from ttxform.analysis.barriers import barriers_around, crosses_ctas
 from ttxform.dialects import arith, scf
 from ttxform.dialects.builtin import inherited_int
 from ttxform.dialects.threads import NUM_CTAS, has_layouts
@@ -93,7 +93,7 @@ class Watch:
                 self.barrier()
             results = function(*operands)
             if after:
-                self.barrier()
+                self.barrier(of_cluster=self._in_cluster and crosses_ctas(op))
             return results
 
         return watched
