@@ -17,9 +17,9 @@ def _add_idle_partitions(op: ttg.WarpSpecializeOp, workers: int) -> None:
     while missing := workers - sum(op.partitionNumWarps):
         idle = Block([ttg.WarpReturnOp()], arg_types=types_of(op.partitions.operands))
         op.partitions.add_region(Region(idle))
-        op.partitionNumWarps = [*op.partitionNumWarps, 1 << missing.bit_length() - 1]
+        op.partitionNumWarps = (*op.partitionNumWarps, 1 << missing.bit_length() - 1)
         if op.requestedRegisters:
-            op.requestedRegisters = [*op.requestedRegisters, min(op.requestedRegisters)]
+            op.requestedRegisters = (*op.requestedRegisters, min(op.requestedRegisters))
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class NumberWarps(Pass):
         for op in specialized:
             _add_idle_partitions(op, workers)
             counts = list(enumerate(op.partitionNumWarps))
-            op.warpGroupStartIds = [
+            op.warpGroupStartIds = tuple(
                 own + sum(size for other, size in counts if (-size, other) < (-count, index))
                 for index, count in counts
-            ]
+            )
         module.attributes["ttg.total-num-warps"] = int_attr(own + workers)

@@ -89,9 +89,9 @@ def resolve(module: ModuleOp, kind: type[PendingEncoding], seeds: Seeds, hint: s
         if value not in found:
             raise error_at(_defining_op(value), f"nothing decides the layout of this tensor: {hint}")
     for value, encoding in found.items():
-        set_type(value, cast(TensorType, value.type).with_encoding(encoding))
+        set_type(value, tensor := cast(TensorType, value.type).with_encoding(encoding))
         if isinstance(op := value.owner, arith.ConstantOp):
-            op.value = DenseAttr(value.type, op.value.raw)
+            op.value = DenseAttr(tensor, cast(DenseAttr, op.value).raw)
     for op in dict.fromkeys(x for value in found for x in (value.owner, *users(value))):
         if isinstance(op, _AMBIGUOUS):
             try:

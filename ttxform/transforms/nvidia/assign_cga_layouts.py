@@ -52,7 +52,7 @@ class AssignCGALayouts(Pass):
         for op in find_all(module, (tt.DotOp, tt.ReduceOp)) if ctas_of(module) > 1 else ():
             if isinstance(op, tt.DotOp) and is_blocked(op.d):
                 move_dot(op, dot_cga(op))
-                for operand in op.operands[:2]:
+                for operand in (op.a, op.b):
                     _move_feeding_load(operand, distributed_encoding(operand.type).cga)
             elif isinstance(op, tt.ReduceOp) and is_blocked(op.operands[0]) and dims_of(op.results[0].type):
                 move(op, op.operands[0], _reduction_cga(op))

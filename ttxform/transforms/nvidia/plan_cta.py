@@ -77,7 +77,9 @@ def _seeds(ops: list[Operation]) -> Iterator[list[tuple[SSAValue, CGA]]]:
 
 def _planned(ops: list[Operation]) -> dict[SSAValue, CGA]:
     """For the tensors that hold data. The first layout to reach one stays."""
-    loaded = [x for op in ops if moved_tensor(op) or isinstance(op, tt.DotOp) for x in op.results]
+    loaded: list[SSAValue] = [
+        x for op in ops if moved_tensor(op) or isinstance(op, tt.DotOp) for x in op.results
+    ]
     data = reachable(loaded, lambda x: [*carried_with(x), *(y for op in users(x) for y in op.results)])
     plan: dict[SSAValue, CGA] = {}
     for pending in map(deque, _seeds(ops)):

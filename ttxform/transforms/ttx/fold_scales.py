@@ -85,5 +85,5 @@ class FoldScales(Pass):
 
     def run(self, module: ModuleOp) -> None:
         for dot in find_all(module, tt.DotOp):
-            if dot.results[0].type.element_type == f32:
+            if dot.d.type.element_type == f32:
                 _fold(dot)

@@ -3,7 +3,7 @@
 Any such layout gives the same values. A poor one costs conversions between CTAs.
 """
 
-from typing import cast
+from typing import Any, cast
 
 from xdsl.ir import Operation, SSAValue
 
@@ -73,7 +73,7 @@ def move(op: Operation, like: SSAValue, cga: CGA) -> None:
             )
 
 
-def moved_tensor(op: Operation) -> SSAValue | None:
+def moved_tensor(op: Operation) -> SSAValue[Any] | None:
     """A tensor that stands for the layout of an access to global memory, if that is blocked."""
     if isinstance(op, tt.PointerAccessOp):
         return op.ptr if is_blocked(op.ptr) else None
