@@ -17,7 +17,7 @@ from ttxform.dialects.threads import has_layouts, target_of
 from ttxform.ecosystem.twins import guard_twins
 from ttxform.errors import Source, TtxformError
 from ttxform.pipeline.build import Build
-from ttxform.pipeline.catalog import runs_in_triton
+from ttxform.pipeline.catalog import depends_on_release
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.plan import Plan
 from ttxform.pipeline.steps import Step, parse_flag, parse_pipeline, step
@@ -119,7 +119,7 @@ def _run(module: ModuleOp, plan: Plan, target: str = "cuda:90", strict: bool = F
         )
 
     steps = plan.steps(config, plan.load())
-    if any(map(runs_in_triton, steps)):
+    if depends_on_release(steps, module):
         prefer_installed_release(module)
     Build(steps, TritonDelegate(), strict=strict).run(module)
 

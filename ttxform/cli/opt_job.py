@@ -17,7 +17,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Source, TtxformError
 from ttxform.inputs.files import Input
 from ttxform.pipeline.build import Build, Origin
-from ttxform.pipeline.catalog import runs_in_triton
+from ttxform.pipeline.catalog import depends_on_release
 from ttxform.pipeline.runner import Observer
 from ttxform.pipeline.steps import Step
 from ttxform.releases import NEWEST, Release
@@ -136,7 +136,7 @@ class OptJob:
             if takes_gluon_pipeline(module, flags["target"]):
                 self.runner = self._for_gluon()
                 self.runner.timings = timings
-        if flags["mlir_print_op_generic"] or any(map(runs_in_triton, self.runner.steps)):
+        if flags["mlir_print_op_generic"] or depends_on_release(self.runner.steps, module):
             prefer_installed_release(module)
         # Older TTGIR with no spelling of its own passes for the newest.
         translates = self.release is NEWEST or self.release not in (None, module.release)

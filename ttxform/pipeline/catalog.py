@@ -1,11 +1,14 @@
 """Finds a pass by its flag and builds it from its options."""
 
 import dataclasses
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from ttxform.dialects.threads import has_layouts
 from ttxform.errors import TtxformError, suggest
 from ttxform.pipeline.steps import Step
 from ttxform.pipeline.table import NATIVE_PASSES, PASSES, TRITON_PASSES
@@ -17,6 +20,11 @@ _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 def pass_names() -> list[str]:
     return sorted({*PASSES, *USER_PASSES})
+
+
+def depends_on_release(steps: Sequence[Step], module: Operation) -> bool:
+    """Whether the steps may make what only some releases read or lower."""
+    return any(step.stage or runs_in_triton(step) or has_layouts(module) for step in steps)
 
 
 def runs_in_triton(step: Step) -> bool:

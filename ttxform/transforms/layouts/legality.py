@@ -7,10 +7,12 @@ from typing import Any
 from xdsl.ir import Operation
 
 from ttxform.dialects import arith, tt, ttg
+from ttxform.dialects.history import release_of
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.effects import Effect, effects_of, only_reads
 from ttxform.ir.traits import Elementwise, LayoutDependent
+from ttxform.releases import Lowering
 from ttxform.transforms.layouts import rules
 from ttxform.transforms.layouts.problem import Fit
 from ttxform.transforms.layouts.rules import LayoutRule
@@ -51,7 +53,9 @@ _KINDS: dict[type[Operation], Callable[[Any], tuple[Any, ...] | None]] = {
     tt.AssertOp: lambda op: (rules.Sink,),
     tt.UnsplatOp: lambda op: (rules.Sink,),
     tt.MapElementwiseOp: lambda op: (rules.Carried,) if op.pack == 1 else None,
-    tt.BroadcastOp: lambda op: (rules.Broadcast,),
+    tt.BroadcastOp: lambda op: (
+        rules.Broadcast if release_of(op).has(Lowering.RELAXED_LAYOUT_RULES) else LayoutRule,
+    ),
     tt.ExpandDimsOp: lambda op: (rules.ExpandDims, op.axis),
     tt.ReduceOp: lambda op: (rules.Reduce, op.axis),
     tt.ScanOp: lambda op: (rules.Scan, op.axis),
