@@ -11,13 +11,23 @@ from ttxform.version import VERSION as __version__
 if TYPE_CHECKING:
     from ttxform.analysis.axis import AxisAnalysis
     from ttxform.analysis.ranges import RangeAnalysis
-    from ttxform.api import check, compile, explain, install, parse, run_passes, run_pipeline, to_text
+    from ttxform.api import (
+        check,
+        compile,
+        explain,
+        install,
+        parse,
+        run_kernel,
+        run_passes,
+        run_pipeline,
+        to_text,
+    )
     from ttxform.dialects import amdg, arith, cf, encodings, math, scf, tt, ttg, ttng
     from ttxform.dialects.builtin import ModuleOp
     from ttxform.dialects.encodings import layout_of
     from ttxform.ecosystem.contexts import context, register_dialect
     from ttxform.errors import TtxformError, TtxformWarning
-    from ttxform.interp import Verdict, run_kernel
+    from ttxform.interp import Verdict
     from ttxform.interp.user_rules import interpreter_rule
     from ttxform.ir.types import TensorType
     from ttxform.rewrite.driver import apply_patterns
@@ -50,7 +60,7 @@ _HOMES = {
     "plan_tma": "tma",
     "register_dialect": "ecosystem.contexts",
     "rule": "rewrite.rules",
-    "run_kernel": "interp",
+    "run_kernel": "api",
     "run_passes": "api",
     "run_pipeline": "api",
     "to_text": "api",

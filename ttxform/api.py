@@ -204,6 +204,34 @@ def explain(ir: IR | Kernel, *arguments: Any, target: str | None = None, **optio
     return document_of(report, name, Sources(report.input), Listing(report))
 
 
+def run_kernel(
+    module: ModuleOp | str | Kernel,
+    *arguments: Any,
+    grid: Any = (1,),
+    function: str | None = None,
+    **named: Any,
+) -> list[Any]:
+    """Runs every program of the grid. Arrays are changed in place; returns what the last program returned.
+
+    A `@triton.jit` function takes the arguments and the grid of a launch, on arrays or CPU tensors.
+    """
+    from ttxform.interp import arrays
+
+    if not _is_kernel(module):
+        return arrays.run_kernel(module, *arguments, grid=grid, function=function, **named)
+    from ttxform.devices.arguments import call_of, flatten
+    from ttxform.devices.device import Loaded
+    from ttxform.devices.interpreter import Interpreter
+    from ttxform.interp.launch_file import padded_grid
+
+    device = Interpreter(parse_target(target := named.pop("target", "cuda:90")))
+    module, found = _read_kernel(module, arguments, target, named)
+    parameters = list(flatten(found.signature, list(found.arguments.values())))
+    counts: Any = grid(found.arguments) if callable(grid) else grid
+    device.bind(Loaded(arrays.find_kernel(module)), call_of(parameters, padded_grid(counts), device))()
+    return []
+
+
 def check(
     before: IR | Kernel,
     after: IR | Kernel,
@@ -258,11 +286,14 @@ def install(
     strict: bool = False,
     schedule_hint: str | None = None,
     force_buffer_ops: bool = False,
+    choices: str | os.PathLike[str] | None = None,
+    verify: bool = False,
 ) -> Installation:
     """Makes Triton compile through ttxform, in this process and those that it starts.
 
     The result is a context manager, and has `uninstall()`. See docs/in-triton.md for the options.
     """
+    from ttxform.devices.cards import installed_cards
     from ttxform.jit.installation import Installation
     from ttxform.jit.settings import AMD_SETTINGS, Settings
 
@@ -278,5 +309,8 @@ def install(
         strict=strict,
         amd={name: value for name, value in zip(AMD_SETTINGS, (schedule_hint, force_buffer_ops)) if value},
         dump_dir=None if dump_dir is None else str(Path(dump_dir).resolve()),
+        choices=None if choices is None else os.path.abspath(choices),
+        cards=[] if choices is None else installed_cards(),
+        verify=verify,
     )
     return Installation(settings, steps, portable=all(isinstance(item, str) for item in given))

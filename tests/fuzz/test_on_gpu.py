@@ -6,18 +6,15 @@ from itertools import cycle
 import pytest
 
 from ttxform.bridge.wheel import installed_release
+from ttxform.devices.device import LaunchFailed
 from ttxform.fuzz.cases import Case
-from ttxform.fuzz.device import Arena, LaunchFailed
+from ttxform.fuzz.device import Arena, DeviceRunner, IsolatedRunner
 from ttxform.fuzz.on_gpu import judge_on_gpu
 from ttxform.fuzz.parameters import Kernel
 from ttxform.fuzz.verdicts import Verdict
-from ttxform.interp.arrays import find_kernel
-from ttxform.interp.execute import execute
 from ttxform.interp.launch import Pointer
 from ttxform.interp.launch_file import parse_launch
-from ttxform.interp.machine import Options
 from ttxform.pipeline.config import Config
-from ttxform.syntax.parse import parse_module
 from ttxform.targets import parse_target
 
 pytest.importorskip("triton")
@@ -55,13 +52,7 @@ class Interpreted:
 
     def run(self, binary, arena, repeats):
         assert binary["cubin"].startswith(b"\x7fELF")
-        launch, result = arena.launch, arena.initial.copy()
-        memory = execute(
-            find_kernel(parse_module(binary["ttgir"])), launch, Options(), launch.all_programs()
-        ).memory
-        for name, buffer in memory.named.items():
-            at = buffer.written_indices(buffer.spec.dtype)
-            arena.elements(result, name)[at] = buffer.elements(at, buffer.spec.dtype)
+        [result] = DeviceRunner(self.target).run(binary, arena, repeats=1)
         return next(self.defects)(arena, result)
 
 
@@ -132,7 +123,10 @@ def test_a_race_in_tritons_build_need_not_be_hit():
     assert ruling(right, wrong, source="y").verdict is Verdict.RACY
 
 
-def test_arguments_point_into_the_arena():
-    launch = parse_launch(LAUNCH)
-    arena = Arena(replace(launch, arguments=[Pointer("y", 3), -5]))
-    assert arena.arguments() == [(True, arena.starts["y"] + 12), (False, -5)]
+def test_a_fault_ends_only_the_runners_process():
+    runner, arena = IsolatedRunner(Interpreted.target), Arena(parse_launch(LAUNCH))
+    binary = {"name": "kernel", "ttgir": COPY.replace("SOURCE", "x")}
+    with pytest.raises(LaunchFailed, match="out of bounds"):
+        runner.run(binary, Arena(replace(arena.launch, arguments=[Pointer("x", 3), Pointer("y")])), 1)
+    [result] = runner.run(binary, arena, 2)
+    assert (arena.elements(result, "y")[:128] == arena.elements(arena.initial, "x")[127::-1]).all()

@@ -47,4 +47,4 @@ def compiling_for(target: Target) -> Iterator[None]:
     try:
         yield
     finally:
-        driver.set_active(active)
+        driver._active = active

@@ -7,6 +7,9 @@ import triton
 import triton.knobs
 from triton._C.libtriton import ir  # pyright: ignore[reportMissingImports, reportAttributeAccessIssue]
 
+ASKED_WARPS = "ttxform_num_warps"
+"""In a kernel's metadata, whose own `num_warps` becomes what is launched."""
+
 
 def parse_like(text: str, other: Any) -> Any:
     """Triton's module for `text`, in the context of its module `other`."""

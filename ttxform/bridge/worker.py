@@ -29,6 +29,10 @@ def _parse(text: str) -> Any:
     return module
 
 
+def _hashable(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(x) if isinstance(x, list) else x for name, x in options.items()}
+
+
 def run_passes(text: str, calls: list[tuple[str, list[Any]]]) -> str:
     module = _parse(text)
     manager = libtriton.ir.pass_manager(module.context)
@@ -56,6 +60,7 @@ def lower(text: str, target: tuple[str, int | str, int], options: dict[str, Any]
     os.environ["TRITON_CACHE_DIR"] = tempfile.gettempdir()
     path = Path(tempfile.gettempdir(), "kernel.ttgir")
     path.write_text(text, "utf-8")
+    options = _hashable(options)
     with _unwinding_on_sigterm():
         kernel: Any = triton.compile(str(path), target=GPUTarget(*target), options=options)
     files = {
@@ -80,13 +85,15 @@ def build(
     from triton.compiler.compiler import make_backend
 
     backend: Any = make_backend(GPUTarget(*target))
-    module, parsed, stages = _parse(text), backend.parse_options(options), dict[str, Any]()
+    module, parsed, stages = _parse(text), backend.parse_options(_hashable(options)), dict[str, Any]()
     backend.add_stages(stages, parsed, Language.TRITON)
     metadata, names = dict(vars(parsed)), list(stages)
+    if first == "llir":
+        metadata["tensordesc_meta"] = module.get_tensordesc_metadata()
     for name in names[names.index(first) : names.index(last or names[-1]) + 1]:
         module = stages[name](module, metadata)
         metadata[name] = module if isinstance(module, bytes) else str(module)
-    return {name: value for name, value in metadata.items() if isinstance(value, (int, str, bytes))}
+    return {name: x for name, x in metadata.items() if isinstance(x, int | str | bytes | list | None)}
 
 
 _JOBS = {job.__name__: job for job in (run_passes, lower, build)}

@@ -16,6 +16,8 @@ from ttxform.cli.output import echo
 from ttxform.errors import printable
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from ttxform.inputs.files import Input
 
 Work = Callable[["Input"], int | None]
@@ -65,16 +67,15 @@ def _results(inputs: Sequence[Input], work: Work, jobs: int) -> Generator[_Done,
     return in_processes(lambda number: _captured(work, inputs[number]), len(inputs), jobs, _died)
 
 
-def run_batch(inputs: Sequence[Input], work: Work, jobs: int | None) -> int:
-    """Runs the inputs, and writes their output in order. The status is 1 if any of them failed."""
+def progress_bar(counted: bool = False) -> Progress:
+    """One that shows on a terminal only, and goes away at its end."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    failed: list[str] = []
     console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    progress = Progress(
-        *columns,
+    return Progress(
+        *Progress.get_default_columns(),
+        *[MofNCompleteColumn()] * counted,
         console=console,
         transient=True,
         disable=not console.is_terminal,
@@ -82,6 +83,12 @@ def run_batch(inputs: Sequence[Input], work: Work, jobs: int | None) -> int:
         redirect_stdout=False,
         redirect_stderr=False,
     )
+
+
+def run_batch(inputs: Sequence[Input], work: Work, jobs: int | None) -> int:
+    """Runs the inputs, and writes their output in order. The status is 1 if any of them failed."""
+    failed: list[str] = []
+    progress = progress_bar(counted=True)
     results = _results(inputs, work, min(jobs or os.cpu_count() or 1, len(inputs)))
     with contextlib.closing(results), progress:
         task = progress.add_task("files", total=len(inputs))

@@ -9,7 +9,15 @@ import click
 from ttxform.cli.batch import is_batch, jobs_option, run_batch, signature_option, stage_option
 from ttxform.cli.output import echo, is_input, protect, write_file
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
-from ttxform.cli.pipeline_flags import config_from, pass_options, plan_from, strict_option, target_options
+from ttxform.cli.pipeline_flags import (
+    apply_choices,
+    choices_from,
+    config_from,
+    pass_options,
+    plan_from,
+    strict_option,
+    target_options,
+)
 from ttxform.errors import TtxformError
 from ttxform.pipeline.steps import Step
 
@@ -23,6 +31,7 @@ from ttxform.pipeline.steps import Step
 @target_options
 @pass_options
 @strict_option
+@click.option("--choices", type=Path, metavar="FILE", help="Choose as this file says, not by the policy.")
 def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **flags: Any) -> int | None:
     """Compile each FILE to a cubin or hsaco. Triton must be installed; a GPU need not be.
 
@@ -40,6 +49,7 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     release = require_triton("compiling")
     loaded = plan_from(["ttgir", *passes], flags).load()
     reject_unknown_flags(passes)
+    choices = choices_from(flags)
 
     def compile_one(given: Input, folder: Path) -> None:
         source = given.load()
@@ -51,9 +61,12 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
             raise TtxformError(f"{given.name} has layouts for {own_target}, not for {config.target}")
         config = replace(config, gluon=is_gluon_source(module, given.is_from_front_end))
         plan = plan_from(passes if laid_out and not config.gluon else ["ttgir", *passes], flags)
+        if flags["choices"]:
+            plan, config = apply_choices(choices, module, plan, config)
         build = Build(plan.steps(lambda: config, loaded), TritonDelegate(), strict=flags["strict"])
         build.run(module, Origin(lambda: parse_module(source)))
-        made = lower(module, config.target, {"num_stages": config.stages})
+        lowering = recorded.options if (recorded := given.recorded) else {}
+        made = lower(module, config.target, lowering | {"num_stages": config.stages})
         folder.mkdir(parents=True, exist_ok=True)
         paths = [folder / Path(name).name for name in made]
         paths = [path.with_stem(f"{path.stem}.compiled") if is_input(path) else path for path in paths]

@@ -21,6 +21,7 @@ COMMANDS = {
     "passes": "List every pass and its options.",
     "compile": "Compile IR to a cubin or hsaco, through Triton.",
     "exec": "Run a program with ttxform inside its Triton.",
+    "tune": "Find the fastest build of each recorded kernel.",
     "run": "Interpret a kernel on the CPU.",
     "check": "Tell whether two versions of a kernel compute the same.",
     "explain": "Tell what is slow or unsafe in a kernel, and why.",

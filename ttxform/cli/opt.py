@@ -66,8 +66,11 @@ def command(files: tuple[str, ...], output: Path | None, passes: list[Step | str
         flags | {"runs_passes": True},
     )
     protect(given.file for given in inputs)
-    if (flags["choices"] or flags["save_choices"]) and (is_batch(files) or flags["split_input_file"]):
-        raise click.UsageError("--choices and --save-choices take one module at a time")
+    for_one = flags["save_choices"] or (flags["choices"] and job.choices.kernels is None)
+    if for_one and (is_batch(files) or flags["split_input_file"]):
+        raise click.UsageError(
+            "--choices and --save-choices take one module at a time, unless `tune` wrote them"
+        )
 
     def one_of_many(given: Input) -> int:
         text, succeeded = job.run(given, given.label)

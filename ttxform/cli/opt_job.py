@@ -12,8 +12,9 @@ from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.cli.main import report
 from ttxform.cli.output import echo, write_file
 from ttxform.cli.pass_flags import reject_unknown_flags
-from ttxform.cli.pipeline_flags import config_from, plan_from
+from ttxform.cli.pipeline_flags import apply_choices, choices_from, config_from, plan_from
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.threads import has_layouts
 from ttxform.errors import Source, TtxformError
 from ttxform.inputs.files import Input
 from ttxform.pipeline.build import Build, Origin
@@ -25,7 +26,9 @@ from ttxform.syntax.parse import parse_module, split_source
 from ttxform.syntax.writer import write_module
 
 
-def _observers(flags: Mapping[str, Any], label: Path, stages: int | None) -> list[Observer]:
+def _observers(
+    flags: Mapping[str, Any], label: Path, stages: int | None, launch_file: str | None
+) -> list[Observer]:
     observers: list[Observer] = []
     if flags["mlir_print_ir_after_all"] or flags["print_changes"] or flags["dump_dir"]:
         from ttxform.cli.observers import DumpToFolder, PrintAfterAll, PrintChanges
@@ -38,7 +41,7 @@ def _observers(flags: Mapping[str, Any], label: Path, stages: int | None) -> lis
         from ttxform.pipeline.check_each import CheckEach
         from ttxform.pipeline.reference import TritonBuild
 
-        launch = flags["launch"] and read_launch(flags["launch"])
+        launch = read_launch(launch_file) if launch_file else None
         reference = TritonBuild(TritonDelegate(save_reproducers=False), stages=stages)
         observers.append(CheckEach(launch, flags["check_strict"], reference))
     elif flags["launch"]:
@@ -54,16 +57,27 @@ class OptJob:
         self.release = Release.parse(flags["triton_release"]) if flags["triton_release"] else None
         self.loaded = plan_from(passes, flags).load()
         self.delegate = TritonDelegate()
+        self.choices = choices_from(flags)
+        self._launch: str | None = flags["launch"]
+        if self.choices.kernels is not None and not any(isinstance(item, str) for item in passes):
+            raise TtxformError("tuned choices are for a standard pipeline: add --pipeline ttgir")
         reject_unknown_flags(passes)
         # Mistakes in the flags are reported before any input is read.
         self.runner = self._runner([item for item in passes if isinstance(item, Step)], {}, Path())
 
-    def _runner(self, passes: list[Step | str], settings: dict[str, Any], label: Path) -> Build:
+    def _runner(
+        self, passes: list[Step | str], settings: dict[str, Any], label: Path, module: ModuleOp | None = None
+    ) -> Build:
+        """With the `module`, for its tuned variant if it has one."""
         # TTIR differs little between targets, so its pipeline needs none named.
         defaults = ({} if "ttgir" in passes else {"target": "cuda:90"}) | settings
-        steps = plan_from(passes, self.flags).steps(lambda: config_from(self.flags, defaults), self.loaded)
+        plan, config = plan_from(passes, self.flags), partial(config_from, self.flags, defaults)
+        if module is not None:
+            plan, tuned = apply_choices(self.choices, module, plan, config())
+            config = lambda: tuned  # noqa: E731
+        steps = plan.steps(config, self.loaded)
         stages = settings.get("num_stages") if self.flags["num_stages"] is None else self.flags["num_stages"]
-        observers = _observers(self.flags, label, stages)
+        observers = _observers(self.flags, label, stages, self._launch)
         return Build(steps, self.delegate, observers, self.flags["verify_each"], self.flags["strict"])
 
     def run(self, given: Input, label: Path = Path()) -> tuple[str, bool]:
@@ -74,9 +88,11 @@ class OptJob:
 
             passes = [*reproducer_steps(source), *passes]
         has_pipeline = any(isinstance(item, str) for item in passes)
+        self._launch = given.launch(self.flags["launch"])
         settings = given.settings() if has_pipeline else {}
         self.runner = ordinary = self._runner(passes, settings, label)
         self._for_gluon = partial(self._runner, passes, settings | {"gluon": True}, label)
+        self._for_tuned = partial(self._runner, passes, settings, label)
         outputs, succeeded = list[str](), True
         for chunk in split_source(source) if self.flags["split_input_file"] else [source]:
             self.runner = ordinary
@@ -107,10 +123,13 @@ class OptJob:
         return text, mismatches(source, [*(str(warning.message) for warning in caught), *map(str, errors)])
 
     def _run_with_choices(self, module: ModuleOp, origin: Origin) -> None:
-        from ttxform.pipeline.choices_file import choices_text, describe, read_choices, warn_of_unused
+        from ttxform.pipeline.choices_file import choices_text, describe, warn_of_unused
         from ttxform.transforms.choices import Choices
 
-        module.choices = Choices(read_choices(self.flags["choices"]) if self.flags["choices"] else {})
+        module.choices = Choices(self.choices.candidates)
+        if self.choices.kernels is not None and not has_layouts(module):
+            timings, self.runner = self.runner.timings, self._for_tuned(module)
+            self.runner.timings = timings
         self.runner.run(module, origin)
         warn_of_unused(module.choices)
         for site, candidate in module.choices.candidates.items() if self.flags["print_choices"] else ():

@@ -13,8 +13,10 @@ from ttxform.pipeline.steps import Step
 from ttxform.releases import NEWEST, Release
 
 if TYPE_CHECKING:
+    from ttxform.dialects.builtin import ModuleOp
     from ttxform.pipeline.config import Config
     from ttxform.pipeline.plan import Plan
+    from ttxform.pipeline.tuned_file import ChoicesFile
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
@@ -73,6 +75,30 @@ def plan_from(passes: list[Step | str], flags: Mapping[str, Any]) -> Plan:
         return [name.lstrip("-") for given in flags[key] for name in given.split(",")]
 
     return Plan(passes, flags["load"], names("disable"), names("in_triton"))
+
+
+def choices_from(flags: Mapping[str, Any]) -> ChoicesFile:
+    from ttxform.pipeline.tuned_file import ChoicesFile, read_choices
+
+    return read_choices(flags["choices"]) if flags["choices"] else ChoicesFile()
+
+
+def apply_choices(choices: ChoicesFile, module: ModuleOp, plan: Plan, config: Config) -> tuple[Plan, Config]:
+    """Gives the module its choices, and returns the plan and config of its tuned variant if it has one."""
+    from ttxform.cli.output import echo
+    from ttxform.devices.cards import installed_cards
+    from ttxform.pipeline.tuned_file import find_tuned, ignored
+    from ttxform.transforms.choices import Choices
+
+    module.choices = Choices(choices.candidates)
+    if choices.kernels is None:
+        return plan, config
+    entry, why_not = find_tuned(choices.kernels, module, config, installed_cards())
+    if entry is None or why_not:
+        echo(ignored(entry, why_not) if entry else "note: the choices hold none for this kernel", err=True)
+        return plan, config
+    module.choices = entry.build.choices()
+    return entry.build.plan(plan), entry.build.config(config)
 
 
 def config_from(flags: Mapping[str, Any], defaults: Mapping[str, Any] = {}) -> Config:

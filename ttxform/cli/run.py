@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ttxform.cli.batch import signature_option
+from ttxform.cli.batch import run_batch, signature_option
 from ttxform.cli.output import echo, protect, write_file
 from ttxform.errors import TtxformError, format_diagnostic
 from ttxform.limits import MAX_INTERPRETER_STEPS, MAX_MADE_UP_STEPS
 
 if TYPE_CHECKING:
+    from ttxform.inputs.files import Input
     from ttxform.interp.races.race import Race
 
 _SHOWN_RACES = 10
@@ -53,11 +54,39 @@ def command(
     """Interpret the kernel in FILE on the CPU.
 
     ARGUMENTS are .npy files and numbers, one for each parameter. With neither those nor
-    --launch, sizes and buffers are made up.
+    --launch, a recorded kernel runs on its recorded launch; for others, sizes and buffers are made up.
 
     A race within a program is an error, after the results are shown. One between programs is a warning.
     """
-    from ttxform.inputs.files import find_input
+    from ttxform.inputs.files import find_input, find_inputs
+    from ttxform.pipeline.user_passes import load_file
+
+    if launch_file and (arguments or grid):
+        raise click.UsageError("--launch already gives the arguments and the grid")
+    for path in load:
+        load_file(path)
+    inputs = find_inputs([file], flags=flags)
+    if len(inputs) == 1 or launch_file or arguments or grid or not all(given.recorded for given in inputs):
+        return _run(
+            find_input(file, flags=flags), arguments, launch_file, grid, function, all_programs, output
+        )
+
+    def one_of_many(given: "Input") -> int:
+        echo(f"{given.name}:")
+        return _run(given, (), None, None, function, all_programs, output and output / given.label.parent)
+
+    return run_batch(inputs, one_of_many, None)
+
+
+def _run(
+    source: "Input",
+    arguments: tuple[str, ...],
+    launch_file: str | None,
+    grid: list[int] | None,
+    function: str | None,
+    all_programs: bool,
+    output: Path | None,
+) -> int:
     from ttxform.interp.arrays import find_kernel, launch_from_arrays
     from ttxform.interp.execute import execute
     from ttxform.interp.files import npy_files, read_arguments, summarize
@@ -65,14 +94,9 @@ def command(
     from ttxform.interp.launch_file import read_launch
     from ttxform.interp.machine import Options
     from ttxform.interp.races.watch import Scope
-    from ttxform.pipeline.user_passes import load_file
     from ttxform.syntax.parse import parse_module
 
-    if launch_file and (arguments or grid):
-        raise click.UsageError("--launch already gives the arguments and the grid")
-    for path in load:
-        load_file(path)
-    source = find_input(file, flags=flags)
+    launch_file = None if arguments or grid else source.launch(launch_file)
     kernel = find_kernel(parse_module(source.load(), allow_unregistered=True), function)
     given, steps = read_arguments(kernel, arguments), MAX_INTERPRETER_STEPS
     if launch_file:

@@ -1,11 +1,10 @@
 """A case compiled through ttxform, and by Triton alone."""
 
+from ttxform.bridge.builds import Binary, build_text
 from ttxform.bridge.delegate import TritonDelegate
-from ttxform.bridge.process import call_triton
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.threads import has_layouts
 from ttxform.fuzz.cases import Case
-from ttxform.fuzz.device import Binary
 from ttxform.pipeline.build import Build, Origin
 from ttxform.pipeline.runner import Observer
 from ttxform.pipeline.standard import standard_pipeline
@@ -33,9 +32,8 @@ def build(module: ModuleOp, case: Case, last: str | None = None) -> Binary:
     options = {"num_warps": config.num_warps, "num_stages": config.stages, "num_ctas": config.num_ctas}
     if config.schedule_hint != "none":
         options |= {"schedule_hint": config.schedule_hint}
-    gpu = str(target.vendor), target.capability or target.arch, target.warp_size
     text = write_module(module, locations=False, release=config.release)
-    return {"ttgir": text} | call_triton("build", text, first, gpu, options, last)
+    return build_text(text, first, target, options, last)
 
 
 def misfit(binary: Binary, case: Case) -> str | None:

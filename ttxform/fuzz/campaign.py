@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ttxform.bridge.wheel import installed_release
+from ttxform.devices.device import NoGpu
 from ttxform.fuzz.cases import Case, case_for
-from ttxform.fuzz.device import Gpu, NoGpu
+from ttxform.fuzz.device import IsolatedRunner
 from ttxform.fuzz.on_gpu import judge_on_gpu
 from ttxform.fuzz.trial import judge
 from ttxform.fuzz.verdicts import Ruling, Verdict
@@ -46,7 +47,7 @@ class Report(NamedTuple):
         return command
 
 
-_gpu = cache(Gpu)
+_gpu = cache(IsolatedRunner)
 
 
 def _give_up(*_: Any) -> None:

@@ -1,35 +1,21 @@
-"""Launches a binary on an NVIDIA GPU, on the same data that the interpreter would make up."""
+"""Launches a binary on a device, with the same data that the interpreter would make up."""
 
-import mmap
-import os
-import pickle
-import select
-import subprocess
-import sys
-from pathlib import Path
-from typing import Any, Protocol
+from contextlib import ExitStack
+from typing import Protocol
 
 import numpy as np
 
-from ttxform.errors import TtxformError
-from ttxform.interp.launch import Launch, Pointer
+from ttxform.bridge.builds import Binary
+from ttxform.devices.device import Call, Device, LaunchFailed, contents
+from ttxform.devices.gpu import Gpu
+from ttxform.devices.interpreter import Interpreter
+from ttxform.devices.isolated import Isolated, Lost
+from ttxform.interp.launch import Launch
 from ttxform.interp.memory import PAGE, Memory
 from ttxform.interp.numbers import Value
 from ttxform.targets import Target, parse_target
 
-Binary = dict[str, Any]
-"""Triton's metadata, with the output of each stage."""
-
-_AREA_BYTES = 1 << 28
-_START_SECONDS, _RUN_SECONDS = 90, 10
-
-
-class NoGpu(TtxformError):
-    pass
-
-
-class LaunchFailed(Exception):
-    """The kernel faulted, hung or could not start."""
+_RUN_SECONDS = 20
 
 
 class Arena:
@@ -48,17 +34,13 @@ class Arena:
         spec = self.specs[name]
         return contents[self.starts[name] :][: spec.size * spec.dtype.itemsize].view(spec.dtype)
 
-    def arguments(self) -> list[tuple[bool, int]]:
-        """For each, whether it is a pointer, and its offset in bytes or else its value."""
-        return [
-            (True, self.starts[x.buffer] + x.offset * self.specs[x.buffer].dtype.itemsize)
-            if isinstance(x, Pointer)
-            else (False, int(x))  # pyright: ignore[reportArgumentType]
-            for x in self.launch.arguments
-        ]
+    def call(self, address: int) -> Call:
+        """With the arena at this address. The fuzzer's kernels take no floats."""
+        places = {name: address + start for name, start in self.starts.items()}
+        return Call(self.launch, [""] * len(self.launch.arguments), places)
 
 
-class Device(Protocol):
+class Runner(Protocol):
     target: Target
 
     def run(self, binary: Binary, arena: Arena, repeats: int) -> list[Value]:
@@ -66,50 +48,44 @@ class Device(Protocol):
         ...
 
 
-class Gpu:
-    def __init__(self) -> None:
-        self._descriptor = os.memfd_create("ttxform-fuzz")
-        os.ftruncate(self._descriptor, 3 * _AREA_BYTES)
-        self._areas = np.frombuffer(mmap.mmap(self._descriptor, 0), np.uint8).reshape(3, -1)
-        self._process: Any = None
-        self.target = parse_target(f"cuda:{self._start()}")
+class DeviceRunner:
+    """On the GPU, unless a target is given to the interpreter."""
 
-    def _start(self) -> int:
-        script = Path(__file__).with_name("driver.py")
-        self._process = subprocess.Popen(
-            [sys.executable, "-I", str(script), str(self._descriptor), str(_AREA_BYTES)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            pass_fds=[self._descriptor],
-        )
-        try:
-            return self._ask(None, _START_SECONDS)
-        except LaunchFailed as failure:
-            raise NoGpu(f"cannot use a GPU: {failure}") from None
+    def __init__(self, interpreted: Target | None = None) -> None:
+        self._device: Device = Interpreter(interpreted) if interpreted else Gpu()
+        self.target = self._device.target
 
-    def _ask(self, request: Any, seconds: int) -> Any:
-        process, self._process = self._process, None
-        try:
-            if request is not None:
-                pickle.dump(request, process.stdin)
-                process.stdin.flush()
-            if not select.select([process.stdout], [], [], seconds)[0]:
-                raise LaunchFailed(f"no end after {seconds} seconds")
-            if isinstance(answer := pickle.load(process.stdout), str):
-                raise LaunchFailed(answer)
-            self._process = process
-            return answer
-        except (EOFError, BrokenPipeError):
-            raise LaunchFailed("the driver's process died") from None
-        finally:
-            if self._process is None:
-                process.kill()
-                process.communicate()
+    def target_name(self) -> str:
+        return str(self.target)
 
     def run(self, binary: Binary, arena: Arena, repeats: int) -> list[Value]:
-        if self._process is None:
-            self._start()
-        size = len(arena.initial)
-        self._areas[0, :size] = arena.initial
-        varies = self._ask((binary, list(arena.launch.grid), arena.arguments(), size, repeats), _RUN_SECONDS)
-        return [area[:size].copy() for area in self._areas[1 : 2 + varies]]
+        device, size, results = self._device, len(arena.initial), list[Value]()
+        with ExitStack() as held:
+            initial = device.allocate(2 * size)
+            held.callback(device.free, initial)
+            call = arena.call(initial + size)
+            held.callback(device.unload, kernel := device.load(binary, call))
+            device.write(initial, arena.initial)
+            for _ in range(repeats):
+                device.copy(initial + size, initial, size)
+                device.bind(kernel, call)()
+                result = contents(device, initial + size, size)
+                results += [] if results and np.array_equal(result, results[0]) else [result]
+                if len(results) > 1:
+                    break
+        return results
+
+
+class IsolatedRunner:
+    """A `DeviceRunner` in a process of its own, which a kernel that faults or hangs ends."""
+
+    def __init__(self, interpreted: Target | None = None) -> None:
+        self._runner = Isolated(DeviceRunner, interpreted)
+        self.target = parse_target(self._runner.call("target_name", seconds=_RUN_SECONDS))
+
+    def run(self, binary: Binary, arena: Arena, repeats: int) -> list[Value]:
+        try:
+            return self._runner.call("run", binary, arena, repeats, seconds=_RUN_SECONDS)
+        except (LaunchFailed, Lost) as failure:
+            self._runner.stop()
+            raise LaunchFailed(failure.message) from None

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from ttxform.bridge.builds import Binary
 from ttxform.bridge.process import TritonFailure
+from ttxform.devices.device import LaunchFailed
 from ttxform.errors import TtxformError
 from ttxform.fuzz.builds import build, misfit, source_of, transform
 from ttxform.fuzz.cases import Case
-from ttxform.fuzz.device import Arena, Binary, Device, LaunchFailed
+from ttxform.fuzz.device import Arena, Runner
 from ttxform.fuzz.parameters import Program
 from ttxform.fuzz.trial import judge
 from ttxform.fuzz.verdicts import AGREEMENT, Ruling, Verdict
@@ -23,7 +25,7 @@ _REPEATED_BYTES, _MOST_REPEATS = 1 << 25, 6
 """A launch is repeated, to hit races, until this much has been read back."""
 
 
-def judge_on_gpu(case: Case, device: Device) -> Ruling:
+def judge_on_gpu(case: Case, device: Runner) -> Ruling:
     try:
         theirs = build(source_of(case), case)
     except TritonFailure as failure:
@@ -58,7 +60,7 @@ def _unequal(a: Value, b: Value) -> Value:
 class _Comparison:
     """Of the two builds on one launch."""
 
-    def __init__(self, case: Case, number: int, device: Device) -> None:
+    def __init__(self, case: Case, number: int, device: Runner) -> None:
         self.case, self.number, self.device = case, number, device
         self.arena = Arena(parse_launch(case.kernel.launches[number]))
         self.programs: list[Program] = self.arena.launch.sampled_programs(2)  # pyright: ignore
@@ -129,15 +131,15 @@ class _Comparison:
         if isinstance(ours, LaunchFailed):
             if isinstance(theirs, LaunchFailed):
                 self._mistakes()
-                return Ruling(Verdict.BOTH_WRONG, f"Triton's build: {theirs}; ours: {ours}")
-            return Ruling(Verdict.FAILED, f"only Triton's build runs: {ours}")
+                return Ruling(Verdict.BOTH_WRONG, f"Triton's build: {theirs.message}; ours: {ours.message}")
+            return Ruling(Verdict.FAILED, f"only Triton's build runs: {ours.message}")
         first, *others = ours if isinstance(theirs, LaunchFailed) else [*theirs, *ours]
         difference = next(filter(None, [self._difference(first, other) for other in others]), None)
         if isinstance(theirs, LaunchFailed):
             if mistake := self._mistakes(ours)[0]:
                 verdict = Verdict.BOTH_WRONG if self.case.kernel.strains_rules else Verdict.FAILED
-                return Ruling(verdict, f"{mistake}; Triton's build: {theirs}")
-            return self._defect(their_binary) or Ruling(Verdict.UNEXPLAINED, str(theirs))
+                return Ruling(verdict, f"{mistake}; Triton's build: {theirs.message}")
+            return self._defect(their_binary) or Ruling(Verdict.UNEXPLAINED, theirs.message)
         their_mistake, our_mistake = self._mistakes(theirs, ours)
         if not difference and not our_mistake:
             return AGREEMENT

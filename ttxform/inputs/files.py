@@ -8,9 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ttxform.errors import Position, Source, TtxformError
+from ttxform.errors import Source, TtxformError
 from ttxform.inputs.logs import pick_dump, single_module
-from ttxform.syntax.parse import load_source, read_source, require_text
+from ttxform.inputs.recordings import Recorded, read_recorded, recorded_beside
+from ttxform.syntax.parse import load_json, load_source, read_source, require_text
 
 if TYPE_CHECKING:
     from ttxform.inputs.python_file import FrontEnd
@@ -52,7 +53,7 @@ class PythonKernel:
 
 
 class Input(NamedTuple):
-    """One IR file, "-", a dump in a log, as `LOG@12` or `LOG@PASS`, or `FILE.py:KERNEL`."""
+    """An IR file, "-", a log's dump as `LOG@12` or `LOG@PASS`, `FILE.py:KERNEL`, or a recorded launch."""
 
     name: str
     label: Path
@@ -60,9 +61,29 @@ class Input(NamedTuple):
     python: PythonKernel | None = None
 
     @property
+    def recorded(self) -> Recorded | None:
+        """The launch that it names; or its most frequent one, if it is IR in a recording."""
+        if self.name.endswith(STAGE_SUFFIXES):
+            return recorded_beside(Path(self.name))
+        if not self.name.endswith(".json"):
+            return None
+        if (found := read_recorded(Path(self.name))).ir is None:
+            raise TtxformError(
+                f"{self.name} names no 'ir': give the kernel's file, and this one with --launch"
+            )
+        return found
+
+    def launch(self, given: str | None) -> str | None:
+        """The file of the launch to work on, which is the recorded one unless another is `given`."""
+        recorded = None if given else self.recorded
+        return str(recorded.path) if recorded and recorded.runnable else given
+
+    @property
     def file(self) -> str:
         if self.python:
             return self.python.file
+        if self.name.endswith(".json") and (recorded := self.recorded):
+            return str(recorded.ir)
         log, at, _ = self.name.rpartition("@")
         return log if at and not os.path.exists(self.name) and os.path.isfile(log) else self.name
 
@@ -73,26 +94,23 @@ class Input(NamedTuple):
     def load(self) -> Source:
         if self.python:
             return Source(f"<{self.name}>", self.python.front_end.text)
+        if self.name.endswith(".json"):
+            return load_source(self.file)
         log, choice = read_source(self.file), self.name[len(self.file) + 1 :]
         return require_text(single_module(log) if self.file == self.name else pick_dump(log, choice))
 
     def settings(self) -> dict[str, Any]:
         """The target and options in the metadata that Triton keeps beside the IR, by the flags' names."""
-        import json
-
         if self.python:
             return {name: x for name, x in self.python.front_end.options.items() if name in _NUMERIC_OPTIONS}
+        if recorded := self.recorded:
+            return recorded.options | ({"target": recorded.target} if recorded.target else {})
         if (
             not self.name.endswith(STAGE_SUFFIXES)
             or not (path := Path(self.name).with_suffix(".json")).is_file()
         ):
             return {}
-        try:
-            metadata = json.loads(load_source(path).text)
-        except json.JSONDecodeError as failure:
-            position = Position(str(path), failure.lineno, failure.colno)
-            raise TtxformError(f"the metadata beside the IR is not JSON: {failure.msg}", position) from None
-        match metadata:
+        match metadata := load_json(path):
             case {"target": {"backend": vendor, "arch": arch}}:
                 options = {
                     name: metadata[name] for name in _NUMERIC_OPTIONS if type(metadata.get(name)) is int

@@ -69,17 +69,21 @@ def outputs(before: Outcome, after: Outcome) -> Iterator[Output]:
             yield Output(name, np.arange(old.size), old.reshape(-1), new.reshape(-1))
 
 
+def tolerance(dtype: DType, precision: int) -> float:
+    return max(_TOLERANCES[mantissa_bits(dtype)], _TOLERANCES[precision])
+
+
 def _errors(output: Output, precision: int) -> Value:
     """For each element, how many times its tolerance it is off."""
     if not is_float(output.before.dtype):
         return np.where(output.before == output.after, 0, np.inf)
-    tolerance = max(_TOLERANCES[mantissa_bits(output.before.dtype)], _TOLERANCES[precision])
+    allowed = tolerance(output.before.dtype, precision)
     old, new = output.before.astype(F64), output.after.astype(F64)
     equal = (old == new) | (np.isnan(old) & np.isnan(new))
     if equal.all():
         return np.zeros(len(old))
     sizes = abs(old[np.isfinite(old) & (old != 0)])
-    errors = abs(old - new) / (tolerance * (abs(old) + (np.median(sizes) if len(sizes) else 0.0)))
+    errors = abs(old - new) / (allowed * (abs(old) + (np.median(sizes) if len(sizes) else 0.0)))
     return np.where(equal, 0, np.where(np.isnan(errors), np.inf, errors))
 
 

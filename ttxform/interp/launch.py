@@ -17,7 +17,7 @@ from ttxform.interp.numbers import Value, dtype_of, from_python, is_float
 from ttxform.interp.rules.descriptors import Descriptor
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.locations import variable_name
-from ttxform.ir.types import dims_of
+from ttxform.ir.types import dims_of, i1
 
 _PARAMETER = re.compile(r"%([\w.$-]+)\s*:")
 
@@ -44,6 +44,9 @@ class Tiled:
     base: Pointer
     shape: tuple[int, ...]
     strides: tuple[int, ...]
+    pads_with_nan: bool = False
+    to_tf32: bool = False
+    """Loads round to tf32. The interpreter leaves that to the dots."""
 
 
 Argument = Pointer | Tiled | float | np.ndarray
@@ -122,7 +125,8 @@ def bind(launch: Launch, function: tt.FuncOp, memory: Memory) -> list[Value]:
     for argument in launch.arguments:
         if isinstance(argument, Tiled) and len(given) < len(types) and tt.is_pointer(types[len(given)]):
             # What is left of a descriptor on targets that have none; the flags are its padding and rounding.
-            given += [argument.base, *argument.shape, *argument.strides, False, False]
+            given += [argument.base, *argument.shape, *argument.strides, argument.pads_with_nan]
+            given += [argument.to_tf32] * (len(given) < len(types) and types[len(given)] == i1)
         else:
             given.append(argument)
     if len(given) != len(types):
@@ -144,7 +148,8 @@ def _value(argument: Any, name: str, of: Attribute, memory: Memory) -> Value:
         and isinstance(of, tt.TensorDescType)
         and len(of.dims) == len(argument.shape)
     ):
-        return Descriptor(int(argument.base.address(memory)), argument.shape, argument.strides)
+        address = int(argument.base.address(memory))
+        return Descriptor(address, argument.shape, argument.strides, argument.pads_with_nan)
     if isinstance(argument, Pointer) and tt.is_pointer(of):
         return argument.address(memory)
     if not isinstance(argument, (Pointer, Tiled)) and not tt.is_pointer(of):

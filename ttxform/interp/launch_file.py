@@ -11,6 +11,7 @@ from ttxform.interp.launch import Argument, BadLaunch, Launch, Pointer, Tiled
 from ttxform.interp.memory import MAX_BUFFER_BYTES, BufferSpec, Random
 from ttxform.interp.numbers import BOOL, FLOATS, SIGNED, UNSIGNED, DType
 
+VERSION = 1
 DTYPES: dict[str, DType] = {
     "i1": BOOL,
     "u1": BOOL,
@@ -26,9 +27,11 @@ DTYPES: dict[str, DType] = {
 
 
 def read_launch(path: str | Path) -> Launch:
+    """`path` is the file, or the folder that holds it."""
+    path = Path(path, "launch.json") if Path(path).is_dir() else Path(path)
     start = Position(str(path), 1, 1)
     try:
-        return parse_launch(json.loads(Path(path).read_text("utf-8-sig")))
+        return parse_launch(json.loads(path.read_text("utf-8-sig")), path.parent)
     except OSError as failure:
         raise BadLaunch(f"cannot read {path}: {failure.strerror}") from None
     except json.JSONDecodeError as failure:
@@ -55,10 +58,12 @@ def padded_grid(extents: Any) -> tuple[int, ...]:
     return (*extents, 1, 1)[:3]
 
 
-def parse_launch(described: Any) -> Launch:
-    buffers = {
-        name: _buffer(name, b) for name, b in _field(described, "buffers", dict, "the launch", {}).items()
-    }
+def parse_launch(described: Any, folder: Path = Path()) -> Launch:
+    """`folder` holds the files that fills name."""
+    listed = _field(described, "buffers", dict, "the launch", {})
+    if (version := described.get("version", VERSION)) != VERSION:
+        raise BadLaunch(f"this is version {version!r} of the format, and ttxform reads only {VERSION}")
+    buffers = {name: _buffer(name, entry, folder) for name, entry in listed.items()}
     entries = _field(described, "args", list, "the launch")
     arguments: list[Argument] = []
     for index, entry in enumerate(entries):
@@ -77,7 +82,7 @@ def parse_launch(described: Any) -> Launch:
             sizes = tuple(
                 _field(e, "value", int, f"the shape of {owner}") for e in entries[index + 1 :][: 2 * rank]
             )
-            arguments.append(Tiled(pointer, sizes[:rank], sizes[rank:]))
+            arguments.append(Tiled(pointer, sizes[:rank], sizes[rank:], entry.get("padding") == "nan"))
         else:
             arguments.append(pointer)
     return Launch(
@@ -85,7 +90,18 @@ def parse_launch(described: Any) -> Launch:
     )
 
 
-def _buffer(name: str, entry: Any) -> BufferSpec:
+def _saved(path: Path, dtype: DType, size: int, owner: str) -> Any:
+    try:
+        with open(path, "rb") as file:
+            values = np.lib.format.read_array(file, allow_pickle=False)
+    except (OSError, ValueError, MemoryError) as failure:
+        raise BadLaunch(f"cannot read {path}: {getattr(failure, 'strerror', failure)}") from None
+    if values.size != size or values.dtype not in (dtype, UNSIGNED[dtype.itemsize]):
+        raise BadLaunch(f"{owner} has {size} of {dtype}, but {path} holds {values.size} of {values.dtype}")
+    return values.reshape(-1).view(dtype) if size else None
+
+
+def _buffer(name: str, entry: Any, folder: Path) -> BufferSpec:
     owner = f"the buffer '{name}'"
     spelled, size = _field(entry, "dtype", str, owner), _field(entry, "numel", int, owner)
     if spelled not in DTYPES:
@@ -104,7 +120,11 @@ def _buffer(name: str, entry: Any) -> BufferSpec:
             fill = Random("uniform", low, high)
         case {"values": list(values)} if len(values) == size:
             fill = np.array(values or [0]).astype(dtype).reshape(max(size, 1))
+        case {"file": str(file)} if file == Path(file).name:
+            fill = _saved(folder / file, dtype, size, owner)
         case _:
-            kinds = '"zeros", "normal", {"randint": [low, high]}, {"uniform": [low, high]}'
+            kinds = (
+                '"zeros", "normal", {"file": "NAME.npy"}, {"randint": [low, high]}, {"uniform": [low, high]}'
+            )
             raise BadLaunch(f'{owner} needs a fill of {kinds} or {{"values": [...]}} with {size} values')
     return BufferSpec(name, dtype, size, fill)

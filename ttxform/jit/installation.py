@@ -4,12 +4,13 @@ import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 from ttxform.jit.children import reach_children
 from ttxform.jit.recipe import Recipe
 from ttxform.jit.settings import Settings
 from ttxform.pipeline.steps import Step
+from ttxform.targets import parse_target
 
 # The last one is in force. The others come back as it is uninstalled.
 _stack: list["Installation"] = []
@@ -35,11 +36,23 @@ class Installation:
         from ttxform.jit.stages import Stages
 
         self._stages = Stages(recipe)
+        self._watching: Any = None
         self.kernels = self._stages.reporter.kernels
         """The name and outcome of each kernel seen in this process: handled, skipped or fell back."""
         with _stack_lock:
             _stack.append(self)
             _switch()
+
+    def _watch_launches(self) -> None:
+        from ttxform.bridge.cpu_launches import launch_on_the_cpu
+        from ttxform.bridge.launches import set_watcher
+        from ttxform.jit.watching import Watching
+
+        self._watching = self._watching or Watching(self._stages)
+        set_watcher(self._watching)
+        _undo.callback(set_watcher, None)
+        if target := self._stages.recipe.settings.no_gpu:
+            launch_on_the_cpu(_undo, parse_target(target))
 
     def uninstall(self) -> None:
         """Compiles that are under way finish as they began."""
@@ -63,5 +76,7 @@ def _switch() -> None:
     last = _stack[-1] if _stack else None
     set_hook(last._stages if last else None)
     _undo.close()
+    if last and last._stages.recipe.settings.watches_launches:
+        last._watch_launches()
     if last and not last._inherited:
         reach_children(_undo, last._stages.recipe.settings, last._stages.outer_key, last._portable)

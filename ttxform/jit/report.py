@@ -5,16 +5,20 @@ The outcome is kept in the kernel's metadata, so one found in Triton's cache is 
 
 import json
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from ttxform.errors import TtxformWarning
+from ttxform.errors import TtxformWarning, printable
 from ttxform.jit.settings import Settings
+from ttxform.pipeline.tuned_file import Tuned, ignored
 
 OUTCOME, FAILURE = "ttxform", "ttxform_failure"
+CHOICE = "ttxform_choice"
+"""The line of the nearest entry in the file of choices, then why it does not apply if it does not."""
 _SAVED_STAGES = ("source", "ttir", "ttgir")
 
 
@@ -24,19 +28,33 @@ class Outcome(StrEnum):
     FELL_BACK = "fell back"
 
 
+class Verdict(StrEnum):
+    """Of `--verify`. A kernel gets the last in this order that any of its launches got."""
+
+    NOT_VERIFIED = "not verified"
+    SAME_BITS = "with the same bits"
+    ROUNDING = "within rounding"
+    DIFFERS = "different"
+
+
 class Reporter:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, choices: Sequence[Tuned] = ()) -> None:
         self.settings = settings
+        self._choices = {entry.position.line: entry for entry in choices if entry.position}
         self.kernels: list[tuple[str, str]] = []
         self._warned: set[tuple[str, str]] = set()
 
     def report(self, kernel: Any, from_cache: bool) -> None:
         outcome = getattr(kernel.metadata, OUTCOME, Outcome.SKIPPED)
         self.kernels.append((kernel.name, str(outcome)))
-        # A program may outlive `exec`, which removes the log.
-        if self.settings.log and Path(self.settings.log).exists():
-            with suppress(OSError), open(self.settings.log, "a") as log:
-                log.write(json.dumps([kernel.hash, outcome, not from_cache]) + "\n")
+        self._log("compile", kernel.hash, outcome, not from_cache)
+        line, _, why_not = getattr(kernel.metadata, CHOICE, "").partition(" ")
+        if line and outcome == Outcome.HANDLED:
+            note = why_not and ignored(self._choices[int(line)], why_not)
+            self._log("choice", int(line), note)
+            # `exec` waits for the end: an autotuner's next config may be the one that the choice is for.
+            if note and not self.settings.log:
+                self.warn_once("", note)
         if outcome == Outcome.FELL_BACK:
             failure = getattr(kernel.metadata, FAILURE)
             self.warn_once(kernel.hash, f"ttxform left the kernel '{kernel.name}' to Triton:\n{failure}")
@@ -45,6 +63,22 @@ class Reporter:
                 _save(kernel, self.settings.dump_dir)
             except OSError as failure:
                 self.warn_once("", f"ttxform cannot save IR in {self.settings.dump_dir}: {failure.strerror}")
+
+    def verified(self, kernel: Any, verdict: Verdict, reason: str) -> None:
+        self._log("verdict", kernel.hash, verdict)
+        if verdict is Verdict.DIFFERS:
+            message = (
+                f"ttxform's build of the kernel '{kernel.name}' differs from Triton's, which is used instead"
+            )
+            self.warn_once("", f"{message}: {printable(reason)}")
+        elif verdict is Verdict.NOT_VERIFIED:
+            self.warn_once("", f"a launch of the kernel '{kernel.name}' was not verified: {reason}")
+
+    def _log(self, *record: object) -> None:
+        # A program may outlive `exec`, which removes the log.
+        if self.settings.log and Path(self.settings.log).exists():
+            with suppress(OSError), open(self.settings.log, "a") as log:
+                log.write(json.dumps(record) + "\n")
 
     def warn_once(self, subject: str, message: str) -> None:
         if (subject, message) not in self._warned:
@@ -62,8 +96,30 @@ def _save(kernel: Any, dump_dir: str) -> None:
         (folder / f"{name}.{suffix}").write_text(text, "utf-8")
 
 
-def summary(log: str) -> str:
-    records = [json.loads(line) for line in log.splitlines()]
+def summary(log: str, settings: Settings, choices: Sequence[Tuned] | None) -> str:
+    records: dict[str, list[Any]] = defaultdict(list)
+    for kind, *record in map(json.loads, log.splitlines()):
+        records[kind].append(record)
+    lines = [_compiles(records["compile"])]
+    if choices is not None:
+        applied = {line for line, note in records["choice"] if not note}
+        notes = {line: note for line, note in sorted(records["choice"]) if line not in applied}
+        lines = [*notes.values(), *lines, f"ttxform: applied {len(applied)} of {len(choices)} choices"]
+    if settings.verify:
+        worst = dict(sorted(records["verdict"], key=lambda record: list(Verdict).index(record[1])))
+        counts = Counter(worst.values())
+        parts = [
+            f"{counts[verdict]} {verdict}"
+            for verdict in (*list(Verdict)[1:], Verdict.NOT_VERIFIED)
+            if counts[verdict]
+        ]
+        lines.append(
+            f"ttxform: compared with Triton's builds: {', '.join(parts) or 'no kernel was launched'}"
+        )
+    return "\n".join(lines)
+
+
+def _compiles(records: list[Any]) -> str:
     outcomes = {key: outcome for key, outcome, _ in records}
     counts = Counter(outcomes.values())
     fresh = {key for key, outcome, compiled in records if compiled and outcome == Outcome.HANDLED}

@@ -23,10 +23,23 @@ class Settings:
     amd: dict[str, Any] = field(default_factory=dict)
     """Those of AMD_SETTINGS that are given. They are fields of the pipeline's Config."""
     dump_dir: str | None = None
+    choices: str | None = None
+    cards: list[str] = field(default_factory=list)
+    """The machine's GPUs, if there are choices: those for other cards are ignored."""
+    verify: bool = False
+    record: str | None = None
+    """A folder of this run alone, in which each process saves its launches."""
+    record_bytes: int = 0
+    no_gpu: str | None = None
+    """The target to compile for, where launches are interpreted."""
     log: str | None = None
     """A file that gets a line for each kernel, for the summary of `exec`."""
     outer: dict[str, str] = field(default_factory=dict)
     """The fields of the parent process's `OuterKey`, which its children share."""
+
+    @property
+    def watches_launches(self) -> bool:
+        return bool(self.verify or self.record or self.no_gpu)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
-from ttxform.bridge.backends import compile_settings, is_sanitized, parse_like
+from ttxform.bridge.backends import ASKED_WARPS, compile_settings, is_sanitized, parse_like
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.hook import Wrapper
 from ttxform.dialects.builtin import ModuleOp
@@ -15,7 +15,7 @@ from ttxform.dialects.threads import target_of
 from ttxform.errors import IllegalKernel, Source, TtxformError
 from ttxform.jit.keys import unique_key
 from ttxform.jit.recipe import Recipe
-from ttxform.jit.report import FAILURE, OUTCOME, Outcome, Reporter
+from ttxform.jit.report import CHOICE, FAILURE, OUTCOME, Outcome, Reporter
 from ttxform.pipeline.build import Build, Origin
 from ttxform.pipeline.catalog import USER_PASSES
 from ttxform.pipeline.reproducer import save_reproducer
@@ -36,7 +36,7 @@ class Stages:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         self.outer_key = recipe.outer.text
-        self.reporter = Reporter(recipe.settings)
+        self.reporter = Reporter(recipe.settings, recipe.choices_file.kernels or [])
         self.reproducers: dict[int, str] = {}
         """A kernel that fell back is tried again each time, but one reproducer is enough."""
 
@@ -53,6 +53,7 @@ class Compile:
         self.key, self.cacheable, self.variant = key or unique_key(), key is not None, ""
         self.redone: dict[str, str] = {}
         self._name = ""
+        self._choices = self.recipe.choices()
         self._metadata: dict[str, Any] = {}
         # A fallback starts from the last IR that was not ours, and runs the stock stages since.
         self._start = self._last_output = ""
@@ -84,6 +85,7 @@ class Compile:
 
     def _handles(self, stage: str, stock: Any, module: Any, metadata: dict[str, Any], *rest: Any) -> bool:
         """Whether this stage is ours to run. If so, the way back to Triton's is noted."""
+        metadata.setdefault(ASKED_WARPS, rest[0].num_warps)
         if OUTCOME not in metadata:
             self._name, patterns = module.get_entry_func_name(), self.recipe.settings.kernels
             chosen = not patterns or any(fnmatchcase(self._name, pattern) for pattern in patterns)
@@ -107,11 +109,15 @@ class Compile:
             ours, build = self._read(text), Build(steps, TritonDelegate(), strict=self.recipe.settings.strict)
             # What -O chose in the stage before may have to be undone in this one.
             earlier = () if self.recipe.runs_stock_stages else self._steps_since_start
+            ours.choices = self._choices
             build.run(ours, Origin(partial(self._read, self._start if earlier else text), earlier))
             text, self._steps_since_start = write_module(ours), build.ran
+            self._choices = ours.choices
             self._fitted = target_of(ours) if build.fits else None
             if earlier and (kept := [step for step in build.ran if step in earlier]) != list(earlier):
-                Runner(kept, TritonDelegate()).run(ttir := self._read(self._start))
+                ttir = self._read(self._start)
+                ttir.choices = self.recipe.choices()
+                Runner(kept, TritonDelegate()).run(ttir)
                 self.redone["ttir"] = write_module(ttir)
         for crash in build.crashes:
             self.keep_from_caches(f"skipped {crash.step}")
@@ -121,6 +127,12 @@ class Compile:
         module = parse_module(Source(f"<{self._name}>", text))
         module.release = self.recipe.release
         return module
+
+    def _take_choice(self, module: Any, settings: dict[str, Any]) -> None:
+        with _lock:
+            self.recipe, entry, why_not = self.recipe.for_kernel(self._read(str(module)), settings)
+        self._choices = self.recipe.choices()
+        self._metadata[CHOICE] = f"{entry.position.line} {why_not}" if entry and entry.position else ""
 
     def _hand_back(self, stage: str, module: Any) -> Any:
         self._last_output = str(module)
@@ -132,8 +144,11 @@ class Compile:
     def _stage(self, stage: str, backend: Any, stock: Any, module: Any, *rest: Any) -> Any:
         if not self._handles(stage, stock, module, *rest):
             return stock(module, *rest)
-        recipe, options = self.recipe, rest[1]
+        options = rest[1]
         try:
+            if self.recipe.choices_file.kernels and CHOICE not in self._metadata:
+                self._take_choice(module, compile_settings(backend, options))
+            recipe = self.recipe
             if recipe.runs_stock_stages:
                 module = stock(self._transform(module, recipe.around(stage, after=False)), *rest)
                 module = self._transform(module, recipe.around(stage, after=True))

@@ -2,15 +2,14 @@
 
 import json
 import warnings
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
-from ttxform.errors import Position, TtxformError, TtxformWarning, format_diagnostic, suggest
-from ttxform.syntax.parse import load_source
+from ttxform.errors import Position, Source, TtxformError, TtxformWarning, format_diagnostic, suggest
 from ttxform.transforms.choices import Candidate, Choices, Recorded, Site
 from ttxform.transforms.policy import LIMITS
 
-_HEADER = {"ttxform_choices": 1}
+_HEADER, TUNED_HEADER = {"ttxform_choices": 1}, {"ttxform_tuned": 1}
 _FIELDS = {
     "rewrite": (str,),
     "function": (str,),
@@ -21,21 +20,32 @@ _FIELDS = {
 }
 
 
-def read_choices(path: Path) -> dict[Site, Recorded]:
-    source, recorded = load_source(path), dict[Site, Recorded]()
-    for number, text in enumerate(source.text.split("\n"), 1):
-        if number > 1 and not text.strip():
-            continue
-        position = Position(source.name, number, 1, text)
-        try:
-            entry: Any = json.loads(text)
-        except (ValueError, RecursionError) as failure:
-            position = position._replace(column=getattr(failure, "colno", 1))
-            raise TtxformError(f"this is not JSON: {getattr(failure, 'msg', failure)}", position) from None
-        if number == 1:
-            if entry != _HEADER:
-                raise TtxformError(f"expected {json.dumps(_HEADER)}, the only version so far", position)
-            continue
+def _entry(source: Source, number: int, text: str) -> tuple[Any, Position]:
+    position = Position(source.name, number, 1, text)
+    try:
+        return json.loads(text), position
+    except (ValueError, RecursionError) as failure:
+        position = position._replace(column=getattr(failure, "colno", 1))
+        raise TtxformError(f"this is not JSON: {getattr(failure, 'msg', failure)}", position) from None
+
+
+def is_tuned(source: Source) -> bool:
+    """Whether `tune` wrote the file, which then chooses for whole kernels: see `tuned_file.py`."""
+    header, position = _entry(source, 1, source.text.partition("\n")[0])
+    if header not in (_HEADER, TUNED_HEADER):
+        raise TtxformError(f"expected {json.dumps(_HEADER)} or {json.dumps(TUNED_HEADER)}", position)
+    return header == TUNED_HEADER
+
+
+def entries_of(source: Source) -> Iterator[tuple[Any, Position]]:
+    """The lines after the first."""
+    lines = enumerate(source.text.split("\n"), 1)
+    return (_entry(source, number, text) for number, text in lines if number > 1 and text.strip())
+
+
+def parse_choices(source: Source) -> dict[Site, Recorded]:
+    recorded: dict[Site, Recorded] = {}
+    for entry, position in entries_of(source):
         entry = {"line": None, "number": 0, "parameters": {}} | (entry if isinstance(entry, dict) else {})
         for key, kinds in _FIELDS.items():
             if key not in entry or type(entry[key]) not in kinds:

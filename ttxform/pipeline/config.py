@@ -21,6 +21,10 @@ class Config:
     launch_cooperative_grid: bool = False
     gluon: bool = False
     """The input has its layouts already."""
+    written_for_warps: int | None = None
+    """With `optimize`: `num_warps` before tuning changed it. Accesses keep the order that it gave them."""
+    argument_values: tuple[tuple[int, int], ...] = ()
+    """With `optimize`: numbers of arguments, and the values for which the kernel gets a copy."""
     # NVIDIA
     maxnreg: int | None = None
     clc: bool = False

@@ -26,6 +26,8 @@ class Plan:
     disabled: Sequence[str] = ()
     in_triton: Sequence[str] = ()
     """Passes for which Triton's own version runs, or "all"."""
+    keep_triton: bool = False
+    """Standard pipelines are Triton's: its versions of its passes, and none of ours."""
 
     def load(self) -> list[str]:
         """Registers the users' passes, and returns the names of those from files."""
@@ -77,12 +79,16 @@ class Plan:
 
     def _wants_triton(self, name: str) -> bool:
         everywhere = name not in PASSES or PASSES[name].in_every_release
-        return name in self.in_triton or ("all" in self.in_triton and everywhere)
+        return name in self.in_triton or ((self.keep_triton or "all" in self.in_triton) and everywhere)
 
     def _adjust(self, steps: list[Step]) -> list[Step]:
         self.check_names()
         return [
             step._replace(in_triton=True) if self._wants_triton(step.name) else step
             for step in steps
-            if step.name not in self.disabled
+            if step.name not in self.disabled and not (self.keep_triton and self._is_ours(step))
         ]
+
+    def _is_ours(self, step: Step) -> bool:
+        """Whether a standard pipeline adds the step to Triton's."""
+        return bool(step.stage) and step.name.startswith("ttx-") and not PASSES[step.name].sets_option

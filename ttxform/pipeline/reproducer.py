@@ -25,20 +25,32 @@ _TRAILER = """
 """
 
 
-def save_reproducer(module_text: str, steps: Iterable[Step]) -> str:
-    """Writes one into TTXFORM_REPRODUCER_DIR or the temporary folder, and returns a note that says where."""
+def _folder() -> Path:
+    return Path(os.environ.get("TTXFORM_REPRODUCER_DIR") or tempfile.gettempdir())
+
+
+def write_reproducer(module_text: str, steps: Iterable[Step]) -> Path:
+    """Writes one into TTXFORM_REPRODUCER_DIR or the temporary folder."""
     text = module_text + _TRAILER % quote(pipeline_text(steps))
-    folder = Path(os.environ.get("TTXFORM_REPRODUCER_DIR") or tempfile.gettempdir())
     prefix = f"ttxform-{hashlib.sha256(text.encode()).hexdigest()[:8]}-"
+    _folder().mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(
+        "w", prefix=prefix, suffix=".repro.mlir", dir=_folder(), delete=False
+    ) as file:
+        file.write(text)
+    return Path(file.name)
+
+
+def reproducer_note(path: Path) -> str:
+    return f"a reproducer for `ttxform opt --run-reproducer` is in {path}"
+
+
+def save_reproducer(module_text: str, steps: Iterable[Step]) -> str:
+    """Writes one if it can, and returns a note that says where."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(
-            "w", prefix=prefix, suffix=".repro.mlir", dir=folder, delete=False
-        ) as file:
-            file.write(text)
+        return reproducer_note(write_reproducer(module_text, steps))
     except OSError as failure:
-        return f"no reproducer could be written in {folder}: {failure.strerror}"
-    return f"a reproducer for `ttxform opt --run-reproducer` is in {file.name}"
+        return f"no reproducer could be written in {_folder()}: {failure.strerror}"
 
 
 def reproducer_steps(source: Source) -> list[Step]:

@@ -177,6 +177,7 @@ PASSES: dict[str, Row] = {
     "ttx-shrink-tiles": Row("ttx.shrink_tiles:ShrinkTiles"),
     "ttx-merge-programs": Row("ttx.merge_programs:MergePrograms"),
     "ttx-version-divisions": Row("ttx.version_divisions:VersionDivisions"),
+    "ttx-specialize-arguments": Row("ttx.specialize_arguments:SpecializeArguments"),
     "ttx-version-arguments": Row("ttx.version_arguments:VersionArguments"),
     "ttx-version-full-tiles": Row("ttx.version_full_tiles:VersionFullTiles"),
     "ttx-invariant-divisions": Row("ttx.invariant_divisions:InvariantDivisions"),

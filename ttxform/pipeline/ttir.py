@@ -9,6 +9,7 @@ from ttxform.targets import Family
 def ttir_steps(config: Config) -> list[Step]:
     target = config.target
     launch = {"target": target, "num_warps": config.num_warps, "num_ctas": config.num_ctas}
+    as_written = launch | {"num_warps": config.written_for_warps or config.num_warps}
     has_tdm = target.family is Family.GFX1250 and config.release.has(Pipeline.TDM_COPIES)
     has_descriptors = target.capability >= 90 or has_tdm
     return [
@@ -27,7 +28,7 @@ def ttir_steps(config: Config) -> list[Step]:
             step("ttx-verify-tma"),
         ),
         step("triton-loop-unroll"),
-        *optimizing(config.optimize, step("ttx-note-layouts", **launch), *optimizing_steps(config)),
+        *optimizing(config.optimize, step("ttx-note-layouts", **as_written), *optimizing_steps(config)),
         step("ttx-correct-hints"),
         step("ttx-order-accesses", **launch),
     ]
@@ -43,8 +44,10 @@ def optimizing_steps(config: Config) -> list[Step]:
     merges = config.target.is_nvidia and config.num_ctas == 1 and not config.clc
     # `plan-cta` stops on an assertion at a second dot, so nothing may be copied before it.
     copies = config.num_ctas == 1 or config.release.has(Pipeline.CGA_ASSIGNMENT)
+    values = "/".join(f"{index}:{value}" for index, value in config.argument_values)
     return [
         optional("ttx-fold-scales"),
+        *when(values and copies, optional("ttx-specialize-arguments", values=values)),
         optional("ttx-shrink-tiles"),
         optional("ttx-simplify-indices"),
         optional("ttx-split-tiles", **sizes),

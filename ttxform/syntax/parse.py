@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Position, Source, TtxformError
@@ -19,6 +20,17 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 def load_source(path: str | Path) -> Source:
     """The text of a file, or of standard input for "-"."""
     return require_text(read_source(path))
+
+
+def load_json(path: str | Path) -> Any:
+    import json
+
+    source = load_source(path)
+    try:
+        return json.loads(source.text)
+    except (ValueError, RecursionError) as failure:
+        position = source.position(getattr(failure, "pos", 0))._replace(line_text="")
+        raise TtxformError(f"this is not JSON: {getattr(failure, 'msg', failure)}", position) from None
 
 
 def require_text(source: Source) -> Source:

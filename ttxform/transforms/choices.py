@@ -88,6 +88,9 @@ class Choices:
     def anew(self) -> "Choices":
         return Choices(self.recorded)
 
+    def recorded_for(self, site: Site) -> Recorded | None:
+        return self.recorded.get(site)
+
     def enter(self, candidate: Candidate, op: Operation) -> None:
         source = source_position(op)
         function = next((x.sym_name for x in (op, *ancestors(op)) if isinstance(x, tt.FuncOp)), "")
@@ -95,7 +98,7 @@ class Choices:
         site = first._replace(number=self._seen[first])
         self._seen[first] += 1
         self.candidates[site] = candidate
-        candidate.position, candidate.recorded = source or text_position(op), self.recorded.get(site)
+        candidate.position, candidate.recorded = source or text_position(op), self.recorded_for(site)
         if not candidate or not candidate.recorded:
             return
         for name, value in candidate.recorded.parameters.items():

@@ -6,9 +6,13 @@ or a small tile keeps the elements apart. A pass that takes those away tests the
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.axis import AxisAnalysis, write_hints
+from ttxform.analysis.axis import AxisAnalysis, AxisInfo, Mode, write_hints
 from ttxform.analysis.ranges import Sign
+from ttxform.analysis.versions import is_rare
+from ttxform.dialects import tt
+from ttxform.ir.walk import find_all
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
+from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 
 
 def assumed_divisions(axes: AxisAnalysis, ops: list[Operation]) -> list[Operation]:
@@ -25,6 +29,21 @@ def sign_tests(bounds: Bounds, divisions: list[Operation]) -> list[SSAValue]:
         except UnboundedError:
             continue
     return tests
+
+
+def signs_needed(function: tt.FuncOp, start: Operation, facts: dict[SSAValue, AxisInfo]) -> list[SSAValue]:
+    """Tests that no dividend is negative where lowering counts on that, once it knows the `facts`."""
+    divisions: list[Operation] = [op for op in find_all(function, SIGNED_DIVISIONS) if not is_rare(op)]
+    if not divisions:
+        return []
+    before = AxisAnalysis(function, Mode.SHARP)
+    assumed = assumed_divisions(before.assuming(facts), divisions)
+    bounds = Bounds(start, before.ranges, divide=True)
+    for op in assumed:
+        if op not in before.dividends:
+            # Only the facts make lowering count on this one, so it has to have bounds.
+            bounds.of(op.operands[0])
+    return sign_tests(bounds, assumed)
 
 
 def withdraw_claims(axes: AxisAnalysis, divisions: list[Operation]) -> None:

@@ -23,13 +23,12 @@ from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.traits import Spreads, producer_with
 from ttxform.ir.types import bit_width, is_int
 from ttxform.ir.values import producer, users
-from ttxform.ir.walk import find_all, nested_ops
+from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms import policy
 from ttxform.transforms.choices import Candidate, choose
-from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
-from ttxform.transforms.ttx.dividends import assumed_divisions, sign_tests
-from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
+from ttxform.transforms.ttx.bounds import UnboundedError
+from ttxform.transforms.ttx.dividends import signs_needed
 from ttxform.transforms.ttx.early_returns import nest_early_returns
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.tiles import moving_edges
@@ -97,21 +96,6 @@ def _as_facts(guesses: Guesses) -> dict[SSAValue, AxisInfo]:
     return {x: constant_info(1, (1,)) if n == 1 else AxisInfo((Axis(1, n, 1),)) for x, n in guesses.items()}
 
 
-def _signs_needed(function: tt.FuncOp, start: Operation, guesses: Guesses) -> list[SSAValue]:
-    """Tests that no dividend is negative where lowering counts on that."""
-    divisions: list[Operation] = [op for op in find_all(function, SIGNED_DIVISIONS) if not is_rare(op)]
-    if not divisions:
-        return []
-    before = AxisAnalysis(function, Mode.SHARP)
-    assumed = assumed_divisions(before.assuming(_as_facts(guesses)), divisions)
-    bounds = Bounds(start, before.ranges, divide=True)
-    for op in assumed:
-        if op not in before.dividends:
-            # Only the guesses make lowering count on this one, so it has to have bounds.
-            bounds.of(op.operands[0])
-    return sign_tests(bounds, assumed)
-
-
 @dataclass(frozen=True)
 class VersionArguments(KernelPass):
     """Adds a path for strides of 1 and for multiples of 2, 4 or 8, where these widen accesses."""
@@ -132,7 +116,7 @@ class VersionArguments(KernelPass):
             return False
         start = cast(Operation, usual_block(function).first_op)
         try:
-            tests = _signs_needed(function, start, guesses)
+            tests = signs_needed(function, start, _as_facts(guesses))
         except UnboundedError:
             candidate.refuse("no guard can test the sign of a dividend")
             return True

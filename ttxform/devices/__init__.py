@@ -1,0 +1,1 @@
+"""Where compiled kernels run: a GPU or the interpreter, behind one interface."""
