@@ -176,6 +176,9 @@ class MMAv5Op(TokenOrderedOp):
         accumulator = self.d.type.encoding
         require(isinstance(accumulator, TensorMemoryEncoding), "needs its accumulator in tensor memory")
         require(not accumulator.fp4_padded, "cannot have an accumulator with fp4Padded")
+        paired = any(getattr(buffer.type.encoding, "two_ctas", False) for buffer in (self.a, self.d))
+        if paired and release_of(self).has(Lowering.CHECKED_TCGEN05):
+            require(threads_of(self).ctas > 1, "needs two CTAs or more for a buffer with twoCTAs")
         interleaved = all(map(_interleaves_blocks, (self.a.type, self.d.type)))
         require(not interleaved, "cannot have interleaved blocks of 64 rows in both A and its accumulator")
 
