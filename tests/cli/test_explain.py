@@ -32,7 +32,7 @@ def report(cli, examples):
     pytest.importorskip("triton")
 
     def of(name, *flags):
-        done = cli("explain", examples / f"{name}.source", "--json", *flags)
+        done = cli("explain", examples / f"{name}.source", "--json", "--estimate", *flags)
         assert done.status == 0, done.err
         return json.loads(done.out)
 
@@ -41,8 +41,8 @@ def report(cli, examples):
 
 def test_from_a_slow_kernel_to_its_cure(report):
     slow = report("add_bias", "--target", "cuda:90")
-    weights = [finding["weight"] for finding in slow["findings"]]
-    assert weights == sorted(weights, reverse=True)
+    weights = [finding["weight"] for finding in slow["findings"] if finding["severity"] == "slow"]
+    assert weights and weights == sorted(weights, reverse=True)
     load = slow["findings"][0]
     assert load["place"]["text"].strip().startswith("values = tl.load")
     assert "the mask compares with `n_cols`, which is not known to be a multiple of 8" in str(load["causes"])
@@ -53,10 +53,11 @@ def test_from_a_slow_kernel_to_its_cure(report):
     assert [conversion["facts"][key] for key in ("source_op", "result_op")] == ["tt.load", "tt.store"]
     assert {
         finding["severity"] for finding in report("add_bias_cured", "--target", "cuda:90")["findings"]
-    } == {"ok"}
+    } <= {"ok", "note"}
     optimized = report("add_bias", "--target", "cuda:90", "-O")["findings"]
-    assert [finding["facts"]["width"] for finding in optimized if finding["severity"] == "ok"] == [8, 8, 8]
-    assert not [finding for finding in optimized if finding["severity"] == "slow"]
+    accesses = [finding for finding in optimized if finding["kind"] == "access"]
+    assert [finding["facts"]["width"] for finding in accesses if finding["severity"] == "ok"] == [8, 8, 8]
+    assert not [x for x in optimized if x["severity"] == "slow" and x["kind"] == "access"]
 
 
 @pytest.mark.parametrize("name", ["add_bias", "add_bias_cured", "attention"])
@@ -99,7 +100,7 @@ def test_the_schema_page_names_every_key_and_code(report):
 
 def test_names_and_source_stay_text(cli):
     Path("k.py").write_text(f"first\nstore()  # {HOSTILE}\x1b[2J\n")
-    shown = cli("explain", write_kernel()).out
+    shown = cli("explain", write_kernel(), "--estimate").out
     assert shown.count(HOSTILE.split()[0]) == 3 and "[bold red]" in shown and "\x1b" not in shown
     assert cli("explain", "k.ttgir", "--html", "k.html").status == 0
     tags, texts = [], []
@@ -159,3 +160,13 @@ def test_an_empty_file_is_not_called_fast(cli):
     Path("k.ttir").write_text("")
     status, out, err = cli("explain", "k.ttir", "--target", "cuda:90")
     assert (status, out) == (1, "") and "k.ttir:1:1: error" in err and "the module is empty" in err
+
+
+def test_each_candidate_of_the_optimizer_has_its_line_and_verdict(report):
+    for flags in ((), ("-O",)):
+        choices = {
+            choice["rewrite"]: choice for choice in report("add_bias", "--target=cuda:90", *flags)["choices"]
+        }
+        taken, declined = choices["version-arguments"], choices["merge-small-programs"]
+        assert (taken["verdict"], taken["place"]["line"]) == ("taken", 12) and "n_cols" in taken["guard"]
+        assert declined["verdict"] != "taken" and declined["reason"]

@@ -14,7 +14,9 @@ def explain(cli):
     def findings(text, *flags, kind):
         Path("k.mlir").write_text(text)
         target = () if "ttg.num-warps" in text or "--target" in flags else ("--target", "cuda:90")
-        done = cli("explain", "k.mlir", "--json", "--no-compare", "--num-stages=1", *target, *flags)
+        done = cli(
+            "explain", "k.mlir", "--json", "--no-compare", "--estimate", "--num-stages=1", *target, *flags
+        )
         assert done.status == 0, done.err
         return [found for found in json.loads(done.out)["findings"] if found["kind"] == kind]
 
@@ -62,7 +64,7 @@ NARROW = {
     "constant": (store_kernel(at("addi %i, %two")), "odd-constant", "adds 2, which is not a multiple of 4"),
     "stride": (store_kernel(at("muli %i, %n")), "unknown-stride", "multiplied by `any`"),
     "every-other": (store_kernel(at("muli %i, %two")), "constant-stride", "lie 2 apart"),
-    "wrapped": (store_kernel(at("remsi %i, %n")), "unaligned-argument", "the index wraps at `any`"),
+    "wrapped": (store_kernel(at("remsi %i, %n")), "unaligned-argument", "has an index that wraps at `any`"),
     "quotient": (store_kernel(at("divsi %i, %two")), "repeated-address", "quotient"),
     "clamped": (store_kernel(at("minsi %i, %m")), "clamped-index", "clamped"),
     "backwards": (store_kernel(at("subi %m, %i")), "falling-index", "backwards"),
@@ -136,9 +138,9 @@ def dot_kernel(m, element, precision="ieee"):
     [
         (dot_kernel(64, "f16"), "cuda:90", "wgmma", "ok", ""),
         (dot_kernel(32, "f16"), "cuda:90", "mma.sync", "note", "no wgmma: M is 32"),
-        (dot_kernel(64, "f8E5M2"), "cuda:90", "mma.sync", "note", "max_num_imprecise_acc is 0"),
+        (dot_kernel(64, "f8E5M2"), "cuda:90", "mma.sync", "slow", "max_num_imprecise_acc is 0"),
         (dot_kernel(64, "f32"), "cuda:90", "scalar multiply-adds", "slow", "ieee precision"),
-        (dot_kernel(64, "f16"), "cuda:75", "scalar multiply-adds", "slow", "no matrix instructions"),
+        (dot_kernel(64, "f16"), "cuda:75", "scalar multiply-adds", "note", "no matrix instructions"),
         (dot_kernel(64, "f16"), "hip:gfx942", "mfma", "ok", ""),
         (dot_kernel(64, "f8E5M2"), "hip:gfx942", "mfma", "note", "widened to f16"),
         (dot_kernel(64, "f32"), "hip:gfx1100", "scalar multiply-adds", "slow", "for f32 by f32"),

@@ -158,7 +158,7 @@ def test_a_divisor_of_unknown_sign_is_no_alarm(cli):
       %wrapped = arith.remsi %at, %n : tensor<512xi32>
       tt.return %wrapped : tensor<512xi32>
     }""")
-    done = cli("explain", "k.ttir", "--target", "cuda:90", "--json", "--no-compare")
+    done = cli("explain", "k.ttir", "--target", "cuda:90", "--json", "--no-compare", "--estimate")
     assert json.loads(done.out)["findings"] == []
 
 
@@ -168,7 +168,9 @@ def test_only_the_wrong_one_is_reported(cli, code):
     for kernel in CASES[code]:
         Path("k.ttir").write_text(kernel)
         target = {"stale-accumulator": "cuda:100", "pipelined-flag": "hip:gfx942"}.get(code, "cuda:90")
-        done = cli("explain", "k.ttir", "--target", target, "--json", "--no-compare", "--num-stages=1")
+        done = cli(
+            "explain", "k.ttir", "--target", target, "--json", "--no-compare", "--estimate", "--num-stages=1"
+        )
         assert done.status == 0, done.err
         findings = json.loads(done.out)["findings"]
         reported.append([found["causes"][0]["code"] for found in findings if found["kind"] == "miscompile"])

@@ -45,6 +45,8 @@ class Mma(IntEnum):
 class Obstacle:
     reason: str
     cure: str = ""
+    setting: tuple[str, int | str] | None = None
+    """The field of the dot, or the compile option, that the cure sets, and its value."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ def _type_obstacle(dot: tt.DotOp, mma: Mma, target: Target) -> Obstacle | None:
         return Obstacle(
             f"its f32 operands ask for {dot.inputPrecision} precision",
             'pass input_precision="tf32", or "tf32x3" or "bf16x3" to keep most of the accuracy',
+            ("inputPrecision", "tf32"),
         )
     if a == f64:
         on_blackwell = 100 <= target.capability < 120 and release_of(dot).has(Lowering.F64_MMA_ON_BLACKWELL)
@@ -132,15 +135,20 @@ def _type_obstacle(dot: tt.DotOp, mma: Mma, target: Target) -> Obstacle | None:
         return Obstacle(
             f"it adds up 32 fp8 products imprecisely, and max_num_imprecise_acc is {dot.maxNumImpreciseAcc}",
             "pass max_num_imprecise_acc=32 or more",
+            ("maxNumImpreciseAcc", 32),
         )
     return None
 
 
 def _warps_obstacle(mma: Mma, warps: int) -> Obstacle | None:
     if mma is Mma.WARP_GROUP and warps % 4:
-        return Obstacle(f"it runs on groups of 4 warps, and num_warps is {warps}", "use num_warps=4 or 8")
+        return Obstacle(
+            f"it runs on groups of 4 warps, and num_warps is {warps}", "use num_warps=4", ("num_warps", 4)
+        )
     if mma is Mma.TCGEN05 and warps not in (4, 8):
-        return Obstacle(f"it needs 4 or 8 warps, and num_warps is {warps}", "use num_warps=4 or 8")
+        return Obstacle(
+            f"it needs 4 or 8 warps, and num_warps is {warps}", "use num_warps=4", ("num_warps", 4)
+        )
     return None
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.process import TritonFailure, call_triton
+from ttxform.bridge.usage import Usage, read_usage
 from ttxform.bridge.wheel import prefer_installed_release, require_triton
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
@@ -28,7 +29,16 @@ def finish_gluon(module: ModuleOp, from_front_end: bool = False) -> None:
 
 def lower(module: ModuleOp, target: Target, options: Mapping[str, Any] = {}) -> dict[str, bytes]:
     """The kernel's files by name: TTGIR, LLVM IR, assembly, the binary and the launch metadata."""
-    return _call("lower", module, target, dict(options))
+    return lower_with_usage(module, target, options)[0]
+
+
+def lower_with_usage(
+    module: ModuleOp, target: Target, options: Mapping[str, Any] = {}
+) -> tuple[dict[str, bytes], Usage | None]:
+    """The same files, and what the binary takes of the GPU."""
+    files = _call("lower", module, target, dict(options))
+    log = files.pop("log")
+    return files, read_usage(files, log.decode())
 
 
 def _call(name: str, module: ModuleOp, target: Target, *arguments: Any) -> Any:

@@ -10,7 +10,8 @@ import signal
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from io import StringIO
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,7 @@ def _unwinding_on_sigterm() -> Iterator[None]:
 
 
 def lower(text: str, target: tuple[str, int | str, int], options: dict[str, Any]) -> dict[str, bytes]:
-    """The files of a compile from TTGIR, by name."""
+    """The files of a compile from TTGIR, by name. What ptxas reports is under the name "log"."""
     import triton
     from triton.backends.compiler import GPUTarget
 
@@ -61,7 +62,8 @@ def lower(text: str, target: tuple[str, int | str, int], options: dict[str, Any]
     path = Path(tempfile.gettempdir(), "kernel.ttgir")
     path.write_text(text, "utf-8")
     options = _hashable(options)
-    with _unwinding_on_sigterm():
+    os.environ["TRITON_DUMP_PTXAS_LOG"] = "1"
+    with _unwinding_on_sigterm(), redirect_stdout(StringIO()) as log:
         kernel: Any = triton.compile(str(path), target=GPUTarget(*target), options=options)
     files = {
         suffix: data if isinstance(data, bytes) else data.encode() for suffix, data in kernel.asm.items()
@@ -70,7 +72,7 @@ def lower(text: str, target: tuple[str, int | str, int], options: dict[str, Any]
     return {
         f"{kernel.metadata.name}.{suffix}": data
         for suffix, data in (files | {"ttgir": text.encode()}).items()
-    }
+    } | {"log": log.getvalue().encode()}
 
 
 def build(

@@ -38,9 +38,12 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     Front-end IR, Gluon's too, and TTIR go through the ttgir pipeline first. TTGIR is lowered as it is.
     """
     from ttxform.bridge.delegate import TritonDelegate
-    from ttxform.bridge.lowering import lower
+    from ttxform.bridge.lowering import lower_with_usage
     from ttxform.bridge.wheel import require_triton
     from ttxform.dialects.threads import has_layouts, target_of
+    from ttxform.explainer.phrases import resource_lines
+    from ttxform.explainer.profile import Profile
+    from ttxform.explainer.resources import resource_figures
     from ttxform.inputs.files import Input, find_inputs
     from ttxform.pipeline.build import Build, Origin
     from ttxform.pipeline.gluon import is_gluon_source
@@ -66,13 +69,20 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
         build = Build(plan.steps(lambda: config, loaded), TritonDelegate(), strict=flags["strict"])
         build.run(module, Origin(lambda: parse_module(source)))
         lowering = recorded.options if (recorded := given.recorded) else {}
-        made = lower(module, config.target, lowering | {"num_stages": config.stages})
+        made, usage = lower_with_usage(module, config.target, lowering | {"num_stages": config.stages})
         folder.mkdir(parents=True, exist_ok=True)
         paths = [folder / Path(name).name for name in made]
         paths = [path.with_stem(f"{path.stem}.compiled") if is_input(path) else path for path in paths]
         for path, data in zip(paths, made.values()):
             write_file(path, data)
         echo(f"wrote {', '.join(map(str, paths))}", err=True)
+        profile = Profile(module, config.target)
+        profile.take(usage)
+        for figures in resource_figures(profile):
+            for label, text in resource_lines(figures):
+                echo(f"{label:>6} {text}", err=True)
+            if figures["excess"]:
+                echo(f"warning: {given.name} cannot be launched", err=True)
 
     def output_of(label: Path) -> Path:
         return label.with_suffix("")

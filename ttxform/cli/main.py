@@ -25,6 +25,7 @@ COMMANDS = {
     "run": "Interpret a kernel on the CPU.",
     "check": "Tell whether two versions of a kernel compute the same.",
     "explain": "Tell what is slow or unsafe in a kernel, and why.",
+    "diff": "Show how two builds of a kernel differ.",
     "layout": "Show which thread, register or bank holds each element.",
     "reduce": "Shrink IR while it still shows a fault.",
     "dumps": "List the dumps in an MLIR_ENABLE_DUMP log.",

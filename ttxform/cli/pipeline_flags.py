@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[CommandT], CommandT]:
+def together(*options: Callable[[Any], Any]) -> Callable[[CommandT], CommandT]:
     def decorate(command: CommandT) -> CommandT:
         for option in reversed(options):
             command = option(command)
@@ -30,7 +30,7 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[CommandT], CommandT]:
     return decorate
 
 
-pass_options = _together(
+pass_options = together(
     click.option("-O", "optimize", is_flag=True, help="Add the ttx-* passes, which go beyond Triton."),
     click.option(
         "-p", "--pass-pipeline", multiple=True, expose_value=False, help="Passes, as in 'canonicalize,cse'."
@@ -47,13 +47,13 @@ strict_option = click.option(
 )
 
 # Each is a field of Config. Triton has no option for these, so a live compile takes them too.
-amd_options = _together(
+amd_options = together(
     click.option("--force-buffer-ops", is_flag=True, help="AMD: promise that every tensor is under 2 GiB."),
     click.option("--schedule-hint", "sched_strategy", metavar="iterative-ilp", help="AMD: LLVM's scheduler."),
 )
 
 # Each is a field of Config.
-target_options = _together(
+target_options = together(
     click.option("--target", metavar="cuda:90", help="The GPU, such as cuda:90 or hip:gfx942."),
     click.option("--num-warps", type=int, help="Warps in a program.  [default: 4]"),
     click.option("--num-stages", type=int, help="Stages of pipelined loops.  [default: 3; 2 on AMD]"),

@@ -1,7 +1,7 @@
 """The vector width of an access to global memory, and the instructions and registers that follow from it."""
 
 from math import prod
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xdsl.ir import Attribute, SSAValue
 
@@ -9,13 +9,16 @@ from ttxform.analysis.axis import AxisAnalysis
 from ttxform.cost.banks import consecutive_registers, offsets_of
 from ttxform.cost.conversion import WIDEST_ACCESS_BITS
 from ttxform.cost.registers import held_elements
-from ttxform.cost.transactions import SECTOR_BYTES
+from ttxform.cost.transactions import SECTOR_BYTES, Spacing, proved_spacing
 from ttxform.cost.work import per_thread, repeats
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import SharedEncoding, layout_of
 from ttxform.ir.traits import Atomic, BufferAccess
 from ttxform.ir.types import TensorType, bit_width, dims_of, element_type, encoding_of, f16, is_float
 from ttxform.targets import Target
+
+if TYPE_CHECKING:
+    from ttxform.analysis.addresses import Grid
 
 
 class GlobalAccess(NamedTuple):
@@ -51,6 +54,20 @@ class GlobalAccess(NamedTuple):
         """The elements of each thread."""
         laid_out = encoding_of(self.tensor)
         return held_elements(self.addresses) if laid_out else per_thread(self.addresses, self.threads)
+
+    @property
+    def unit(self) -> int:
+        """What one element adds to an address."""
+        return self.element_bytes if self.base is None else 1
+
+    def spacings(self, axes: AxisAnalysis, grid: "Grid") -> tuple[Spacing, ...]:
+        """A stride that is not known counts as long."""
+        return tuple(
+            proved_spacing(axis, self.element_bytes)
+            if stride.constant is None
+            else Spacing(extent, stride.constant * self.element_bytes // self.unit)
+            for extent, axis, stride in zip(dims_of(self.tensor), axes[self.addresses].axes, grid.strides)
+        )
 
     def instruction_limit(self, as_coalesced: bool = False) -> int:
         """The most elements that the op's instruction takes. Most atomics have no vector form.

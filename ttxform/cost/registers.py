@@ -57,11 +57,11 @@ def least_registers(function: Operation) -> int:
 
 def peak_registers(function: Operation) -> int:
     """The most data that is live at once, and some for bookkeeping."""
-    data = _data(function)
+    data = held_data(function)
     return _BOOKKEEPING + max((_peak(block, {}, data) for block in function.regions[0].blocks), default=0)
 
 
-def _data(function: Operation) -> dict[SSAValue, int]:
+def held_data(function: Operation) -> dict[SSAValue, int]:
     """The tensors that hold data, and their sizes. Indices, masks and pointers are rematerialized."""
     data: dict[SSAValue, int] = {}
     for op in nested_ops(function):

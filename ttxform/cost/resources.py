@@ -49,15 +49,20 @@ class Resources:
     @property
     def programs_per_multiprocessor(self) -> int:
         """The occupancy. It rests on the estimate of the registers."""
-        if self.excess():
-            return 0
+        return 0 if self.excess() else min(self.occupancy_limits().values())
+
+    def occupancy_limits(self) -> dict[str, int]:
+        """The programs on a multiprocessor that each of its resources allows."""
         core, columns = self.target.multiprocessor, self.tensor_memory_columns
         warp_registers = -(-self.registers // core.register_unit) * core.register_unit * self.target.warp_size
-        warps = min(core.warps, core.registers // core.schedulers // warp_registers * core.schedulers)
-        limits = [core.programs, warps // self.warps]
+        limits = {
+            "program slots": core.programs,
+            "warp slots": core.warps // self.warps,
+            "registers": core.registers // core.schedulers // warp_registers * core.schedulers // self.warps,
+        }
         if shared := self.shared_bytes + core.reserved_shared_bytes:
-            limits.append((self.target.shared_memory_bytes + core.reserved_shared_bytes) // shared)
-        return min([*limits, self.target.tensor_memory_columns // columns] if columns else limits)
+            limits["shared memory"] = (self.target.shared_memory_bytes + core.reserved_shared_bytes) // shared
+        return limits | ({"tensor memory": self.target.tensor_memory_columns // columns} if columns else {})
 
     def excess(self) -> str | None:
         """Why the kernel cannot be built or launched, if it needs more of something than there is."""

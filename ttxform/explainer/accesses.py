@@ -1,45 +1,38 @@
 """Each access to global memory: its width, its transactions, and what holds it back."""
 
-from xdsl.ir import Operation
+from dataclasses import replace
 
-from ttxform.analysis.addresses import AddressAnalysis, Grid
-from ttxform.analysis.axis import AxisAnalysis, Mode
+from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.axis.analysis import thread_run
 from ttxform.analysis.versions import is_fallback
-from ttxform.cost.accesses import GLOBAL_ACCESSES, GlobalAccess, access_of
-from ttxform.cost.transactions import Spacing, Traffic, proved_spacing, segment_bytes, traffic
+from ttxform.cost.accesses import GlobalAccess
+from ttxform.cost.transactions import Traffic, segment_bytes, traffic
 from ttxform.dialects.encodings import is_distributed, layout_of
-from ttxform.dialects.threads import threads_of
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.profile import Profile
 from ttxform.explainer.tracing import Fact, Goal, Tracer
 from ttxform.explainer.wording import op_word, tile
-from ttxform.ir.traits import BufferAccess
-from ttxform.ir.walk import nested_ops
-from ttxform.targets import Target
 
 
-def access_findings(module: Operation, target: Target | None) -> list[Finding]:
-    ops = [op for op in nested_ops(module) if isinstance(op, GLOBAL_ACCESSES) or op.has_trait(BufferAccess)]
-    accesses = [access_of(op, target, max(threads_of(op).per_cta, 1)) for op in ops]
-    accesses = [x for x in accesses if is_distributed(x.tensor)]
-    if not accesses:
-        return []
-    # The widths are those of Triton's lowering, so they follow from what Triton believes.
-    axes = AxisAnalysis(module, Mode.TRITON)
+def access_findings(profile: Profile) -> list[Finding]:
+    timing, segment = profile.timing, segment_bytes(profile.target)
+    axes, findings = timing.axes, list[Finding]()
     tracer = Tracer(axes)
-    grids = AddressAnalysis(module, [access.addresses for access in accesses])
-    findings: list[Finding] = []
-    for access in accesses:
+    for access in (access for access in timing.accesses.values() if is_distributed(access.tensor)):
         dim, width, layout = _memory_dim(access, axes), access.width(axes), layout_of(access.tensor)
-        best, segment = max(min(access.best_width, layout.shape_per_cta[dim]), width), segment_bytes(target)
-        spacings = _spacings(access, axes, grids[access.addresses])
-        moved = traffic(layout, spacings, width, access.element_bytes, segment)
+        best = max(min(access.best_width, layout.shape_per_cta[dim]), width)
+        moved = traffic(layout, timing.spacings(access), width, access.element_bytes, segment)
         causes: list[Cause] = []
         if width < best:
             causes = _why_narrow(access, tracer, dim, best)
         elif moved.transactions > 2 * moved.least:
             causes = _why_scattered(access, tracer, dim, segment)
-        findings.append(_finding(access, width, best, moved, segment, causes))
+        if not profile.as_given:
+            # Only in Gluon does the author choose layouts.
+            causes = [replace(cause, cure="") if cause.code == "layout" else cause for cause in causes]
+        findings.append(finding := _finding(access, width, best, moved, segment, causes))
+        if causes:
+            finding.saved = timing.saved_by({access.op: timing.best_demand(access, best)})
     return findings
 
 
@@ -51,29 +44,14 @@ def _memory_dim(access: GlobalAccess, axes: AxisAnalysis) -> int:
     )
 
 
-def _unit(access: GlobalAccess) -> int:
-    """What one element adds to an address."""
-    return access.element_bytes if access.base is None else 1
-
-
-def _spacings(access: GlobalAccess, axes: AxisAnalysis, grid: Grid) -> tuple[Spacing, ...]:
-    """A stride that is not known counts as long."""
-    return tuple(
-        proved_spacing(axis, access.element_bytes)
-        if stride.constant is None
-        else Spacing(extent, stride.constant * access.element_bytes // _unit(access))
-        for extent, axis, stride in zip(access.tensor.dims, axes[access.addresses].axes, grid.strides)
-    )
-
-
 def _why_narrow(access: GlobalAccess, tracer: Tracer, dim: int, best: int) -> list[Cause]:
     if causes := tracer.root_causes(Goal(access.addresses, Fact.CONSECUTIVE, dim, best)):
         return causes
-    goals = [Goal(access.addresses, Fact.MULTIPLE, dim, best * _unit(access))]
+    goals = [Goal(access.addresses, Fact.MULTIPLE, dim, best * access.unit)]
     if access.base is not None:
         goals.append(Goal(access.base, Fact.MULTIPLE, 0, best * access.element_bytes))
     if access.mask is not None:
-        goals.append(Goal(access.mask, Fact.EQUAL, dim, best, "the mask depends on"))
+        goals.append(Goal(access.mask, Fact.EQUAL, dim, best, "the mask", "depends on"))
     causes = list(dict.fromkeys(cause for goal in goals for cause in tracer.root_causes(goal)))
     return causes or [_layout_cause(access, dim, best)]
 
@@ -85,7 +63,9 @@ def _layout_cause(access: GlobalAccess, dim: int, best: int) -> Cause:
         return Cause("swizzle", text, cure="store the operand with K contiguous, or use a larger block")
     text = f"its layout gives each thread only {held if fastest == dim else 1} of the neighbours"
     return Cause(
-        "layout", f"{text} in memory", cure=f"a layout with {best} elements a thread along dimension {dim}"
+        "layout",
+        f"{text} in memory",
+        cure=f"in Gluon, use a layout with {best} elements a thread along dimension {dim}",
     )
 
 
@@ -97,7 +77,7 @@ def _why_scattered(access: GlobalAccess, tracer: Tracer, dim: int, segment: int)
         text = f"each row of the block is only {extent * access.element_bytes} bytes long"
         return [Cause("short-run", text, cure=f"make the block at least {filling} long in dimension {dim}")]
     text = "its layout gives neighbouring threads elements that lie far apart"
-    return [Cause("layout", text, cure=f"a layout whose threads run along dimension {dim}")]
+    return [Cause("layout", text, cure=f"in Gluon, use a layout whose threads run along dimension {dim}")]
 
 
 def _finding(
@@ -122,5 +102,4 @@ def _finding(
         "least_transactions": traffic.least,
         "transaction_bytes": segment,
     }
-    waste = traffic.transactions - traffic.least + traffic.instructions * (1 - width / best)
-    return Finding(Kind.ACCESS, severity, access.op, title, causes, facts, waste)
+    return Finding(Kind.ACCESS, severity, access.op, title, causes, facts)

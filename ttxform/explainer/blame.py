@@ -4,8 +4,13 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.origins import is_kernel_argument as is_argument
 from ttxform.dialects import arith, tt
+from ttxform.explainer import edits
 from ttxform.explainer.findings import Cause
 from ttxform.explainer.wording import location_of, op_word, value_name
+from ttxform.ir.types import dims_of
+
+_LEAST_PADDED = 32
+"""A smaller constant is a shift or a count of fields, and no length that padding could mend."""
 
 
 def _is_loaded(value: SSAValue) -> bool:
@@ -20,40 +25,50 @@ def _made_by(value: SSAValue) -> str:
     return f"`{value.owner.name}`" if isinstance(value.owner, Operation) else "an argument"
 
 
+def _hint(function: str, value: SSAValue, need: int) -> str:
+    """The call as the author writes it. A tensor of several dimensions takes a number for each."""
+    name, rank = value_name(value, "x").strip("`"), len(dims_of(value.type))
+    return f"`{name} = tl.{function}({name}, {need if rank < 2 else [need] * rank})`"
+
+
 def not_a_multiple(value: SSAValue, need: int, role: str) -> Cause:
-    name, at = value_name(value), location_of(value)
+    name, at, edit = value_name(value), location_of(value), edits.multiple(value, need)
     if tt.is_pointer(value.type):
         text = f"{value_name(value, 'the pointer')} is not known to be aligned to {need} bytes"
+        cure = f"if it is, say so with {_hint('multiple_of', value, need)}"
         if is_argument(value):
-            return Cause("unaligned-pointer", text, at, "pass a tensor that starts on a 16-byte boundary")
-        return Cause(
-            "unaligned-pointer", text, at, f"if it is, mark it with `tl.multiple_of(pointer, {need})`"
-        )
-    if arith.constant_int(value) is not None:
-        cure = f"pad the data so that this constant is a multiple of {need}"
-        return Cause("odd-constant", f"{role} {name}, which is not a multiple of {need}", None, cure)
+            cure = "pass a tensor that starts on a 16-byte boundary"
+        return Cause("unaligned-pointer", text, at, cure * bool(edit), edit)
+    if (number := arith.constant_int(value)) is not None:
+        text = f"{role} {name}, which is not a multiple of {need}"
+        if number < _LEAST_PADDED:
+            cure = f"if the data can be laid out so, make this a multiple of {need}"
+            return Cause("odd-constant", text, cure=cure, doubtful=True)
+        padded = -(-number // 16) * 16
+        cure = f"pad the data, so that {number} becomes {padded}"
+        return Cause("odd-constant", text, cure=cure, edit=edits.Pad(number, padded))
     text = f"{role} {name}, which is not known to be a multiple of {need}"
     if is_argument(value):
         variable = name.strip("`") if name.startswith("`") else "n"
         cure = (
-            "pad it to a multiple of 16, which Triton notices at launch; if it always is a multiple of "
+            f"pad {name} to a multiple of 16, which Triton notices at launch; if it always is a multiple of "
             f"{need}, say so with `{variable} = {variable} // {need} * {need}`"
         )
-        return Cause("unaligned-argument", text, at, cure)
+        return Cause("unaligned-argument", text, at, cure, edit)
     if isinstance(value.owner, (tt.GetProgramIdOp, tt.MakeRangeOp)):
         return unscaled_index(value, need, role)
-    cure = f"if it always is, mark it with `tl.multiple_of(x, {need})`"
+    cure = f"if it always is, say so with {_hint('multiple_of', value, need)}" * bool(edit)
     if _is_loaded(value):
-        return Cause(
-            "loaded-offset", f"{role} {name}, which is loaded and may not be a multiple of {need}", at, cure
-        )
-    return Cause("unknown-multiple", f"{text}: nothing is known of {_made_by(value)}", at, cure)
+        text = f"{role} {name}, which is loaded and may not be a multiple of {need}"
+        return Cause("loaded-offset", text, at, cure, edit, doubtful=True)
+    text += f": nothing is known of {_made_by(value)}"
+    return Cause("unknown-multiple", text, at, cure, edit, doubtful=True)
 
 
 def unscaled_index(value: SSAValue, need: int, role: str) -> Cause:
     text = f"{role} {value_name(value, 'an index')}, which moves it by single elements"
     cure = f"make each program and row start at a multiple of {need} elements"
-    return Cause("unscaled-index", text, location_of(value), cure)
+    return Cause("unscaled-index", text, location_of(value), cure, doubtful=True)
 
 
 def not_consecutive(value: SSAValue, need: int) -> Cause:
@@ -61,8 +76,9 @@ def not_consecutive(value: SSAValue, need: int) -> Cause:
     cure = (
         f"if it counts up in aligned runs, say so with `tl.max_contiguous(tl.multiple_of(x, {need}), {need})`"
     )
+    edit = edits.hinted(value, need, "tt.contiguity", "tt.divisibility")
     if _is_loaded(value):
-        return Cause("gather", f"{name} is loaded, so neighbours may lie anywhere", at, cure)
+        return Cause("gather", f"{name} is loaded, so neighbours may lie anywhere", at, cure, edit, True)
     if isinstance(op, (tt.SplatOp, tt.BroadcastOp, arith.ConstantOp)):
         cure = "access each element once, and broadcast the values"
         return Cause("repeated-address", "neighbouring elements have the same address", at, cure)
@@ -76,36 +92,50 @@ def not_consecutive(value: SSAValue, need: int) -> Cause:
     if isinstance(op, tt.MakeRangeOp):
         text = f"{name} covers only {op.end - op.start} neighbouring elements"
         return Cause("short-run", text, at, f"make the block at least {need} long in that dimension")
-    return Cause("not-consecutive", f"{name} is not known to count up after {_made_by(value)}", at, cure)
+    text = f"{name} is not known to count up after {_made_by(value)}"
+    return Cause("not-consecutive", text, at, cure * bool(edit), edit, doubtful=True)
 
 
-def not_equal(value: SSAValue, need: int, role: str) -> Cause:
+def not_equal(value: SSAValue, need: int, what: str) -> Cause:
     name, at = value_name(value, "an index"), location_of(value)
-    what = "the mask" if "mask" in role else "the address"
     if _is_loaded(value):
         cure = f"if it is equal within aligned runs of {need}, say so with `tl.max_constancy(x, {need})`"
-        return Cause(
-            "loaded-per-element", f"{what} depends on {name}, which is loaded for each element", at, cure
-        )
+        text = f"{what} depends on {name}, which is loaded for each element"
+        return Cause("loaded-per-element", text, at, cure, edits.hinted(value, need, "tt.constancy"), True)
     if what == "the mask":
         cure = "if the memory is valid, access it under a coarser mask and apply this one with `tl.where`"
-        return Cause("fine-mask", f"the mask depends on {name}, which differs between neighbours", at, cure)
+        return Cause(
+            "fine-mask",
+            f"the mask depends on {name}, which differs between neighbours",
+            at,
+            cure,
+            doubtful=True,
+        )
     text = f"the address also adds a term from {name}, which differs between neighbours"
-    return Cause("not-consecutive", text, at, "give each term of the index its own dimension of the block")
+    return Cause(
+        "not-consecutive",
+        text,
+        at,
+        "give each term of the index its own dimension of the block",
+        doubtful=True,
+    )
 
 
 def strided(op: Operation, stride: SSAValue, constant: int | None) -> Cause:
     if constant is None:
         text = f"the index is multiplied by {value_name(stride)}, which is not known to be 1"
-        cure = "make this dimension contiguous in memory, or let the block run along one that is"
-        return Cause("unknown-stride", text, op.location, cure)
+        cure = f"lay the tensor out so that {value_name(stride, 'this stride')} is 1, as `.contiguous()` does"
+        cure += "; if it is 1 already, let Triton specialize on it, or drop it from the address"
+        return Cause("unknown-stride", text, op.location, cure, edits.unit_stride(stride))
     step = 1 << min(max(constant, 0), 62) if isinstance(op, arith.ShLIOp) else constant
     cure = "let the block run along the dimension that is contiguous in memory"
     if 1 < step <= 8:
         cure = (
             "access the whole span at once, and separate it with `tl.reshape` and `tl.split` (or `tl.join`)"
         )
-    return Cause("constant-stride", f"neighbouring elements lie {step} apart", op.location, cure)
+    return Cause(
+        "constant-stride", f"neighbouring elements lie {step} apart", op.location, cure, doubtful=step > 8
+    )
 
 
 def counts_down(op: Operation) -> Cause:
@@ -116,7 +146,7 @@ def counts_down(op: Operation) -> Cause:
 def diagonal_mask(op: Operation) -> Cause:
     text = "the mask compares two indices, so its edge lies at another element in each row"
     cure = "if the memory is valid, access it without this mask and apply it with `tl.where`"
-    return Cause("diagonal-mask", text, op.location, cure)
+    return Cause("diagonal-mask", text, op.location, cure, doubtful=True)
 
 
 def inclusive_bound(op: arith.CmpIOp, bound: SSAValue) -> Cause:
@@ -130,4 +160,4 @@ def hinted(op: Operation, hint: str, promised: int) -> Cause:
         text = f"{name} divides an index that can be negative, where runs start one element late"
         return Cause("negative-dividend", text, op.location, "make the dividend non-negative")
     text = f"the hint `{hint} = {promised}` on {name} replaces what the analysis would find"
-    return Cause("weak-hint", text, op.location, "remove the hint, or promise more")
+    return Cause("weak-hint", text, op.location, "remove the hint, or promise more", edits.unhinted(op, hint))

@@ -1,15 +1,14 @@
 """The verdicts on accesses that the hardware moves as whole blocks."""
 
-from math import prod
-
 from xdsl.ir import Operation
 
 from ttxform.analysis import tma
 from ttxform.analysis.addresses import AddressAnalysis
 from ttxform.analysis.axis.info import step_of
+from ttxform.cost.demand import Demand
 from ttxform.dialects import tt
-from ttxform.dialects.builtin import ModuleOp
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.profile import Profile
 from ttxform.explainer.wording import op_word, tile
 from ttxform.ir.clone import clone
 from ttxform.ir.types import TensorType, dims_of
@@ -52,11 +51,12 @@ def _tma_finding(verdicts: list[tma.Finding]) -> Finding:
     return Finding(Kind.TMA, severity, op, f"the {word} ({tile(block)}) {outcome}", causes, {"rules": rules})
 
 
-def block_io_findings(module: ModuleOp) -> list[Finding]:
+def block_io_findings(profile: Profile) -> list[Finding]:
     """Reports which accesses Intel's pass marks for 2D block instructions, by running it on a copy."""
     from ttxform.dialects.ttig import block_io_names
     from ttxform.transforms.intel.materialize_block_pointer import MaterializeBlockPointer
 
+    module = profile.module
     copy, kinds = clone(module), (tt.LoadOp, tt.StoreOp, tt.DescriptorLoadOp, tt.DescriptorStoreOp)
     pairs = [
         (op, twin, block_io_names(twin)) for op, twin in zip(find_all(module, kinds), find_all(copy, kinds))
@@ -70,9 +70,14 @@ def block_io_findings(module: ModuleOp) -> list[Finding]:
         if names and (layout or len(dims_of(data)) > 1):
             title = f"the {op_word(op)} ({tile(data)}) {'can' if layout else 'cannot'} use 2D block I/O"
             causes = [] if layout else [_block_io_cause(op, addresses)]
-            severity, waste = (Severity.OK, 0) if layout else (Severity.SLOW, prod(dims_of(data)) / 64)
-            findings.append(Finding(Kind.BLOCK_IO, severity, op, title, causes, {"block_io": layout}, waste))
+            severity = Severity.OK if layout else Severity.SLOW
+            saved = Demand() if layout else profile.timing.saved_by({op: _as_block(op, profile)})
+            findings.append(Finding(Kind.BLOCK_IO, severity, op, title, causes, {"block_io": layout}, saved))
     return findings
+
+
+def _as_block(op: Operation, profile: Profile) -> Demand:
+    return profile.timing.demands.get(op, Demand())._replace(issue=0, l1=0)
 
 
 def _block_io_cause(op: Operation, addresses: AddressAnalysis) -> Cause:

@@ -6,10 +6,19 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.memory import bases
 from ttxform.cost.banks import BankReport, bank_conflicts
+from ttxform.cost.demand import Demand
 from ttxform.cost.shared_memory import buffer_bytes
 from ttxform.dialects import ttg
-from ttxform.dialects.encodings import DistributedEncoding, SharedEncoding, layout_of
+from ttxform.dialects.encodings import (
+    DistributedEncoding,
+    DotOperandEncoding,
+    MmaEncoding,
+    SharedEncoding,
+    layout_of,
+)
+from ttxform.dialects.threads import threads_of
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.profile import Profile
 from ttxform.explainer.wording import size, tile
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import nested_ops
@@ -45,49 +54,52 @@ def _banks(
         return None
 
 
-def buffer_findings(module: Operation, target: Target | None) -> list[Finding]:
-    ops = nested_ops(module)
+def buffer_findings(profile: Profile) -> list[Finding]:
+    ops, target = nested_ops(profile.module), profile.target
     uses: dict[SSAValue, list[Finding]] = {}
     for op in ops:
         if target and (transfer := _transfer(op)):
             buffer, tensor, writes = transfer
             if report := _banks(buffer.type, tensor.type, op, writes, target):
                 for origin in bases(buffer):
-                    uses.setdefault(origin, []).append(_use(op, report, writes))
+                    uses.setdefault(origin, []).append(_use(op, report, writes, profile.timing.runs[op]))
     return [_finding(op, uses.get(op.result, []), target) for op in ops if isinstance(op, ttg.LocalAllocOp)]
 
 
-def _use(op: Operation, report: BankReport, writes: bool) -> Finding:
+def _use(op: Operation, report: BankReport, writes: bool, runs: float) -> Finding:
     word = "write" if writes else "read"
     title = f"a {word} of {report.vector_bytes} bytes a thread hits each bank {report.degree} times"
     facts = {"operation": word, "vector_bytes": report.vector_bytes, "conflict_degree": report.degree}
-    waste = report.cycles * (1 - 1 / report.degree)
-    return Finding(Kind.BUFFER, Severity.SLOW if waste else Severity.OK, op, title, facts=facts, waste=waste)
+    saved = Demand(l1=report.cycles * (1 - 1 / report.degree) * threads_of(op).warps * runs)
+    return Finding(Kind.BUFFER, Severity.NOTE, op, title, facts=facts, saved=saved)
 
 
-def _cure(buffer: ttg.MemDescType) -> str:
-    encoding = buffer.encoding
-    if (
-        isinstance(encoding, SharedEncoding)
-        and not encoding.padding
-        and getattr(encoding, "max_phase", 0) == 1
-    ):
-        return (
-            "the buffer is not swizzled, as for a dot without tensor cores or a small block: mend that first"
+def _cure(uses: list[Finding]) -> str:
+    """Triton lays out the buffers that it makes for dots. Only in Gluon is a buffer the author's own."""
+    read = [use.op.result.type.encoding for use in uses if isinstance(use.op, ttg.LocalLoadOp)]
+    operands = [encoding for encoding in read if isinstance(encoding, DotOperandEncoding)]
+    if not operands:
+        return "in Gluon, give the buffer a swizzled or padded layout" * bool(
+            read and not any(map(_is_staged, uses))
         )
-    return (
-        "the layouts run along different dimensions, or the rows are short: try K contiguous, or a larger K"
-    )
+    if all(isinstance(operand.parent, MmaEncoding) for operand in operands):
+        return "store the operand with K contiguous, or make the block longer along K"
+    return ""
+
+
+def _is_staged(use: Finding) -> bool:
+    """Whether the op uses one buffer of a ring, as the pipeliner's do."""
+    return any(isinstance(operand.owner, ttg.MemDescIndexOp) for operand in use.op.operands)
 
 
 def _finding(op: ttg.LocalAllocOp, uses: list[Finding], target: Target | None) -> Finding:
     buffer = op.result.type
     total, degree = buffer_bytes(buffer), max((use.facts["conflict_degree"] for use in uses), default=1)
-    conflicted = sorted((use for use in uses if use.waste), key=lambda use: -use.weight)
+    conflicted = [use for use in uses if use.facts["conflict_degree"] > 1]
     causes = list(
-        {Cause("bank-conflict", use.title, use.op.location, _cure(buffer)): None for use in conflicted}
+        {Cause("bank-conflict", use.title, use.op.location, _cure(uses)): None for use in conflicted}
     )
-    severity = Severity.SLOW if degree > 2 else Severity.NOTE if causes else Severity.OK
+    severity = Severity.SLOW if causes else Severity.OK
     ways = f"{degree}-way" if causes else "no"
     title = f"{size(total)} of shared memory ({tile(buffer)}), {ways} bank conflicts"
     if target and total > target.shared_memory_bytes:
@@ -106,5 +118,6 @@ def _finding(op: ttg.LocalAllocOp, uses: list[Finding], target: Target | None) -
     }
     finding = Finding(Kind.BUFFER, severity, op, title, causes, facts)
     if conflicted:
-        finding.loop_depth, finding.waste = conflicted[0].loop_depth, conflicted[0].waste
+        finding.loop_depth = max(use.loop_depth for use in conflicted)
+        finding.saved = Demand(l1=sum(use.saved.l1 for use in conflicted))
     return finding

@@ -1,15 +1,14 @@
 """Each layout conversion: how the data travels, and the two ops whose demands force it."""
 
-from xdsl.ir import Operation
-
-from ttxform.analysis.versions import is_fallback
 from ttxform.cost.conversion import ConversionKind, conversion
+from ttxform.cost.demand import Demand
 from ttxform.dialects import ttg
 from ttxform.dialects.encodings import is_distributed, layout_of
 from ttxform.dialects.threads import target_of
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.profile import Profile
 from ttxform.explainer.wording import op_word, size, tile
-from ttxform.ir.types import TensorType, bit_width
+from ttxform.ir.types import TensorType
 from ttxform.ir.walk import find_all
 from ttxform.transforms.layouts.reasons import Reason, conversion_reasons
 
@@ -18,25 +17,24 @@ _ROUTES = {
     ConversionKind.SHUFFLE: (Severity.NOTE, "by shuffles"),
     ConversionKind.SHARED: (Severity.SLOW, "through shared memory"),
 }
-# Two barriers, as so many instructions.
-_BARRIERS_PER_ROUND = 32
 _ACCESSES = ("load", "store", "atomic")
 
 
-def conversion_findings(module: Operation) -> list[Finding]:
+def conversion_findings(profile: Profile) -> list[Finding]:
+    module = profile.module
     reasons = {reason.conversion: reason for reason in conversion_reasons(module)}
     ops = find_all(module, ttg.ConvertLayoutOp)
     return [
-        _finding(op, reasons.get(op)) for op in ops if all(map(is_distributed, (op.src.type, op.result.type)))
+        _finding(op, reasons.get(op), profile.timing.saved_by({op: Demand()}))
+        for op in ops
+        if all(map(is_distributed, (op.src.type, op.result.type)))
     ]
 
 
-def _finding(op: ttg.ConvertLayoutOp, reason: Reason | None) -> Finding:
+def _finding(op: ttg.ConvertLayoutOp, reason: Reason | None, saved: Demand) -> Finding:
     source, result = op.src.type, op.result.type
     cost = conversion(source, result, op.force_warp_shuffle, target_of(op))
     severity, route = _ROUTES[cost.kind]
-    if severity is Severity.SLOW and is_fallback(op):
-        severity = Severity.NOTE
     title = f"{size(cost.bytes)} ({tile(source)}) change layout {route}"
     facts = {
         "class": str(cost.kind),
@@ -49,10 +47,8 @@ def _finding(op: ttg.ConvertLayoutOp, reason: Reason | None) -> Finding:
         "source_op": reason and reason.source_op.name,
         "result_op": reason and reason.result_op.name,
     }
-    registers = layout_of(source).distinct_registers + layout_of(result).distinct_registers
-    waste = 0 if cost.kind is ConversionKind.REGISTERS else registers + _BARRIERS_PER_ROUND * cost.rounds
     causes = _causes(reason) if reason else [Cause("unused", "nothing uses its result")]
-    return Finding(Kind.CONVERSION, severity, op, title, causes, facts, waste)
+    return Finding(Kind.CONVERSION, severity, op, title, causes, facts, saved)
 
 
 def _causes(reason: Reason) -> list[Cause]:
@@ -64,7 +60,7 @@ def _causes(reason: Reason) -> list[Cause]:
     given, needed = _holding(source), _holding(result)
     needed = "the same counts in another arrangement" if needed == given else needed
     return [
-        Cause(str(reason.cause), message, cure=_cure(first, second, source, result)),
+        Cause(str(reason.cause), message, cure=_cure(first, second, source, result), doubtful=True),
         Cause("source-demand", f"{giver} gives {given}", reason.source_op.location),
         Cause("result-demand", f"{taker} needs {needed}", reason.result_op.location),
     ]
@@ -84,6 +80,4 @@ def _cure(first: str, second: str, source: TensorType, result: TensorType) -> st
             return "unless a transpose is the point, make both tensors contiguous along one dimension"
         if old.contiguity_per_thread != new.contiguity_per_thread:
             return "the two have different widths: if one of them is narrow, its cure removes this too"
-    if first == "dot" and second in _ACCESSES and bit_width(source) > 16:
-        return "if the output can be 16-bit, cast before storing, which halves the bytes"
     return ""

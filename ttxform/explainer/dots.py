@@ -1,6 +1,5 @@
 """Each dot: the instruction that runs it, and why not a better one."""
 
-from math import prod
 from typing import Any
 
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -14,11 +13,15 @@ from ttxform.analysis.tensor_cores import (
     instructions_of,
     shape_per_cta,
 )
+from ttxform.cost.demand import Demand, dot_demand
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import MmaEncoding, NVMMASharedEncoding, layout_of
 from ttxform.dialects.threads import threads_of
+from ttxform.explainer import edits
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
+from ttxform.explainer.profile import Profile
 from ttxform.ir.traits import Dot, SharedMemoryDot, TensorMemoryDot
+from ttxform.ir.types import f32
 from ttxform.ir.walk import find_all, nested_ops
 from ttxform.targets import Target
 
@@ -27,18 +30,21 @@ Obstacles = dict[Attribute, list[Cause]]
 
 _SCALAR = "scalar multiply-adds"
 _INSTRUCTIONS = {"ttg.nvidia_mma": str(Mma.SYNC), "ttg.amd_mfma": "mfma", "ttg.amd_wmma": "wmma"}
-# Rough multiply-adds in the time of one instruction, to rank a dot among other findings.
-_SYNC_SPEED = 2048
 _ROOMY = 128
 
 
-def _causes(choice: MmaChoice, scaled: bool) -> list[Cause]:
+def _causes(dot: Operation, choice: MmaChoice, scaled: bool) -> list[Cause]:
     code, what = ("scaled-in-registers", "scaled ") if scaled else ("no-instruction", "")
     merged: dict[Any, list[str]] = {}
     for mma, obstacle in choice.obstacles:
         merged.setdefault(obstacle, []).append(str(mma))
     return [
-        Cause(code, f"no {what}{' or '.join(names)}: {obstacle.reason}", cure=obstacle.cure)
+        Cause(
+            code,
+            f"no {what}{' or '.join(names)}: {obstacle.reason}",
+            cure=obstacle.cure,
+            edit=obstacle.setting and edits.setting(dot, *obstacle.setting),
+        )
         for obstacle, names in merged.items()
     ]
 
@@ -59,7 +65,10 @@ def _amd_causes(dot: tt.DotOp, target: Target) -> list[Cause]:
         text = f"no instruction of {target} is as small as {'x'.join(map(str, sizes))}"
         return [Cause("no-instruction", text, cure="use a larger block")]
     text = f"{target} has no matrix instruction for {a} by {b} into {c}"
-    return [Cause("no-instruction", text, cure="cast the operands to f16 or bf16")]
+    at = edits.anchor_of(dot) if a == b == c == f32 else None
+    return [
+        Cause("no-instruction", text, None, "cast the operands to f16 or bf16", at and edits.HalfOperands(at))
+    ]
 
 
 def dot_obstacles(module: Operation, target: Target | None) -> Obstacles:
@@ -70,20 +79,20 @@ def dot_obstacles(module: Operation, target: Target | None) -> Obstacles:
     for dot in find_all(module, tt.AnyDotOp):
         warps = threads_of(dot).warps
         if isinstance(dot, tt.DotScaledOp):
-            found[dot.location] = _causes(choose_scaled_mma(dot, target, warps), scaled=True)
+            found[dot.location] = _causes(dot, choose_scaled_mma(dot, target, warps), scaled=True)
         elif isinstance(dot, tt.DotOp) and (target.mfma_version or target.wmma_version):
             found[dot.location] = _amd_causes(dot, target)
         elif isinstance(dot, tt.DotOp):
-            found[dot.location] = _causes(choose_mma(dot, target, warps), scaled=False)
+            found[dot.location] = _causes(dot, choose_mma(dot, target, warps), scaled=False)
     return found
 
 
-def dot_findings(module: Operation, target: Target | None, obstacles: Obstacles) -> list[Finding]:
-    dots = [op for op in nested_ops(module) if op.has_trait(Dot)]
-    return [_finding(dot, target, list(obstacles.get(dot.location, ()))) for dot in dots]
+def dot_findings(profile: Profile, obstacles: Obstacles) -> list[Finding]:
+    dots = [op for op in nested_ops(profile.module) if op.has_trait(Dot)]
+    return [_finding(dot, profile, list(obstacles.get(dot.location, ()))) for dot in dots]
 
 
-def _instruction(dot: Any) -> str:
+def instruction_of(dot: Any) -> str:
     if dot.has_trait(SharedMemoryDot):
         return str(Mma.TCGEN05 if dot.has_trait(TensorMemoryDot) else Mma.WARP_GROUP)
     encoding = dot.d.type.encoding
@@ -95,9 +104,7 @@ def _other_cause(target: Target | None) -> Cause:
         instructions_of(target) or target.mfma_version or target.wmma_version or target.is_intel
     ):
         return Cause("no-instruction", f"Triton uses no matrix instructions on {target}")
-    return Cause(
-        "layout", "its result has a blocked layout", cure="run the target's `accelerate-matmul` pass"
-    )
+    return Cause("layout", "its result has a blocked layout, which no matrix instruction gives")
 
 
 def _transposed_operands(dot: Operation) -> list[Cause]:
@@ -126,23 +133,23 @@ def _behind(value: SSAValue, kind: type[Operation]) -> SSAValue:
     return value.owner.operands[0] if isinstance(value.owner, kind) else value
 
 
-def _finding(dot: Any, target: Target | None, causes: list[Cause]) -> Finding:
-    instruction, (*batch, m, n), k = _instruction(dot), dot.d.type.dims, dot.a.type.dims[-1]
+def _finding(dot: Any, profile: Profile, causes: list[Cause]) -> Finding:
+    instruction, (*batch, m, n), k = instruction_of(dot), dot.d.type.dims, dot.a.type.dims[-1]
     threads = threads_of(dot)
     causes += _transposed_operands(dot) if dot.has_trait(SharedMemoryDot) else []
-    products = prod(batch) * m * n * k / max(threads.warps * threads.ctas, 1)
     title = (
         f"a {'x'.join(map(str, (*batch, m, n, k)))} dot of {dot.a.type.element_type} runs on {instruction}"
     )
     if instruction == _SCALAR:
-        severity, waste = Severity.SLOW, products / threads.lanes
-        title, causes = f"{title}, not on tensor cores", causes or [_other_cause(target)]
-    else:
-        severity, waste = (Severity.NOTE, products / _SYNC_SPEED) if causes else (Severity.OK, 0)
+        title, causes = f"{title}, not on tensor cores", causes or [_other_cause(profile.target)]
+    best = {dot: dot_demand(dot, threads.warps, threads.ctas, on_tensor_cores=True)}
+    # Without tensor cores, each thread reads whole rows and columns of the operands.
+    reads = (x.owner for x in dot.operands if isinstance(x.owner, ttg.LocalLoadOp) and instruction == _SCALAR)
+    saved = profile.timing.saved_by(best | dict.fromkeys(reads, Demand()))
     facts = {
         "instruction": instruction,
         "tensor_cores": instruction != _SCALAR,
         "shape": [*batch, m, n, k],
         "element_type": str(dot.a.type.element_type),
     }
-    return Finding(Kind.DOT, severity, dot, title, causes, facts, waste)
+    return Finding(Kind.DOT, Severity.SLOW if causes else Severity.OK, dot, title, causes, facts, saved)

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from xdsl.ir import Attribute, Operation
 
-from ttxform.cost.work import LOOP_TRIPS
+from ttxform.cost.demand import Demand
 from ttxform.dialects import scf, tt
+from ttxform.explainer.edits import Edit
 from ttxform.ir.walk import ancestors
 
 
@@ -29,6 +30,13 @@ class Kind(StrEnum):
     TMA = "tma"
     BLOCK_IO = "block-io"
     MISCOMPILE = "miscompile"
+    LOOP = "loop"
+    SPILLS = "spills"
+    WARPS = "warps"
+    ATOMIC = "atomic"
+    RACE = "race"
+    MASK = "mask"
+    OVERFLOW = "overflow"
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,19 @@ class Cause:
     text: str
     location: Attribute | None = None
     cure: str = ""
+    edit: Edit | None = None
+    """The cure, as a change to the IR or the options. Without one it cannot be tried."""
+    doubtful: bool = False
+    """The cure asks something of the data that the kernel gives no reason to expect."""
+
+
+class Trial(NamedTuple):
+    """What came of compiling the kernel with a finding's cures."""
+
+    works: bool
+    gain: float
+    """The part of the kernel's estimated time that goes."""
+    outcome: str
 
 
 @dataclass
@@ -48,8 +69,11 @@ class Finding:
     title: str
     causes: list[Cause] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
-    waste: float = 0
-    """Roughly the instructions or transactions that one warp could save, each time that the op runs."""
+    saved: Demand = Demand()
+    """The work that each program would be spared without this flaw."""
+    share: float = 0
+    """Of the kernel's time. If a cure was tried, this finding's part of what it gains."""
+    trial: Trial | None = None
     with_optimize: str = ""
     """What `-O` does about it."""
     copies: list[Operation] = field(default_factory=list)
@@ -62,17 +86,24 @@ class Finding:
         self.function: str = next((op.sym_name for op in parents if isinstance(op, tt.FuncOp)), "")
 
     @property
-    def weight(self) -> int:
-        return round(self.waste * LOOP_TRIPS**self.loop_depth)
+    def edits(self) -> tuple[Edit, ...]:
+        """All its cures; none if one of its causes has a cure that cannot be tried."""
+        edits = dict.fromkeys(cause.edit for cause in self.causes if cause.cure)
+        return () if None in edits else tuple(filter(None, edits))
+
+
+def merged(findings: list[Finding]) -> list[Finding]:
+    """Makes one of those that say the same of one source expression. The one in the deepest loop stays."""
+    kept: dict[object, Finding] = {}
+    for finding in sorted(findings, key=lambda found: -found.loop_depth):
+        texts = tuple(cause.text for cause in finding.causes)
+        first = kept.setdefault((finding.kind, finding.op.location, finding.title, texts), finding)
+        if first is not finding:
+            first.copies.append(finding.op)
+            first.saved = first.saved.plus(finding.saved)
+    return list(kept.values())
 
 
 def ranked(findings: list[Finding]) -> list[Finding]:
-    """The worst first, with those that say the same of one source expression merged."""
     severities = list(Severity)
-    merged: dict[object, Finding] = {}
-    for finding in sorted(findings, key=lambda found: (severities.index(found.severity), -found.weight)):
-        texts = tuple(cause.text for cause in finding.causes)
-        first = merged.setdefault((finding.kind, finding.op.location, finding.title, texts), finding)
-        if first is not finding:
-            first.copies.append(finding.op)
-    return list(merged.values())
+    return sorted(findings, key=lambda found: (severities.index(found.severity), -found.share))

@@ -10,13 +10,14 @@ function choose(element) {
   all(".chosen, .related").forEach((old) => old.classList.remove("chosen", "related"));
   const key = element.dataset.key;
   const source = key ? document.getElementById(key) : null;
-  const related = key ? all(`#ir [data-key="${key}"]`) : [];
-  const own = (element.dataset.ir ?? "").split(" ").map((n) => document.getElementById(`ir-${n}`)).filter(Boolean);
-  const ir = own.length || element.closest("#ir") ? own : related;
+  const related = key ? all(`.ir [data-key="${key}"]`) : [];
+  const own = (element.dataset.ir ?? "").split(" ").map((id) => document.getElementById(id)).filter(Boolean);
+  const ir = own.length ? own : related.filter((line) => line.closest(".ir") !== element.closest(".ir"));
   related.forEach((line) => line.classList.add("related"));
   [element, source, ...ir].forEach((part) => part?.classList.add("chosen"));
   if (element !== source) reveal(source);
-  reveal(ir.at(own.length ? -1 : 0));
+  // In each pane the last one wins: of a finding's copies, that is the one in the loop.
+  (own.length ? ir : ir.reverse()).forEach(reveal);
 }
 
 function act(event) {

@@ -82,6 +82,8 @@ class Sources:
         if not positions:
             return None
         found = next((part for part in positions if _LIBRARY not in part.file), positions[0])
-        lines = self.lines(found.file) or []
-        text = lines[found.line - 1] if 0 < found.line <= len(lines) else None
-        return Place(found.file, found.line, found.column, text)
+        return self.at(found.file, found.line, found.column)
+
+    def at(self, file: str, line: int, column: int) -> Place:
+        lines = self.lines(file) or []
+        return Place(file, line, column, lines[line - 1] if 0 < line <= len(lines) else None)

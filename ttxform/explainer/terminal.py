@@ -6,11 +6,23 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ttxform.explainer.document import Document, context, cures, heading, needs_attention, tally
+from ttxform.explainer.diff import SIDES, caveat, cell_text, place_of
 from ttxform.explainer.findings import Severity
+from ttxform.explainer.phrases import (
+    Document,
+    advice,
+    choices,
+    conclusions,
+    context,
+    heading,
+    needs_attention,
+    overview,
+    tally,
+)
 
 _MARGIN = 6
 _LONGEST_LINE = 300
+_LONGEST_REPEAT = 100
 _COLOURS = {"unsafe": "bold red", "slow": "bold yellow", "note": "bold blue", "ok": "green"}
 
 
@@ -40,7 +52,7 @@ def _print_row(console: Console, label: Text, text: Text) -> None:
         label = Text(" " * _MARGIN)
 
 
-def _rows(finding: Document) -> Iterator[tuple[Text, Text]]:
+def _rows(finding: Document, given: set[str]) -> Iterator[tuple[Text, Text]]:
     place = finding["place"]
     yield Text(finding["severity"], _COLOURS[finding["severity"]]), _prose(finding["title"], "bold")
     if whereabouts := ", ".join(filter(None, (place and _where(place), context(finding)))):
@@ -49,10 +61,14 @@ def _rows(finding: Document) -> Iterator[tuple[Text, Text]]:
         yield Text(str(place["line"]), "dim"), _plain(place["text"].strip()[:_LONGEST_LINE], "magenta")
     for cause in finding["causes"]:
         text = _prose(cause["text"])
-        if (root := cause["place"]) and (not place or _where(root) != _where(place)):
+        root = cause["place"]
+        if root and (not place or _where(root) != _where(place)) and _where(root, place) not in cause["text"]:
             text.append(_plain(f" ({_where(root, place)})", "dim"))
         yield Text("why", "dim"), text
-    yield from ((Text("cure", "green"), _prose(cure)) for cure in cures(finding))
+    for label, text in advice(finding):
+        is_repeat = text in given and len(text) > _LONGEST_REPEAT
+        given.add(text)
+        yield Text(label, "green" if label == "cure" else "dim"), _prose("as above" if is_repeat else text)
 
 
 def _summary(document: Document) -> RenderableType:
@@ -72,19 +88,44 @@ def print_report(document: Document, console: Console, limit: int | None) -> Non
     findings = document["findings"]
     shown = findings if limit is None else list(filter(needs_attention, findings))[:limit]
     console.print(_plain(heading(document), "bold underline"))
+    for label, text in overview(document):
+        _print_row(console, Text(label, "dim"), _plain(text))
+    given: set[str] = set()
     for finding in shown:
         console.print()
-        for label, text in _rows(finding):
+        for label, text in _rows(finding, given):
             _print_row(console, label, text)
-    if not any(map(needs_attention, findings)):
-        console.print("\nNothing slow or unsafe was found.")
+    console.print()
+    for sentence in conclusions(document):
+        console.print(_prose(sentence))
     if (changes := document["optimize"]) is not None:
         console.print()
         console.print(_prose("`-O` would change this kernel:" if changes else "`-O` would change nothing."))
         for change in changes:
             _print_row(console, Text("pass", "dim"), _prose(f"`{change['pass']}`: {change['summary']}"))
+    candidates = choices(document)
+    if candidates:
+        console.print()
+        console.print(_prose("The candidates of `-O`:"))
+    for choice, text in candidates[:limit]:
+        _print_row(console, Text(str((choice["place"] or {}).get("line", "")), "dim"), _prose(text))
     if findings:
         console.print()
         console.print(_summary(document))
-    if hidden := len(findings) - len(shown):
+    if hidden := len(findings) - len(shown) + len(candidates) - len(candidates[:limit]):
         console.print(Text(f"--all shows {hidden} more.", "dim"))
+
+
+def print_diff(diff: Document, console: Console, show_all: bool) -> None:
+    rows = [row for row in diff["rows"] if show_all or row["changed"]]
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for title in ("line", "", *(diff[side]["label"] for side in SIDES)):
+        table.add_column(_plain(title), overflow="fold")
+    for row in rows:
+        line, style = (place_of(row) or {}).get("line", ""), "" if row["changed"] else "dim"
+        table.add_row(Text(str(line), "dim"), row["what"], *(_plain(cell_text(row, x), style) for x in SIDES))
+    console.print(table if rows else "Nothing differs in widths, conversions, stages, memory or registers.")
+    if note := caveat(diff):
+        console.print(_plain(note, "dim"))
+    if hidden := len(diff["rows"]) - len(rows):
+        console.print(Text(f"--all shows {hidden} more that are the same.", "dim"))

@@ -21,7 +21,7 @@ from ttxform.explainer import blame
 from ttxform.explainer.findings import Cause
 from ttxform.ir.traits import Elementwise
 
-_MOST_CAUSES = 3
+_MOST_CAUSES = 4
 
 
 class Fact(Enum):
@@ -37,8 +37,13 @@ class Goal(NamedTuple):
     fact: Fact
     dim: int
     need: int
-    role: str = "the address adds"
-    """How a sentence about the value opens."""
+    subject: str = "the address"
+    verb: str = "adds"
+
+    @property
+    def role(self) -> str:
+        """How a sentence about the value opens."""
+        return f"{self.subject} {self.verb}"
 
     def on(self, value: SSAValue, fact: Fact | None = None, **changes: Any) -> "Goal":
         return self._replace(value=value, fact=fact or self.fact, **changes)
@@ -89,7 +94,7 @@ def _dead_end(goal: Goal) -> Cause:
         return blame.not_a_multiple(goal.value, goal.need, goal.role)
     if goal.fact is Fact.CONSECUTIVE:
         return blame.not_consecutive(goal.value, goal.need)
-    return blame.not_equal(goal.value, goal.need, goal.role)
+    return blame.not_equal(goal.value, goal.need, goal.subject)
 
 
 def _leads(goal: Goal, axes: AxisAnalysis) -> Leads:
@@ -97,7 +102,7 @@ def _leads(goal: Goal, axes: AxisAnalysis) -> Leads:
     if isinstance(value, BlockArgument):
         loop = value.block.parent_op()
         if isinstance(loop, scf.ForOp) and value is loop.induction_var:
-            return [goal.on(loop.lowerBound), goal.on(loop.step, role="the loop steps by")]
+            return [goal.on(loop.lowerBound), goal.on(loop.step, verb="moves with a loop that steps by")]
         return map(goal.on, handed_over(value))
     op: Any = value.owner
     if op.regions:
@@ -194,8 +199,8 @@ def _product(op: Any, goal: Goal, axes: AxisAnalysis) -> Leads:
     for stride, index in ((b, a), (a, b)):
         if _is_fixed_at_launch(stride):
             need = max(goal.need // axes[index].common_divisor, 1)
-            return [goal.on(stride, need=need, role="the address steps by")]
-    return [goal.on(b if axes[a].value is None else a, role="the address steps by")]
+            return [goal.on(stride, need=need, verb="steps by")]
+    return [goal.on(b if axes[a].value is None else a, verb="steps by")]
 
 
 @_follows("arith.remsi", "arith.remui", "arith.divsi", "arith.divui")
@@ -203,19 +208,20 @@ def _division(op: Any, goal: Goal, axes: AxisAnalysis) -> Leads:
     a, b = op.operands
     kept = Fact.CONSECUTIVE if isinstance(op, (arith.RemSIOp, arith.RemUIOp)) else Fact.EQUAL
     if goal.fact is Fact.MULTIPLE and kept is Fact.CONSECUTIVE:
-        return [goal.on(a), goal.on(b, role="the index wraps at")]
+        return [goal.on(a), goal.on(b, verb="has an index that wraps at")]
     if goal.fact is not kept:
         return ()
     if not holds(goal.on(a, Fact.CONSECUTIVE), axes):
         return [goal.on(a), goal.on(b, Fact.EQUAL)]
-    role = "the index wraps at" if kept is Fact.CONSECUTIVE else "the index is divided by"
-    return _edge(goal, a, b, role)
+    return _edge(
+        goal, a, b, f"has an index that {'wraps at' if kept is Fact.CONSECUTIVE else 'is divided by'}"
+    )
 
 
-def _edge(goal: Goal, index: SSAValue, bound: SSAValue, role: str) -> Leads:
+def _edge(goal: Goal, index: SSAValue, bound: SSAValue, verb: str) -> Leads:
     """An edge falls between vectors if the index counts up from a multiple and the bound is one."""
-    starts = goal.on(index, Fact.MULTIPLE, role="the index starts at")
-    return [goal.on(bound, Fact.EQUAL), goal.on(bound, Fact.MULTIPLE, role=role), starts]
+    starts = goal.on(index, Fact.MULTIPLE, verb="has an index that starts at")
+    return [goal.on(bound, Fact.EQUAL), goal.on(bound, Fact.MULTIPLE, verb=verb), starts]
 
 
 @_follows("arith.cmpi")
@@ -227,7 +233,7 @@ def _comparison(op: arith.CmpIOp, goal: Goal, axes: AxisAnalysis) -> Leads:
         return [blame.diagonal_mask(op)]
     if op.predicate[1:] not in (("lt", "ge") if index is op.lhs else ("gt", "le")):
         return [blame.inclusive_bound(op, bound)]
-    return _edge(goal, index, bound, "the mask compares with")
+    return _edge(goal, index, bound, "compares with")
 
 
 @_follows("arith.select", "arith.minsi", "arith.maxsi", "arith.minui", "arith.maxui")

@@ -1,7 +1,7 @@
 // Two pipelined buffers of 64 KiB each: either would fit sm_86, but not both.
 // REQUIRES: triton
-// RUN: ttxform explain %s --target cuda:86 --json | filecheck %s
-// RUN: ttxform explain %s --target cuda:80 --json | filecheck %s --check-prefix=FITS
+// RUN: ttxform explain %s --target cuda:86 --estimate --json | filecheck %s
+// RUN: ttxform explain %s --target cuda:80 --estimate --json | filecheck %s --check-prefix=FITS
 
 // CHECK: "shared_bytes": 131072
 // CHECK: "programs_per_multiprocessor": 0

@@ -4,7 +4,7 @@
 // RUN: ttxform opt %s --pipeline ttgir --target cuda:90 -O --num-warps 8 --num-stages 3 | filecheck %s --check-prefix=FITS
 // RUN: ttxform opt %s --pipeline ttgir --target cuda:90 -O --num-warps 8 --num-stages 4 | filecheck %s
 // RUN: ttxform opt %s --pipeline ttgir --target cuda:90 -O --num-warps 8 --launch-cooperative-grid | filecheck %s
-// RUN: ttxform explain %s --target cuda:90 --num-warps 8 --num-stages 4 --json | filecheck %s --check-prefix=EXPLAIN
+// RUN: ttxform explain %s --target cuda:90 --num-warps 8 --num-stages 4 --estimate --json | filecheck %s --check-prefix=EXPLAIN
 
 // EXPLAIN: "shared_bytes": 65536
 // EXPLAIN-NOT: ttx-version-arguments

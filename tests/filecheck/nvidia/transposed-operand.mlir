@@ -1,6 +1,6 @@
 // Both operands have contiguous rows: along K in A, and along N in B.
 // RUN: ttxform opt %s --pipeline ttgir --target cuda:90 2>&1 | filecheck %s --check-prefix=QUIET
-// RUN: ttxform explain %s --target cuda:90 --json | filecheck %s
+// RUN: ttxform explain %s --target cuda:90 --estimate --json | filecheck %s
 
 // QUIET-NOT: warning
 // QUIET: ttng.warp_group_dot
