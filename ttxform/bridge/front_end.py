@@ -81,7 +81,10 @@ class ArrayPointer:
     """Shows an array of NumPy, CuPy or JAX to Triton as a tensor."""
 
     def __init__(self, array: Any) -> None:
-        self.array, self.dtype = array, array.dtype
+        self.array = array
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(vars(self).get("array"), name)
 
     def data_ptr(self) -> int:
         for name in ("__array_interface__", "__cuda_array_interface__"):

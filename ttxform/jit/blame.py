@@ -15,6 +15,7 @@ from ttxform.devices.trial import Trial
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Source, TtxformError
 from ttxform.jit.recipe import Recipe
+from ttxform.jit.report import reason_of
 from ttxform.jit.snapshots import save_launch
 from ttxform.pipeline.reproducer import reproducer_note, write_reproducer
 from ttxform.pipeline.runner import Runner
@@ -87,7 +88,7 @@ def blame(recipe: Recipe, launch: LiveLaunch, trial: Trial) -> list[str]:
         (folder := path.with_suffix("")).mkdir()
         save_launch(folder / "launch.json", kernel, launch.call, launch.names, launch.device, _SAVED_BYTES)
     except (OSError, TtxformError) as failure:
-        return [*notes, f"note: no reproducer could be written: {getattr(failure, 'strerror', failure)}"]
+        return [*notes, f"note: no reproducer could be written: {reason_of(failure)}"]
     return [
         *notes,
         f"note: {reproducer_note(path)}",

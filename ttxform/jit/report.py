@@ -12,7 +12,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from ttxform.errors import TtxformWarning, printable
+from ttxform.errors import TtxformError, TtxformWarning, printable
 from ttxform.jit.settings import Settings
 from ttxform.pipeline.tuned_file import Tuned, ignored
 
@@ -84,6 +84,12 @@ class Reporter:
         if (subject, message) not in self._warned:
             self._warned.add((subject, message))
             warnings.warn(message, TtxformWarning, stacklevel=2)
+
+
+def reason_of(failure: Exception) -> str:
+    if isinstance(failure, TtxformError):
+        return failure.message
+    return getattr(failure, "strerror", None) or f"{type(failure).__name__}: {failure}"
 
 
 def _save(kernel: Any, dump_dir: str) -> None:

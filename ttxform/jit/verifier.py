@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 from typing import TYPE_CHECKING
 
 from ttxform.bridge.builds import Binary, build_text
@@ -20,7 +21,7 @@ from ttxform.ir.traits import Dot
 from ttxform.ir.walk import nested_ops
 from ttxform.jit.blame import blame
 from ttxform.jit.recipe import Recipe
-from ttxform.jit.report import OUTCOME, Outcome, Reporter, Verdict
+from ttxform.jit.report import OUTCOME, Outcome, Reporter, Verdict, reason_of
 from ttxform.syntax.parse import parse_module
 
 if TYPE_CHECKING:
@@ -29,9 +30,14 @@ if TYPE_CHECKING:
 FIRST_LAUNCHES, MOST_GRIDS = 2, 6
 """After the first launches of a kernel, the first with each new grid is verified, up to so many grids."""
 _RERUNS = 3
+_LEAVE_OUT = "CUDA cannot go on after that; `--record` with `opt --check-each` can name the pass"
 
 
 class _NotVerified(TtxformError):
+    pass
+
+
+class _DeviceLost(TtxformError):
     pass
 
 
@@ -107,15 +113,16 @@ class Verifier:
             subject.launches += not launch.is_benchmark
             subject.grids.add(launch.grid)
             self._reporter.verified(kernel, *self._compare(subject, launch))
-        except LaunchFailed:
+        except _DeviceLost:
             raise
         except ShortOfMemory:
             self._reporter.verified(
                 kernel, Verdict.NOT_VERIFIED, "there is no memory for copies of its buffers"
             )
-        except (TtxformError, TritonFailure) as failure:
+        except Exception as failure:
+            # Whatever went wrong on the copies, the program goes on.
             subject.is_settled = True
-            self._reporter.verified(kernel, Verdict.NOT_VERIFIED, getattr(failure, "message", str(failure)))
+            self._reporter.verified(kernel, Verdict.NOT_VERIFIED, reason_of(failure))
 
     def _compare(self, subject: _Subject, launch: LiveLaunch) -> tuple[Verdict, str]:
         kernel = subject.kernel
@@ -144,10 +151,11 @@ class Verifier:
         return Verdict.ROUNDING if errors else Verdict.SAME_BITS, ""
 
     def _errors(self, trial: Trial, kernel: LiveKernel) -> dict[str, Error]:
+        loaded = trial.load(kernel.binary)
         try:
-            return trial.errors(trial.load(kernel.binary))
+            return trial.errors(loaded)
         except LaunchFailed as failure:
             if not trial.survives():
-                failure.notes.append(f"Triton's build of '{kernel.name}' ran; ttxform's faulted, on copies")
-                raise
-            return {"": Error(float("inf"), f"it faults: {failure.message}")}
+                message = f"ttxform's build of the kernel '{kernel.name}' faults where Triton's does not"
+                raise _DeviceLost(f"{message}: {failure.message}", notes=[_LEAVE_OUT]) from None
+            return {"": Error(inf, f"it faults: {failure.message}")}

@@ -9,8 +9,8 @@ from ttxform.devices.arguments import Parameter, call_of, flatten
 from ttxform.devices.device import Call, Device, LaunchFailed, Loaded, NoGpu
 from ttxform.devices.gpu import Gpu
 from ttxform.devices.interpreter import Interpreter
-from ttxform.errors import TtxformError
 from ttxform.jit.recorder import Recorder
+from ttxform.jit.report import reason_of
 from ttxform.jit.stages import Stages
 from ttxform.jit.verifier import Verifier
 
@@ -100,8 +100,8 @@ class Watching:
                 device = None
             call = launch.call if device else call_of(launch.parameters, launch.grid, None)
             recorder.note(kernel, call, launch.names, device)
-        except (TtxformError, OSError) as failure:
-            reason = failure.message if isinstance(failure, TtxformError) else failure.strerror
+        except Exception as failure:
+            reason = reason_of(failure)
             self._reporter.warn_once(
                 kernel.hash, f"ttxform cannot record the kernel '{kernel.name}': {reason}"
             )
