@@ -1,10 +1,11 @@
 """Splits a `wgmma` whose A is in registers along K, so that one half runs while the other's A is computed."""
 
-from typing import Any
+from typing import Any, cast
 
 from xdsl.ir import SSAValue
 
 from ttxform.dialects import tt, ttg, ttng
+from ttxform.dialects.encodings import NvidiaMmaEncoding
 from ttxform.ir.clone import clone
 from ttxform.ir.types import TensorType
 from ttxform.rewrite.rewriter import Rewriter
@@ -24,7 +25,7 @@ def _halves_in_registers(a: SSAValue[Any], rewriter: Rewriter) -> list[SSAValue]
 
 def split_in_halves(dot: ttng.WarpGroupDotOp) -> list[ttng.WarpGroupDotOp]:
     """Returns the dots that now do the work of `dot`: two, or itself."""
-    a, mma = dot.a.type, dot.d.type.encoding
+    a, mma = dot.a.type, cast(NvidiaMmaEncoding, dot.d.type.encoding)
     if not isinstance(a, TensorType) or a.rank != 2 or a.dims[1] <= mma.instr_shape[2]:
         return [dot]
     # Halves would set their partial sums aside at other points, and so round differently.

@@ -12,7 +12,7 @@ for k:                                       a0, b0 = slice 0 of the first tile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
@@ -171,29 +171,26 @@ def _for_next_trip(value: SSAValue, loop: scf.ForOp, rewriter: Rewriter) -> SSAV
 
 def _rewrite(loop: scf.ForOp, dot: tt.DotOp, operands: Sequence[_Operand]) -> None:
     """The old loads and dot are left without users, as in Triton. So is the old wait, which stays."""
-    before, first = Rewriter(loop), dict(zip(loop.body.args, (loop.lowerBound, *loop.initArgs)))
-    heads: list[SSAValue] = []
-    for operand in operands:
-        buffer, token = (
-            x and _recompute(x, loop, first, before) for x in (operand.load.src, operand.load.token)
-        )
-        heads.append(operand.read(cast(SSAValue, buffer), token, 0, before))
+    before, at_end = Rewriter(loop), Rewriter(loop.yield_op)
+    first: ValueMap = dict(zip(loop.body.args, (loop.lowerBound, *loop.initArgs)))
+    # The buffers of A and B, then their tokens, which may be None.
+    sources: list[Any] = [x.load.src for x in operands] + [x.load.token for x in operands]
 
-    at_end = Rewriter(loop.yield_op)
-    sources = [x.load.src for x in operands] + [x.load.token for x in operands]
-    following = [source and _for_next_trip(source, loop, at_end) for source in sources]
-    next_heads = [x.read(following[n], following[2 + n], 0, at_end) for n, x in enumerate(operands)]
+    def read(inputs: list[Any], number: int, rewriter: Rewriter) -> list[Any]:
+        return [x.read(inputs[n], inputs[2 + n], number, rewriter) for n, x in enumerate(operands)]
 
     def carry(initial: SSAValue, yielded: SSAValue) -> BlockArgument:
         argument, _ = add_carried(loop, initial)
         loop.yield_op.operands[-1] = yielded
         return argument
 
+    heads = read([x and _recompute(x, loop, first, before) for x in sources], 0, before)
+    following: list[Any] = [x and _for_next_trip(x, loop, at_end) for x in sources]
+    next_heads = read(following, 0, at_end)
     current = [
-        carry(first[source], later) if source and made_in(loop, source) else source
-        for source, later in zip(sources, following)
+        carry(first[x], later) if x and made_in(loop, x) else x for x, later in zip(sources, following)
     ]
-    ready: list[SSAValue] = [carry(*pair) for pair in zip(heads, next_heads)]
+    ready: list[Any] = [carry(*pair) for pair in zip(heads, next_heads)]
 
     rewriter, total = Rewriter(dot).after(dot), dot.c
     slices = dot.a.type.dims[-1] // operands[0].width
@@ -201,7 +198,7 @@ def _rewrite(loop: scf.ForOp, dot: tt.DotOp, operands: Sequence[_Operand]) -> No
         part = clone(dot)
         part.a, part.b, part.c = *ready, total
         if number < slices:
-            ready = [x.read(current[n], current[2 + n], number, rewriter) for n, x in enumerate(operands)]
+            ready = read(current, number, rewriter)
         total = rewriter.add(part)
     rewriter.replace_all_uses_with(dot.d, total)
     _sink(cast(Operation, total.owner))

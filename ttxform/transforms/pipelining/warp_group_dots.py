@@ -29,7 +29,8 @@ from ttxform.releases import Lowering
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.pipelining.dot_halves import split_in_halves
 
-Dot, Wait = ttng.WarpGroupDotOp, ttng.WarpGroupDotWaitOp
+Dot = ttng.WarpGroupDotOp
+Wait = ttng.WarpGroupDotWaitOp
 _ACCUMULATOR = 2
 
 
