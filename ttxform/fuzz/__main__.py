@@ -40,6 +40,7 @@ def _release(given: str | None, gpu: bool) -> Release:
 )
 @click.option("--keep", type=Path, default="fuzz-failures", metavar="DIR", help="Where failing kernels go.")
 @click.option("--gpu", is_flag=True, help="Run each kernel on an NVIDIA GPU, built by Triton and through -O.")
+@click.option("--loops", is_flag=True, help="Make only small loops for the pipeliners.")
 @click.option("--triton-release", metavar="X.Y", help="The release to compile for, if not the installed one.")
 @click.option("-j", "--jobs", default=1, type=click.IntRange(1), metavar="N", help="How many processes.")
 @click.option("--seconds", type=click.FloatRange(0), metavar="S", help="Stop after this long.")
@@ -49,6 +50,7 @@ def main(
     compile_every: int,
     keep: Path,
     gpu: bool,
+    loops: bool,
     triton_release: str | None,
     jobs: int,
     seconds: float | None,
@@ -58,7 +60,7 @@ def main(
     gc.set_threshold(200_000, 50, 100)
     counts, started = Counter[Verdict](), time.monotonic()
     try:
-        campaign = Campaign(_release(triton_release, gpu), gpu, compile_every)
+        campaign = Campaign(_release(triton_release, gpu), gpu, compile_every, loops)
         for report in campaign.reports(range(first, first + count), jobs, seconds):
             verdict, message, _ = report.ruling
             counts[verdict] += 1

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ttxform.bridge.wheel import installed_release
 from ttxform.devices.device import NoGpu
-from ttxform.fuzz.cases import Case, case_for
+from ttxform.fuzz.cases import Case, case_for, loop_case_for
 from ttxform.fuzz.device import IsolatedRunner
 from ttxform.fuzz.on_gpu import judge_on_gpu
 from ttxform.fuzz.trial import judge
@@ -59,6 +59,7 @@ class Campaign:
     release: Release
     on_gpu: bool = False
     compile_every: int = 0
+    only_loops: bool = False
 
     def _judge(self, case: Case) -> Ruling:
         if self.on_gpu:
@@ -67,7 +68,8 @@ class Campaign:
         return judge(case, can_compile and case.seed % self.compile_every == 0)
 
     def report(self, seed: int) -> Report:
-        case = case_for(seed, self.release, _gpu().target if self.on_gpu else None)
+        make = loop_case_for if self.only_loops else case_for
+        case = make(seed, self.release, _gpu().target if self.on_gpu else None)
         signal.signal(signal.SIGALRM, _give_up)
         signal.alarm(_CASE_SECONDS)
         try:

@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from ttxform.bridge.wheel import installed_release
-from ttxform.fuzz import dense, idioms, kernels, matmuls, rare
+from ttxform.fuzz import dense, idioms, kernels, loops, matmuls, rare
 from ttxform.fuzz.parameters import Kernel
 from ttxform.pipeline.config import Config
 from ttxform.releases import Release
@@ -14,6 +14,8 @@ from ttxform.targets import Target, parse_target
 _KINDS = {"dense": 87, "matmul": 9, "large matmul": 1, "long": 3}
 _TARGETS = {"cuda:90": 70, "cuda:80": 7, "cuda:100": 7, "hip:gfx942": 10, "hip:gfx950": 3, "hip:gfx1100": 3}
 _MATMUL_TARGETS = _TARGETS | {"cuda:90": 40, "cuda:80": 10, "cuda:100": 10, "hip:gfx942": 30, "hip:gfx950": 7}
+_LOOP_TARGETS = {"cuda:90": 8, "cuda:80": 2, "cuda:100": 3, "cuda:120": 1}
+_LOOP_TARGETS |= {"hip:gfx942": 2.5, "hip:gfx950": 2.5, "hip:gfx90a": 0.5, "hip:gfx1100": 0.5}
 _RARE_KINDS = {"handover": 1, "fma": 0.3, "saturation": 0.3, "exchange": 1, "poll": 1, "hint": 0.3}
 _RARE_KINDS |= {"cooperative": 0.3, "setting": 0.7}
 _RARE_KINDS |= idioms.SHARES
@@ -88,6 +90,20 @@ def case_for(seed: int, release: Release, gpu: Target | None = None) -> Case:
             config, num_warps=max(warps, 4) if stages > 2 else warps, num_stages=stages, num_ctas=ctas
         )
     return Case(seed, kind, matmuls.generate(seed, config, kind == "large matmul"), config, release)
+
+
+def loop_case_for(seed: int, release: Release, gpu: Target | None = None) -> Case:
+    """Makes a seed's case among the small loops for the pipeliners. A third have `-O`; on a `gpu`, all."""
+    random = Random(f"loop {seed}")
+    target = parse_target(*random.choices(list(_LOOP_TARGETS), list(_LOOP_TARGETS.values())))
+    config = Config(
+        gpu or target,
+        random.choice([1, 2, 4, 4, 4, 4]),
+        num_stages=random.choice([1, 2, 2, 3, 3, 3, 4, 4, 5]),
+        optimize=random.random() < 1 / 3 or gpu is not None,
+        release=installed_release() or release,
+    )
+    return Case(seed, "loop", loops.generate(seed, config), config, release)
 
 
 def _dense_or_rare(seed: int, config: Config, release: Release, on_gpu: bool) -> Case:
