@@ -113,6 +113,10 @@ class Lowering:
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""
     GFX11_BUFFER_ATOMICS = SINCE_3_9
+    POSITIONED_DESCRIPTORS = SINCE_3_8
+    """On gfx1250 a descriptor has an encoding, and holds the position and the predicate of a copy."""
+    LDS_FENCES = SINCE_3_8
+    """Ping-pong completes LDS accesses with `llvm.fence`. Before, it waited on the hardware's counter."""
     AMD_WAITS_FROM_TOKENS = UP_TO_3_7
     """The count of an `async_wait` that has tokens is ignored, and worked out from them."""
     WARP_GROUP_LOCAL_WAITS = SINCE_3_9
@@ -151,9 +155,9 @@ class Pipeline:
     # AMD
     SCHEDULE_HINTS = UP_TO_3_7
     """Later releases accept the option `schedule_hint` and ignore it."""
-    CHAINED_LOADS_IN_REGISTERS = SINCE_3_7
-    """Before, the pipeliner crashes if it has no buffer for a load of a loop with two chained dots."""
     TDM_COPIES = SINCE_3_7
+    TDM_OVERLAP = SINCE_3_9
+    """The pipeliner leaves descriptor stores in flight, and with three stages reads LDS a trip early."""
     PROLOGUE_LOAD_HOISTING = SINCE_3_7
     """It takes the place of AMD's `reorder-instructions`."""
     CONVERSION_SINKING = SINCE_3_7

@@ -51,11 +51,11 @@ def _scheduling_steps(config: Config) -> list[Step]:
     is_rdna = arch.startswith(("gfx110", "gfx115", "gfx117", "gfx120"))
     transposes = is_rdna and release.has(Pipeline.RDNA_IN_THREAD_TRANSPOSE)
     return [
-        step("ttx-select-invariants"),
         *when(release.has(Pipeline.TDM_ENCODINGS), step("tritonamdgpu-optimize-descriptor-encoding")),
         optional("tritonamdgpu-schedule-loops", num_stages=config.stages),
-        step("ttx-amd-advance-chained-loads"),
-        optional("tritonamdgpu-pipeline", use_async_copy=async_copy, use_pingpong=pingpong),
+        optional(
+            "tritonamdgpu-pipeline", use_async_copy=async_copy, use_pingpong=pingpong, exact_guards=True
+        ),
         *when(async_copy, step("tritonamdgpu-coalesce-async-copy", gfx_arch=arch)),
         *when(release.has(Pipeline.TDM_COPIES), step("tritonamdgpu-convert-tensor-ops")),
         step("canonicalize"),

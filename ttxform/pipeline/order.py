@@ -25,11 +25,9 @@ PREPARES = (
     (_CONVERT, "tritongpu-coalesce", "tensors need encodings"),
     ("tritongpu-coalesce", _LAYOUTS, "accesses keep the layouts that they have"),
     ("tritongpu-F32DotTC", "tritongpu-accelerate-matmul", "the dots that it makes need tensor cores too"),
-    ("ttx-select-invariants", "tritonamdgpu-pipeline", "the pipeliner mishandles carried invariants"),
     ("tritongpu-assign-latencies", "tritongpu-schedule-loops", "the schedule follows from the latencies"),
     ("tritongpu-schedule-loops", "tritongpu-pipeline", "it expands the schedule"),
-    ("tritonamdgpu-schedule-loops", "ttx-amd-advance-chained-loads", "it corrects the schedule"),
-    ("ttx-amd-advance-chained-loads", "tritonamdgpu-pipeline", "it expands the corrected schedule"),
+    ("tritonamdgpu-schedule-loops", "tritonamdgpu-pipeline", "it expands the schedule"),
     ("tritonamdgpu-pipeline", "ttx-amd-pad-lds", "the pipeliner makes the buffers"),
     (
         "triton-nvidia-optimize-descriptor-encoding",

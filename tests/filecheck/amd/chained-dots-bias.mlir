@@ -1,5 +1,4 @@
 // A bias that is loaded between two chained dots must be in its buffer when it is added.
-// REQUIRES: triton
 // RUN: ttxform opt %s --pipeline ttgir --target hip:gfx942 | ttxform check %s - | filecheck %s
 // CHECK: {{^}}same:
 

@@ -1,5 +1,4 @@
 // The ping-pong schedule for two chained dots puts `llvm.fence` ops around its barriers.
-// REQUIRES: triton
 // RUN: ttxform opt %s --pipeline ttgir --target hip:gfx942 --num-stages 4 | ttxform check %s - | filecheck %s
 // CHECK: {{^}}same:
 

@@ -1,9 +1,6 @@
 // A flag that tells the first trip from the others, in a loop with fewer trips than stages.
-// REQUIRES: triton
-// RUN: not ttxform opt %s --pipeline ttgir --target hip:gfx942 --disable ttx-select-invariants --check-each 2>&1 | filecheck %s --check-prefix=TRITON
 // RUN: ttxform opt %s --pipeline ttgir --target hip:gfx942 --check-strict | filecheck %s
 
-// TRITON: error: the pass 'tritonamdgpu-pipeline' changed the result
 // CHECK: {{(tt.|buffer_)load}}
 // CHECK: scf.for
 // CHECK: {{(tt.|buffer_)load}}

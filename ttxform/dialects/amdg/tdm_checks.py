@@ -41,7 +41,7 @@ def verify_buffer(descriptor: TensorDescType, buffer: MemDescType) -> None:
 
 def verify_stored_padding(descriptor: TensorDescType, buffer: MemDescType) -> None:
     intervals = [interval for interval, _ in getattr(_inner(buffer.encoding), "padding", ())]
-    row = descriptor.dims[-1:]
+    row = buffer.encoding.shape_per_cta(buffer.dims)[-1:] if buffer.encoding.cga else descriptor.dims[-1:]
     require(
         intervals in ([], list(row)), f"can skip padding only after each row, not every {intervals} elements"
     )

@@ -56,3 +56,8 @@ def cga_with_dim(cga: CGA, dim: int) -> CGA:
 
 def cga_replicated_along(cga: CGA, dim: int) -> CGA:
     return cga_with_dim(cga_without_dim(cga, dim), dim)
+
+
+def cga_with_rank(cga: CGA, rank: int) -> CGA:
+    """With leading dimensions added or dropped."""
+    return tuple(((0,) * rank + basis)[-rank:] for basis in cga)

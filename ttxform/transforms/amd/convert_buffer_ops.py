@@ -137,7 +137,7 @@ def _convert(op: Any, base: SSAValue, offsets: SSAValue, width: int) -> None:
         )
     else:
         hints = {"contiguity": op.contiguity, "cachePolicy": op.cachePolicy}
-        new = amdg.BufferLoadToLocalOp(op.result, **place, **hints, other=place["mask"] and op.other)
+        new = amdg.BufferLoadToLocalOp(op.result, **place, **hints, other=other)
     # The pipeliner has used its mark by now.
     op.attributes.pop("amd.pipeliner_part", None)
     rewriter.replace(op, new)

@@ -2,14 +2,11 @@
 
 from typing import TypeVar
 
-from ttxform.dialects.encodings import CGA, NVMMASharedEncoding, SwizzledSharedEncoding
+from ttxform.dialects.encodings import NVMMASharedEncoding, SwizzledSharedEncoding
+from ttxform.dialects.encodings.cga import cga_with_rank
 from ttxform.linear import row_major
 
 TmaEncoding = TypeVar("TmaEncoding", bound=NVMMASharedEncoding | SwizzledSharedEncoding)
-
-
-def cga_with_rank(cga: CGA, rank: int) -> CGA:
-    return tuple(((0,) * rank + basis)[-rank:] for basis in cga)
 
 
 def with_rank(encoding: TmaEncoding, rank: int) -> TmaEncoding:

@@ -40,7 +40,7 @@ def pipeline_descriptor_stores(root: Operation, num_stages: int) -> list[scf.For
         (loop, stores)
         for loop, stores in by_loop.items()
         if (stages_of(loop, num_stages) if isinstance(loop, scf.ForOp) else num_stages) > 1
-        and not _must_complete(loop, stores)
+        and not must_complete(loop, stores)
     ]
     rotating: list[scf.ForOp] = []
     for loop, stores in taken:
@@ -90,7 +90,7 @@ def _repeats_its_tile(store: Store, loop: scf.LoopOp) -> bool:
     return _kind(store) is None and all(map(stays, (store.desc, *_coordinates(store))))
 
 
-def _must_complete(loop: scf.LoopOp, stores: list[Store]) -> bool:
+def must_complete(loop: scf.LoopOp, stores: list[Store]) -> bool:
     """Whether the loop shows that something in it may depend on one of its stores."""
     ops = nested_ops(loop)
     if any(map(_orders_memory, ops)) or any(_repeats_its_tile(store, loop) for store in stores):

@@ -2,12 +2,15 @@
 
 from heapq import heappop, heappush
 from itertools import count
+from typing import Any
 
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.dialects import scf, ttg
 from ttxform.ir.walk import find_all, holder_in
 from ttxform.rewrite.rewriter import Rewriter
+
+Kinds = tuple[type[Operation], ...]
 
 
 def _commits_between(start: Operation | Block, point: Operation) -> int | None:
@@ -49,23 +52,25 @@ def commits_since(wait: ttg.AsyncWaitOp) -> int:
     return 0
 
 
-def _following_waits(wait: ttg.AsyncWaitOp) -> list[ttg.AsyncWaitOp]:
-    """The waits that follow with no commit between, as long as their tokens exist at `wait`."""
-    found: list[ttg.AsyncWaitOp] = []
+def _following_waits(wait: Operation, starts: Kinds) -> list[Any]:
+    """The waits that follow with no new work between, as long as their tokens exist at `wait`."""
+    found: list[Operation] = []
     passed: set[object] = {wait}
     op = wait.next_op
-    while op is not None and not isinstance(op, ttg.AsyncCommitGroupOp | scf.LoopOp | scf.IfOp):
-        if isinstance(op, ttg.AsyncWaitOp) and not any(token.owner in passed for token in op.asyncToken):
+    while op is not None and not isinstance(op, (*starts, scf.LoopOp, scf.IfOp)):
+        if type(op) is type(wait) and not any(token.owner in passed for token in op.operands):
             found.append(op)
         passed.add(op)
         op = op.next_op
     return found
 
 
-def merge_waits(root: Operation) -> None:
-    """Merges each run of waits into its first, since each wait costs a barrier."""
-    for wait in find_all(root, ttg.AsyncWaitOp):
-        for other in _following_waits(wait) if wait.parent else ():
+def merge_waits(
+    root: Operation, kind: type[Any] = ttg.AsyncWaitOp, starts: Kinds = (ttg.AsyncCommitGroupOp,)
+) -> None:
+    """Merges each run of waits into its first, since each wait costs a barrier. `starts` ends a run."""
+    for wait in find_all(root, kind):
+        for other in _following_waits(wait, starts) if wait.parent else ():
             wait.operands = [*wait.operands, *other.operands]
             wait.num = min(wait.num, other.num)
             Rewriter(other).replace_with(other, wait.retToken)
