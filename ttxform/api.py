@@ -138,6 +138,7 @@ def run_pipeline(
     num_stages: int | None = None,
     num_ctas: int = 1,
     optimize: bool = False,
+    any_warps: bool = False,
     passes: PassLike | Iterable[PassLike] = (),
     disable: str | Iterable[str] = (),
     launch_cooperative_grid: bool = False,
@@ -157,6 +158,7 @@ def run_pipeline(
         num_stages=num_stages,
         num_ctas=num_ctas,
         optimize=optimize,
+        any_warps=any_warps,
         launch_cooperative_grid=launch_cooperative_grid,
     )
 
@@ -176,7 +178,7 @@ def _subject(
 
         finish_gluon(module := _copy(ir))
         return module, arguments[0] if arguments else target, options
-    ours = {name: options.pop(name) for name in ("optimize",) if name in options}
+    ours = {name: options.pop(name) for name in ("optimize", "any_warps") if name in options}
     module, found = _read_kernel(ir, arguments, target, options)
     known = {field.name for field in fields(Config)}
     return module, target, ours | {name: x for name, x in found.options.items() if name in known}

@@ -56,6 +56,7 @@ amd_options = together(
 target_options = together(
     click.option("--target", metavar="cuda:90", help="The GPU, such as cuda:90 or hip:gfx942."),
     click.option("--num-warps", type=int, help="Warps in a program.  [default: 4]"),
+    click.option("--any-warps", is_flag=True, default=None, help="Let -O change the number of warps."),
     click.option("--num-stages", type=int, help="Stages of pipelined loops.  [default: 3; 2 on AMD]"),
     click.option("--num-ctas", type=int, help="CTAs in a cluster.  [default: 1]"),
     click.option(

@@ -12,6 +12,7 @@ import click
 from ttxform.bridge.wheel import installed_release, require_triton
 from ttxform.errors import TtxformError, TtxformWarning
 from ttxform.fuzz.campaign import Campaign
+from ttxform.fuzz.cases import case_for, loop_case_for, specialized_case
 from ttxform.fuzz.verdicts import Verdict
 from ttxform.releases import NEWEST, Release
 
@@ -41,6 +42,9 @@ def _release(given: str | None, gpu: bool) -> Release:
 @click.option("--keep", type=Path, default="fuzz-failures", metavar="DIR", help="Where failing kernels go.")
 @click.option("--gpu", is_flag=True, help="Run each kernel on an NVIDIA GPU, built by Triton and through -O.")
 @click.option("--loops", is_flag=True, help="Make only small loops for the pipeliners.")
+@click.option(
+    "--specialized", is_flag=True, help="Make only kernels whose warps are specialized, for Hopper."
+)
 @click.option("--triton-release", metavar="X.Y", help="The release to compile for, if not the installed one.")
 @click.option("-j", "--jobs", default=1, type=click.IntRange(1), metavar="N", help="How many processes.")
 @click.option("--seconds", type=click.FloatRange(0), metavar="S", help="Stop after this long.")
@@ -51,6 +55,7 @@ def main(
     keep: Path,
     gpu: bool,
     loops: bool,
+    specialized: bool,
     triton_release: str | None,
     jobs: int,
     seconds: float | None,
@@ -60,7 +65,8 @@ def main(
     gc.set_threshold(200_000, 50, 100)
     counts, started = Counter[Verdict](), time.monotonic()
     try:
-        campaign = Campaign(_release(triton_release, gpu), gpu, compile_every, loops)
+        make = specialized_case if specialized else loop_case_for if loops else case_for
+        campaign = Campaign(_release(triton_release, gpu), gpu, compile_every, make)
         for report in campaign.reports(range(first, first + count), jobs, seconds):
             verdict, message, _ = report.ruling
             counts[verdict] += 1

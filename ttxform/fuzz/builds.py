@@ -10,11 +10,13 @@ from ttxform.pipeline.runner import Observer
 from ttxform.pipeline.standard import standard_pipeline
 from ttxform.syntax.parse import parse_module
 from ttxform.syntax.writer import write_module
+from ttxform.transforms.choices import Choices
 
 
 def source_of(case: Case) -> ModuleOp:
     module = parse_module(case.kernel.text)
     module.release = case.release
+    module.choices = Choices(case.choices) if case.choices else None
     return module
 
 

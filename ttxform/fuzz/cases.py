@@ -1,15 +1,17 @@
 """What a seed stands for: a kernel, and the pipeline that it goes through."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
 from ttxform.bridge.wheel import installed_release
-from ttxform.fuzz import dense, idioms, kernels, loops, matmuls, rare
+from ttxform.fuzz import dense, idioms, kernels, loops, matmuls, rare, specialized
 from ttxform.fuzz.parameters import Kernel
 from ttxform.pipeline.config import Config
 from ttxform.releases import Release
 from ttxform.targets import Target, parse_target
+from ttxform.transforms.choices import Recorded, Site
 
 _KINDS = {"dense": 87, "matmul": 9, "large matmul": 1, "long": 3}
 _TARGETS = {"cuda:90": 70, "cuda:80": 7, "cuda:100": 7, "hip:gfx942": 10, "hip:gfx950": 3, "hip:gfx1100": 3}
@@ -53,6 +55,8 @@ class Case(NamedTuple):
     """That the output is for. The passes that are not native run in the installed one."""
     switch: str | None = None
     """One of Triton's environment variables, which is set for both builds."""
+    choices: Mapping[Site, Recorded] = {}
+    """Those that override the policy."""
 
     @property
     def flags(self) -> str:
@@ -62,6 +66,7 @@ class Case(NamedTuple):
         return (
             f"--pipeline ttgir --target {config.target} {sizes} --triton-release {self.release}"
             + " -O" * config.optimize
+            + " --any-warps" * config.any_warps
             + " --launch-cooperative-grid" * config.launch_cooperative_grid
         )
 
@@ -104,6 +109,14 @@ def loop_case_for(seed: int, release: Release, gpu: Target | None = None) -> Cas
         release=installed_release() or release,
     )
     return Case(seed, "loop", loops.generate(seed, config), config, release)
+
+
+def specialized_case(seed: int, release: Release, gpu: Target | None = None) -> Case:
+    """A seed's case in the campaign for warp specialization."""
+    target, warps = gpu or parse_target("cuda:90"), Random(f"specialized {seed}").choice([4, 8])
+    config = Config(target, warps, optimize=True, any_warps=True, release=installed_release() or release)
+    choices = specialized.forced_schedule(seed)
+    return Case(seed, "specialized", specialized.generate(seed), config, release, choices=choices)
 
 
 def _dense_or_rare(seed: int, config: Config, release: Release, on_gpu: bool) -> Case:

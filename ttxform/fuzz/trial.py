@@ -55,6 +55,10 @@ def _judge(case: Case, compiles: bool) -> Ruling:
             raise TtxformError(reason)
     except (TtxformError, TritonFailure) as failure:
         return _unless_triton_fails_too(case, str(failure))
+    if module.choices and (
+        refused := [x for x in module.choices.candidates.values() if x.recorded and not x]
+    ):
+        return Ruling(Verdict.CANNOT_TELL, f"{refused[0].rewrite} is illegal: {refused[0].illegal}")
     if all(finding.verdict is Comparison.CANNOT_TELL for finding in findings):
         return Ruling(Verdict.CANNOT_TELL, str(findings[0]))
     return AGREEMENT

@@ -98,7 +98,7 @@ class Recipe:
         given = {name: value for name, value in compile_settings.items() if name in known}
         target = parse_target(given["target"])
         given |= {"target": target} | (self.settings.amd if target.is_amd else {})
-        return Config(**given, optimize=self.settings.optimize, release=self.release)
+        return Config(**given, optimize=self.settings.optimize, any_warps=True, release=self.release)
 
     def steps(self, stage: str, compile_settings: Mapping[str, Any]) -> list[Step]:
         config = self._config(compile_settings)

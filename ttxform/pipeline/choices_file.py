@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ttxform.errors import Position, Source, TtxformError, TtxformWarning, format_diagnostic, suggest
@@ -69,6 +69,13 @@ def choices_text(choices: Choices) -> str:
         | {"parameters": found.parameters, "verdict": _verdict(found)}
         | {"guard": found.guard, "allowed": found.allowed, "estimates": found.estimates}
         for site, found in choices.candidates.items()
+    ]
+    return "".join(json.dumps(entry) + "\n" for entry in (_HEADER, *entries))
+
+
+def recorded_text(recorded: Mapping[Site, Recorded]) -> str:
+    entries = [
+        site._asdict() | {"taken": x.taken, "parameters": x.parameters} for site, x in recorded.items()
     ]
     return "".join(json.dumps(entry) + "\n" for entry in (_HEADER, *entries))
 

@@ -16,6 +16,8 @@ class Config:
     num_stages: int | None = None
     num_ctas: int = 1
     optimize: bool = False
+    any_warps: bool = False
+    """Whoever launches the kernel takes the number of warps from it, so `-O` may change that."""
     release: Release = NEWEST
     """Of the Triton that runs the passes that are not native, and lowers the result."""
     launch_cooperative_grid: bool = False

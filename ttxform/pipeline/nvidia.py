@@ -50,6 +50,10 @@ def _scheduling_steps(config: Config) -> list[Step]:
     ]
     if capability < 100:
         return [
+            *optimizing(
+                config.optimize and config.any_warps and capability == 90,
+                optional("ttx-specialize-warps"),
+            ),
             *fuse,
             step("canonicalize"),
             step("tritongpu-combine-tensor-select-and-if"),

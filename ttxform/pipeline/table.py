@@ -77,6 +77,9 @@ PASSES: dict[str, Row] = {
     "tritongpu-pipeline": Row("nvidia.pipeline:Pipeline", "passes.ttgpuir.add_pipeline",
         {"num-stages": 3, "dump-intermediate-steps": False}, needs=pipelined_loop, part_of="pipelining",
         own_options=("exact-guards",)),
+    "nvgpu-warp-specialization": Row("specialization.specialize_warps:HopperWarpSpecialization",
+        "nvidia.passes.hopper.add_hopper_warpspec", {"num-stages": 3, "dump-intermediate-steps": False},
+        needs=_SPECIALIZED, builds_on="pipelining"),
     "tritongpu-prefetch": Row("pipelining.prefetch:Prefetch", "passes.ttgpuir.add_prefetch",
         needs=in_a_loop("tt.dot")),
     # Dots and shared memory
@@ -228,6 +231,7 @@ PASSES: dict[str, Row] = {
     "ttx-fold-scales": Row("ttx.fold_scales:FoldScales"),
     "ttx-skip-masks": Row("ttx.skip_masks:SkipMasks"),
     "ttx-longest-first": Row("ttx.longest_first:LongestFirst"),
+    "ttx-specialize-warps": Row("specialization.specialize_warps:SpecializeWarps"),
     "ttx-defer-reductions": Row("ttx.defer_reductions:DeferReductions"),
     # Gluon
     "gluon-canonicalize": Row("gluon.canonicalize:GluonCanonicalize", "passes.gluon.add_canonicalizer"),
@@ -237,9 +241,6 @@ PASSES: dict[str, Row] = {
     "gluon-resolve-auto-encodings": Row("gluon.resolve_auto_encodings:ResolveAutoEncodings",
         "passes.gluon.add_resolve_auto_encodings"),
     # Triton's alone: NVIDIA
-    "nvgpu-warp-specialization": Row(triton="nvidia.passes.hopper.add_hopper_warpspec",
-        options={"num-stages": 3, "dump-intermediate-steps": False}, needs=_SPECIALIZED,
-        builds_on="pipelining"),
     "tritongpu-automatic-warp-specialization": Row(triton="passes.ttgpuir.add_warp_specialize",
         options={"num-stages": 3}, needs=_SPECIALIZED, part_of="specialization", builds_on="pipelining"),
 }

@@ -55,7 +55,7 @@ class Variant:
             # There the launcher takes the warps from the options, not from the kernel.
             counts.pop("num_warps", None)
         constants = tuple(sorted(self.constants.items()))
-        config = replace(config, written_for_warps=config.num_warps)
+        config = replace(config, written_for_warps=config.num_warps, any_warps=True)
         return replace(config, optimize=self.pipeline == OPTIMIZED, argument_values=constants, **counts)
 
     def choices(self) -> Choices:

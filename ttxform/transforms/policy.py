@@ -78,6 +78,15 @@ LIMITS: dict[str, Limits] = {
         "masks_in_loop": (1, 1),  # one gained up to 6% on an H200; the four of a backward pass lost 4%
     },
     "longest-first": {},
+    # A specialized program has an SM to itself. Where a trip is short, several plain programs do better.
+    "specialize-warps": {
+        "tensor_core_cycles": (768, inf),
+        "trips": (4, inf),
+        "nothing_to_overlap": _NONE,  # one product for each program ran at 0.98x to 1.0x
+        "unhidden_loads": _NONE,
+        "repeated_elements": _NONE,
+    },
+    "specialize-marked-warps": {},
     "share-fences": {"instructions": (4, inf)},
 }
 

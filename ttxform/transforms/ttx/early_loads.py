@@ -97,7 +97,8 @@ class EarlyLoads(Pass):
 
     def run(self, module: ModuleOp) -> None:
         for function in tt.defined_functions(module):
-            blocks = dict.fromkeys(op.parent for op in find_all(function, tt.LoadOp) if not is_rare(op))
+            loads = (op for op in find_all(function, tt.LoadOp) if not enclosing(op, ttg.WarpSpecializeOp))
+            blocks = dict.fromkeys(op.parent for op in loads if not is_rare(op))
             stretches = [_after_first_wait(block) for block in blocks if block is not None]
             stretches = [ops for ops in stretches if any(isinstance(op, tt.LoadOp) for op in ops)]
             if stretches:

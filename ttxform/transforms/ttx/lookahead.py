@@ -6,10 +6,10 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ttxform.analysis.induction import advances_alone, pure_inputs, slice_in
 from ttxform.analysis.versions import is_rare
-from ttxform.dialects import arith, scf, tt
+from ttxform.dialects import arith, scf, tt, ttg
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.traits import ConvertsLayout, producer_with
-from ttxform.ir.walk import block_ops, find_all
+from ttxform.ir.walk import block_ops, enclosing, find_all
 from ttxform.rewrite.rewriter import Rewriter
 
 # Each load has its operands traced, and each loop is copied. Beyond these there is enough in flight anyway.
@@ -21,7 +21,9 @@ def loops_with_predictable_loads(root: Operation) -> list[tuple[scf.ForOp, list[
     loops = [
         op
         for op in find_all(root, scf.ForOp)
-        if not op.unsignedCmp and not is_rare(op) and not find_all(op, scf.LoopOp)
+        if not (
+            op.unsignedCmp or is_rare(op) or find_all(op, scf.LoopOp) or enclosing(op, ttg.WarpSpecializeOp)
+        )
     ]
     return [(loop, loads) for loop in loops[:_MAX_LOOPS] if (loads := _predictable_loads(loop))]
 

@@ -1,0 +1,62 @@
+"""Spends a consumer's spare registers on keeping the tensor cores busy."""
+
+from typing import Any
+
+from xdsl.ir import Operation, Region
+
+from ttxform.analysis.trends import most_trips
+from ttxform.cost.registers import held_words
+from ttxform.dialects import scf, tt
+from ttxform.ir.walk import find_all, is_defined_inside
+from ttxform.transforms.specialization.overlap import Overlap
+from ttxform.transforms.specialization.resident import hold, invariant_operands, registers_to_hold
+from ttxform.transforms.specialization.waits import Dot, RingOf, place_waits
+
+WAIT_AT_ONCE, WAIT_LATE, ISSUE_EARLY, ROTATE = range(4)
+"""The degrees of overlap. Each includes those before it."""
+_LONG = 3
+"""The trips from which rotation pays for its second copy of the body."""
+
+
+def tile_registers(loop: scf.ForOp, overlap: int) -> int:
+    """What a loop's accumulators and operands take at once."""
+    dots: list[Any] = find_all(loop, Dot)
+    carried = sum(held_words(x.type) for x in loop.iter_args if not tt.is_pointer(x.type))
+    fresh = [
+        held_words(dot.d.type)
+        for dot in dots
+        if not any(use.operation is loop.yield_op for use in dot.d.uses)
+    ]
+    operands = [held_words(dot.a.type) for dot in dots if is_defined_inside(dot.a, loop)]
+    return carried + sum(fresh) + (sum(operands) if overlap >= ROTATE else max(operands, default=0))
+
+
+def schedule_dots(region: Region, ring_of: RingOf, overlap: int, resident: bool, registers: int) -> None:
+    """Overlap comes first, as far as `registers` allow. Invariant operands get what is left."""
+    loops = [loop for loop in find_all(region, scf.ForOp) if not find_all(loop, scf.ForOp)]
+    degrees = {
+        loop: next(
+            (x for x in range(overlap, WAIT_LATE, -1) if tile_registers(loop, x) <= registers), WAIT_LATE
+        )
+        for loop in loops
+    }
+    crowded = [loop for loop in loops if tile_registers(loop, WAIT_LATE) > registers]
+    spare = registers - max((tile_registers(loop, degree) for loop, degree in degrees.items()), default=0)
+    for buffer, dots in invariant_operands(region).items() if resident else ():
+        if (needed := registers_to_hold(dots)) <= spare:
+            hold(buffer, dots)
+            spare -= needed
+    rotated: list[Operation] = []
+    for loop, degree in degrees.items():
+        if not (reorder := Overlap(loop, ring_of)).is_possible:
+            continue
+        reorder.read_late()
+        if degree >= ISSUE_EARLY:
+            reorder.issue_early()
+        if degree >= ROTATE and (most_trips(loop) or _LONG) >= _LONG and reorder.can_rotate:
+            rotated.append(reorder.rotate())
+    if overlap >= WAIT_LATE:
+        place_waits(region.block, ring_of)
+        for op in find_all(region, (scf.ForOp, scf.IfOp)):
+            for block in (block for inner in op.regions for block in inner.blocks):
+                place_waits(block, ring_of, across_trips=op not in rotated, frugal=op in crowded)

@@ -1,0 +1,56 @@
+"""The two passes that specialize warps on Hopper: one where the author asks, one where it should pay."""
+
+from dataclasses import dataclass
+
+from ttxform.analysis.pipelining import stages_of
+from ttxform.cost.registers import MAXNREG
+from ttxform.dialects import scf, tt
+from ttxform.dialects.builtin import ModuleOp
+from ttxform.dialects.threads import target_of, threads_of
+from ttxform.ir.traits import WarpGroupDot
+from ttxform.ir.walk import enclosing, find_all, nested_ops
+from ttxform.transforms.base import Pass
+
+
+def _kernel_with_wgmma_loop(module: ModuleOp) -> tt.FuncOp | None:
+    functions, target = tt.defined_functions(module), target_of(module)
+    if len(functions) != 1 or target is None or target.capability != 90 or MAXNREG in module.attributes:
+        return None
+    dots = [op for op in nested_ops(functions[0]) if op.has_trait(WarpGroupDot)]
+    is_plain = not any(getattr(dot, "isAsync", False) for dot in dots) and threads_of(functions[0]).ctas == 1
+    return functions[0] if is_plain and any(enclosing(dot, scf.ForOp) for dot in dots) else None
+
+
+def _marked_stages(module: ModuleOp, default: int) -> int:
+    """The most stages of a loop with `warp_specialize=True`; 0 if there is none."""
+    marked = (loop for loop in find_all(module, scf.ForOp) if "tt.warp_specialize" in loop.attributes)
+    return max((stages_of(loop, default) for loop in marked), default=0)
+
+
+@dataclass(frozen=True)
+class SpecializeWarps(Pass):
+    """Gives the loads of a matrix loop their own warps, and each half of its tile to a warp group."""
+
+    name = "ttx-specialize-warps"
+
+    def run(self, module: ModuleOp) -> None:
+        if kernel := _kernel_with_wgmma_loop(module):
+            from ttxform.transforms.specialization.candidates import specialize
+
+            specialize(module, kernel, is_marked=_marked_stages(module, 2) > 1)
+
+
+@dataclass(frozen=True)
+class HopperWarpSpecialization(Pass):
+    """Specializes the warps of a kernel that has 4, and a loop with `warp_specialize=True`."""
+
+    name = "nvgpu-warp-specialization"
+    num_stages: int = 3
+    dump_intermediate_steps: bool = False
+
+    def run(self, module: ModuleOp) -> None:
+        stages = _marked_stages(module, self.num_stages) if self.num_stages > 1 else 0
+        if stages > 1 and (kernel := _kernel_with_wgmma_loop(module)) and threads_of(kernel).warps == 4:
+            from ttxform.transforms.specialization.candidates import specialize
+
+            specialize(module, kernel, is_marked=True, slots=stages)
