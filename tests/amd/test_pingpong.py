@@ -7,15 +7,19 @@ import pytest
 import ttxform
 
 MATMUL = """
-#a = #ttg.blocked<{{sizePerThread = [1, 8], threadsPerWarp = [8, 8], warpsPerCTA = [{warps}, 1], order = [1, 0]}}>
-#b = #ttg.blocked<{{sizePerThread = [8, 1], threadsPerWarp = [8, 8], warpsPerCTA = [1, {warps}], order = [0, 1]}}>
-#mma = #ttg.amd_mfma<{{version = {version}, warpsPerCTA = [{half}, 2], instrShape = [32, 32, 8], isTransposed = true}}>
+#a = #ttg.blocked<{{sizePerThread = [1, 8], threadsPerWarp = [8, 8],
+    warpsPerCTA = [{warps}, 1], order = [1, 0]}}>
+#b = #ttg.blocked<{{sizePerThread = [8, 1], threadsPerWarp = [8, 8],
+    warpsPerCTA = [1, {warps}], order = [0, 1]}}>
+#mma = #ttg.amd_mfma<{{version = {version},
+    warpsPerCTA = [{half}, 2], instrShape = [32, 32, 8], isTransposed = true}}>
 !as = tensor<{m}x64x!tt.ptr<f16>, #a>
 !bs = tensor<64x{n}x!tt.ptr<f16>, #b>
 !x = tensor<{m}x64xf16, #ttg.dot_op<{{opIdx = 0, parent = #mma, kWidth = 4}}>>
 !y = tensor<64x{n}xf16, #ttg.dot_op<{{opIdx = 1, parent = #mma, kWidth = 4}}>>
 !sum = tensor<{m}x{n}xf32, #mma>
-module attributes {{"ttg.num-warps" = {warps} : i32, "ttg.threads-per-warp" = 64 : i32, ttg.target = "hip:{arch}"}} {{
+module attributes {{"ttg.num-warps" = {warps} : i32, "ttg.threads-per-warp" = 64 : i32,
+                   ttg.target = "hip:{arch}"}} {{
   tt.func @matmul(%a: !as {{tt.contiguity = dense<[1, 64]> : tensor<2xi32>, {aligned}}},
                   %b: !bs {{tt.contiguity = dense<[64, 1]> : tensor<2xi32>, {aligned}}},
                   %out: tensor<{m}x{n}x!tt.ptr<f32>, #a>, %zeros: !sum, %n: i32) -> !sum {{
