@@ -29,6 +29,7 @@ from ttxform.targets import parse_target
 
 if TYPE_CHECKING:
     from ttxform.bridge.front_end import Specialized
+    from ttxform.cost.workload import Workload
     from ttxform.interp import Finding
     from ttxform.jit.installation import Installation
 
@@ -169,38 +170,51 @@ def _copy(ir: IR) -> ModuleOp:
 
 def _subject(
     ir: IR | Kernel, arguments: Sequence[Any], target: str | None, options: dict[str, Any]
-) -> tuple[ModuleOp, str | None, dict[str, Any]]:
-    """A fresh module, its target and the options, from `IR, target` or from `kernel, *arguments`."""
+) -> tuple[ModuleOp, str | None, dict[str, Any], Workload]:
+    """A fresh module, its target, the options and its work, from `IR, target` or `kernel, *arguments`."""
+    from ttxform.cost.workload import Workload
+
     if not _is_kernel(ir):
         if len(arguments) + (target is not None) > 1:
             raise TypeError("IR is followed by one target; arguments are for a @triton.jit function")
         from ttxform.bridge.lowering import finish_gluon
 
         finish_gluon(module := _copy(ir))
-        return module, arguments[0] if arguments else target, options
+        return module, arguments[0] if arguments else target, options, Workload()
+    from ttxform.devices.arguments import flatten
+
+    grid = options.pop("grid", None)
     ours = {name: options.pop(name) for name in ("optimize", "any_warps") if name in options}
     module, found = _read_kernel(ir, arguments, target, options)
     known = {field.name for field in fields(Config)}
-    return module, target, ours | {name: x for name, x in found.options.items() if name in known}
+    values = (each.value for each in flatten(found.signature, list(found.arguments.values())))
+    workload = Workload(grid and _grid(grid, found), {n: x for n, x in enumerate(values) if type(x) is int})
+    return module, target, ours | {name: x for name, x in found.options.items() if name in known}, workload
+
+
+def _grid(given: Any, kernel: Specialized) -> tuple[int, ...]:
+    from ttxform.interp.launch_file import padded_grid
+
+    return padded_grid(given(kernel.arguments) if callable(given) else given)
 
 
 def explain(ir: IR | Kernel, *arguments: Any, target: str | None = None, **options: Any) -> dict[str, Any]:
     """What is slow or unsafe, as `ttxform explain --json` gives it.
 
     Call it as `explain(ir, target)` or `explain(kernel, *arguments, target=target)`. `options` are the
-    pipeline's, and a kernel's named arguments.
+    pipeline's, a kernel's named arguments, and its `grid`.
     """
     from ttxform.explainer.document import Listing, document_of
     from ttxform.explainer.report import explain_through_pipeline, explain_ttgir
     from ttxform.explainer.sources import Sources
 
-    module, target, options = _subject(ir, arguments, target, options)
+    module, target, options, workload = _subject(ir, arguments, target, options)
     if has_layouts(module):
-        report = explain_ttgir(module, _config(module, target).target if target else None)
+        report = explain_ttgir(module, _config(module, target).target if target else None, workload)
     else:
         config = _config(module, target, **options)
         report = explain_through_pipeline(
-            module, config, lambda c: Plan(["ttgir"]).steps(lambda: c, []), True
+            module, config, lambda c: Plan(["ttgir"]).steps(lambda: c, []), True, workload
         )
     name = report.input.name if report.input else "<module>"
     return document_of(report, name, Sources(report.input), Listing(report))
@@ -224,13 +238,11 @@ def run_kernel(
     from ttxform.devices.arguments import call_of, flatten
     from ttxform.devices.device import Loaded
     from ttxform.devices.interpreter import Interpreter
-    from ttxform.interp.launch_file import padded_grid
 
     device = Interpreter(parse_target(target := named.pop("target", "cuda:90")))
     module, found = _read_kernel(module, arguments, target, named)
     parameters = list(flatten(found.signature, list(found.arguments.values())))
-    counts: Any = grid(found.arguments) if callable(grid) else grid
-    device.bind(Loaded(arrays.find_kernel(module)), call_of(parameters, padded_grid(counts), device))()
+    device.bind(Loaded(arrays.find_kernel(module)), call_of(parameters, _grid(grid, found), device))()
     return []
 
 
@@ -264,7 +276,7 @@ def compile(ir: IR | Kernel, *arguments: Any, target: str | None = None, **optio
     """The files that `ttxform compile` writes, by name. It is called as `explain` is."""
     from ttxform.bridge.lowering import lower
 
-    module, target, options = _subject(ir, arguments, target, options)
+    module, target, options, _ = _subject(ir, arguments, target, options)
     module.release = require_triton("compiling")
     config = _config(module, target, **options)
     if not has_layouts(module):

@@ -137,7 +137,8 @@ def test_python_functions_take_example_arguments(kernels):
     assert "(%arg0: !tt.ptr<i32> {tt.divisibility = 16 : i32}, %arg1: !tt.ptr<i32>, %arg2: i32)" in text
     files = ttxform.compile(kernels.tuned, x, None, 1024, target="cuda:90")
     assert b".reqntid 64" in files["tuned.ptx"] and b"cmpi" not in files["tuned.ttgir"]
-    assert ttxform.explain(kernels.add, x, x, 1000, 128, target="cuda:90", optimize=True)["findings"]
+    explained = ttxform.explain(kernels.add, x, x, 1000, 128, target="cuda:90", optimize=True, grid=(8,))
+    assert explained["findings"] and explained["time"]["microseconds"]
     assert ttxform.check(kernels.add, kernels.add_twice, x, x, 1000, 64).verdict is ttxform.Verdict.DIFFERENT
     with pytest.raises(ttxform.TtxformError, match=r"(?s)'BLOCK'.*its parameters are x, out, n, BLOCK"):
         ttxform.parse(kernels.add, x, x, 5)

@@ -15,12 +15,13 @@ def launch_in(folder, name="launch.json"):
 
 
 def test_a_script_is_run_recorded_verified_and_explained(programs, tmp_path):
-    flags = "--no-gpu --target cuda:90 --record kernels --verify --"
+    flags = "--no-gpu --target cuda:90 --record kernels --verify --explain --"
     words = [sys.executable, "-m", "ttxform", "exec", *flags.split(), sys.executable, programs.__file__]
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=600)
     assert (done.returncode, done.stdout) == (0, "True 3.0\n"), done.stderr
     assert "recorded 4 launches of 1 kernel in kernels" in done.stderr
     assert "compared with Triton's builds: 1 with the same bits" in done.stderr
+    assert "worst first" in done.stderr and " scale 4 100% " in f" {' '.join(done.stderr.split())} "
     # The autotuner's other config was compiled, but is no part of the program.
     [folder] = (tmp_path / "kernels").iterdir()
     assert [launch_in(folder, name)["count"] for name in ("launch.json", "launch-2.json")] == [3, 1]
@@ -32,6 +33,8 @@ def test_commands_take_the_recorded_data(record, programs, cli):
     assert "out: 200 float32 in [0, 199]: [1. 3. 5. ... 5. 1. 3.]" in cli("run", folder / "launch-2.json").out
     assert cli("opt", folder.parent, "--pipeline", "ttgir", "--check-strict", "-o", "built").status == 0
     assert cli("check", folder, "built").status == 0
+    explained = json.loads(cli("explain", folder / "launch.json", "--json", "--estimate", "--no-compare").out)
+    assert explained["target"] == "cuda:90" and explained["time"]["microseconds"]
     # With many kernels, each is paired with its own output.
     shutil.copytree(folder, folder.with_name("twin"))
     shutil.copytree(f"built/{folder.name}", "built/twin")

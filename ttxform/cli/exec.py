@@ -97,6 +97,10 @@ def _finish_recording(
     from ttxform.jit.gathering import gather
 
     kernels, launches = gather(staging, recording)
+    if flags["explain"] and kernels:
+        from ttxform.cli.program_report import explain_program
+
+        explain_program(kernels, passes, flags)
     if flags["record"]:
         counts = (
             f"{launches:,} launch{'es' * (launches != 1)} of {len(kernels)} kernel{'s' * (len(kernels) != 1)}"
@@ -123,6 +127,7 @@ def _finish_recording(
     metavar="MB",
     help="The buffer contents to save for each launch.",
 )
+@click.option("--explain", is_flag=True, help="End with a report on all launched kernels, worst first.")
 @click.option("--no-gpu", is_flag=True, help="Compile for --target, and interpret launches on CPU tensors.")
 @click.option("--target", metavar="cuda:90", help="For --no-gpu: the GPU to compile for.")
 def command(program: tuple[str, ...], passes: list[Step | str], **flags: Any) -> int:
@@ -137,7 +142,7 @@ def command(program: tuple[str, ...], passes: list[Step | str], **flags: Any) ->
     ):
         (log := Path(scratch, "log")).touch()
         settings = _settings(passes, flags, log)
-        recording = flags["record"]
+        recording = flags["record"] or (Path(scratch, "recording") if flags["explain"] else None)
         recipe = Recipe(replace(settings, record=recording and str(recording)))
         staging = recording and _staging_folder(recording, undo)
         environment = child_environment(replace(recipe.settings, record=staging), recipe.outer.text)

@@ -52,7 +52,7 @@ def reporter(
         plan_from(["ttgir", *passes], flags),
         {"measure": not flags["estimate"], "diagnose": diagnose},
     )
-    loaded, launch = plan.load(), read_launch(flags["launch"]) if flags["launch"] else None
+    loaded = plan.load()
     reject_unknown_flags(passes)
 
     def report_on(given: Input) -> Report:
@@ -60,7 +60,8 @@ def reporter(
         if not nested_ops(module):
             raise error_at(module, "there is nothing to explain: the module is empty")
         finish_gluon(module, given.is_from_front_end and not given.python)
-        workload = workload_of(launch, module) if launch else Workload()
+        launch = flags["launch"] or ((recorded := given.recorded) and recorded.path)
+        workload = workload_of(read_launch(launch), module) if launch else Workload()
         if not has_layouts(module):
             config, compare = config_from(flags, settings), diagnose and not flags["no_compare"]
             if release := flags.get("triton_release"):
