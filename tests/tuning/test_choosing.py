@@ -11,18 +11,20 @@ import ttxform
 BUILD = {"pipeline": "-O", "num_warps": 1, "maxnreg": 64, "constants": {"3": 300, "4": 7}}
 
 
-def test_tuning_rejects_a_wrong_build(record, programs, wrong_pass, cli):
-    [folder] = record(programs.run_scale)
-    flags = "--no-gpu -j 1 --timeout 300 --json -o best.ttgir --save-choices team/choices --plot gains.svg"
+def test_tuning_rejects_a_wrong_build(choose, wrong_pass, cli):
+    [folder], choices = Path("recording").iterdir(), Path(choose())
+    flags = "--no-gpu -j 1 --timeout 300 --json -o best.ttgir --save-choices choices --plot gains.svg"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("ttxform.tuner.search.moves", lambda *_: [{"num_warps": 2}, {"num_warps": 8}])
+        patch.setattr("ttxform.tuner.search.second_moves", lambda *_: [])
         wrong = "--load", wrong_pass, "--subtract=with-warps=2"
         done = cli("tune", folder.parent, *flags.split(), *wrong, "--budget-each", 1000)
     [kernel] = json.loads(done.out)["kernels"]
     problems = {each["build"].get("num_warps"): each["problem"] for each in kernel["builds"]}
     assert problems == {None: None, 2: "its results differ: out[6] is -11.0, not 13.0", 8: None}
     assert kernel["microseconds"]["tuned"] <= kernel["microseconds"]["triton"]
-    header, entry = map(json.loads, Path("team/choices").read_text().splitlines())
+    header, other, entry = map(json.loads, choices.read_text().splitlines())
+    assert (other["card"], other["build"], entry["card"]) == ("NVIDIA H100", BUILD, "interpreter")
     assert header == {"ttxform_tuned": 1} and entry["build"] == kernel["winner"]
     assert cli("check", folder, "best.ttgir").status == 0 and not Path("best.ttgir.progress").exists()
     assert minidom.parse("gains.svg").getElementsByTagName("title")

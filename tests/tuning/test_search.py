@@ -61,6 +61,15 @@ def test_gains_are_combined(tmp_path):
     assert search.outcome.winner == BEST and search.spent <= 25
 
 
+def test_a_rewrite_that_gains_only_with_other_warps(tmp_path):
+    workshop, both = MadeUp(), Variant(counts={"num_warps": 8}, rules={"prefetch-loads": True})
+    workshop.speedup = lambda variant: (
+        1.5 if variant == both else 0.8 if variant.counts or variant.rules else 1
+    )
+    tune([search := search_for()], workshop, Budget(for_each=100), tmp_path)
+    assert search.outcome.winner == both
+
+
 def test_the_budget_goes_where_the_time_does(tmp_path, monkeypatch):
     workshop, rare, usual = MadeUp(), search_for("rare"), search_for("usual", count=5)
     monkeypatch.setattr("ttxform.tuner.schedule.monotonic", lambda: len(workshop.made))

@@ -12,7 +12,7 @@ from rich.text import Text
 from ttxform.errors import printable
 from ttxform.tuner.search import Outcome, Search
 
-_NAME_COLUMNS = 40
+_NAME_COLUMNS, _FIGURE_COLUMNS = 40, 52
 _ROW, _LEFT, _WIDTH = 22, 330, 420
 
 
@@ -30,10 +30,10 @@ def _totals(searches: Sequence[Search]) -> tuple[float, float, float]:
     return triton, default, best
 
 
-def _short(name: str) -> str:
+def _short(name: str, columns: int = _NAME_COLUMNS) -> str:
     """Inductor's names differ at their ends."""
-    cut = f"{name[: _NAME_COLUMNS - 11]}…{name[-10:]}"
-    return printable(name if len(name) <= _NAME_COLUMNS else cut)
+    cut = f"{name[: columns - 11]}…{name[-10:]}"
+    return printable(name if len(name) <= columns else cut)
 
 
 def _headline(searches: Sequence[Search], card: str) -> str:
@@ -57,7 +57,10 @@ def print_gains(searches: Sequence[Search], card: str) -> None:
     plot.add_column(overflow="fold")
     most = max(each.triton / each.best for _, each in rows)
     for search, each in rows:
-        name, gain = Text(_short(search.subject.name)), each.triton / each.best
+        name, gain = (
+            Text(_short(search.subject.name, max(console.width - _FIGURE_COLUMNS, 20))),
+            each.triton / each.best,
+        )
         share = f"{search.subject.count * each.triton / total:.0%}"
         default = f"{each.triton / each.default:.2f}x" if each.default else "-"
         times = f"{each.triton:.1f} us", f"{each.best:.1f} us"

@@ -22,6 +22,8 @@ from ttxform.pipeline.steps import Step
 if TYPE_CHECKING:
     from ttxform.inputs.files import Input
     from ttxform.inputs.recordings import Recorded
+    from ttxform.pipeline.config import Config
+    from ttxform.pipeline.tuned_file import Tuned
     from ttxform.tuner.journal import Journal
     from ttxform.tuner.schedule import Budget
     from ttxform.tuner.search import Search
@@ -66,6 +68,18 @@ def _search(searches: Sequence[Search], workshop: Workshop, budget: Budget, jour
             raise
 
 
+def _for_elsewhere(path: Path, config: Config, card: str) -> list[Tuned]:
+    """The choices that the file already holds for other cards and releases."""
+    from ttxform.pipeline.tuned_file import read_choices
+
+    here = str(config.target), card, str(config.release)
+    try:
+        earlier = read_choices(path).kernels if path.is_file() else None
+    except TtxformError:
+        return []
+    return [entry for entry in earlier or () if (entry.target, entry.card, entry.release) != here]
+
+
 def _write_results(
     searches: Sequence[Search], workshop: Workshop, card: str, output: Path, flags: Mapping[str, Any]
 ) -> None:
@@ -97,7 +111,7 @@ def _write_results(
         )
         files |= {path: workshop.binary(subject, outcome.winner)["ttgir"] for path in paths}
     for path in filter(None, (None if output.suffix == ".ttgir" else output, flags["save_choices"])):
-        files[path] = tuned_text(entries)
+        files[path] = tuned_text([*_for_elsewhere(path, searches[0].subject.config, card), *entries])
     if flags["plot"]:
         files[flags["plot"]] = plot_of(searches, card)
     for path, text in files.items():

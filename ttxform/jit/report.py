@@ -83,7 +83,7 @@ class Reporter:
     def warn_once(self, subject: str, message: str) -> None:
         if (subject, message) not in self._warned:
             self._warned.add((subject, message))
-            warnings.warn(message, TtxformWarning, stacklevel=2)
+            warnings.warn_explicit(message, TtxformWarning, "<ttxform>", 0, __name__)
 
 
 def reason_of(failure: Exception) -> str:

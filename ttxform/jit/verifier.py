@@ -90,6 +90,7 @@ class Verifier:
     def __init__(self, recipe: Recipe, reporter: Reporter) -> None:
         self._recipe, self._reporter = recipe, reporter
         self._subjects: dict[str, _Subject] = {}
+        self._findings: dict[str, str] = {}
         self._lock = threading.Lock()
 
     def replacement(self, launch: LiveLaunch) -> Binary | None:
@@ -145,7 +146,10 @@ class Verifier:
                 trial.calibrate(trial.load(subject.regrouped))
             if difference := trial.difference(errors):
                 subject.differs = subject.is_settled = True
-                return Verdict.DIFFERS, "\n".join([difference, *blame(self._recipe, launch, trial)])
+                # An autotuner's other configs mostly differ for the same reason.
+                if kernel.name not in self._findings:
+                    self._findings[kernel.name] = "\n".join([difference, *blame(self._recipe, launch, trial)])
+                return Verdict.DIFFERS, self._findings[kernel.name]
             if unsteady := [name for name in trial.unsteady() if name in errors]:
                 raise _NotVerified(f"Triton's own builds of it differ from each other in '{unsteady[0]}'")
         return Verdict.ROUNDING if errors else Verdict.SAME_BITS, ""

@@ -119,7 +119,7 @@ def parse_tuned(source: Source) -> list[Tuned]:
             given: dict[str, Any] = {key: entry[key] for key in _FIELDS} | {
                 "build": parse_variant(entry["build"])
             }
-            tuned = Tuned(**given, position=position._replace(line_text=""))
+            tuned = Tuned(**given, speedup=entry.get("speedup"), position=position._replace(line_text=""))
             tuned.build.config(Config(parse_target(tuned.target)))
             if any(other[1:6] == tuned[1:6] for other in found):
                 raise TtxformError("an earlier line chooses for the same kernel, card and release")

@@ -78,6 +78,16 @@ def moves(
             yield {"rules": {f"{offer.rewrite}#{offer.number}": not offer.taken}}
 
 
+def second_moves(subject: Subject, variant: Variant, first: Move, offers: Sequence[Offer]) -> Iterator[Move]:
+    """What a rewrite may need in order to gain: other warps for its larger tiles, or other parameters."""
+    warps = variant.config(subject.config).num_warps
+    yield from _warps(subject, warps, 2)
+    for offer in offers:
+        if offer.taken and offer.rewrite in first.get("rules", {}):
+            yield from _parameters(offer, nearest=True)
+    yield from _warps(subject, warps, 4)
+
+
 def moved(variant: Variant, move: Move) -> dict[str, Any]:
     """The JSON of the variant after the move."""
     before = variant.as_json()

@@ -1,7 +1,7 @@
 """The search for one kernel: a descent from `-O`, one move at a time. Others build and time."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import mean
 from typing import NamedTuple
@@ -9,13 +9,13 @@ from typing import NamedTuple
 from ttxform.pipeline.tuned_file import parse_variant
 from ttxform.pipeline.variants import PLAIN, TRITON, Variant
 from ttxform.tuner.builder import Offer
-from ttxform.tuner.moves import Move, moved, moves
+from ttxform.tuner.moves import Move, moved, moves, second_moves
 from ttxform.tuner.subjects import Subject
 
 TRITONS, DEFAULT = Variant(TRITON), Variant()
 NOISE = 1.015
 """A gain smaller than this is not believed."""
-_HARMFUL = 0.9
+_HARMFUL, _HOPELESS = 0.9, 0.6
 _FINALISTS = 3
 
 
@@ -63,6 +63,7 @@ class Search:
         self.best: Result | None = None
         """Of ours. Moves are made on it."""
         self.outcome: Outcome | None = None
+        self._next: tuple[object, Attempt | None] = None, None
 
     @property
     def reference(self) -> Result | None:
@@ -95,8 +96,10 @@ class Search:
 
     def next_attempt(self) -> Attempt | None:
         """None if all are made, or if those that are running must be waited for."""
-        known = self.results.keys() | self.running.keys()
-        return next((each for each in self._attempts() if key_of(each.variant) not in known), None)
+        if self._next[0] != (state := (len(self.results), len(self.running))):
+            known = self.results.keys() | self.running.keys()
+            self._next = state, next((x for x in self._attempts() if key_of(x.variant) not in known), None)
+        return self._next[1]
 
     def _attempts(self) -> Iterator[Attempt]:
         if self.obstacle:
@@ -110,14 +113,25 @@ class Search:
             yield Attempt(Variant(PLAIN))
         if (best := self.best or default) is None:
             return
-        variant, own = best.attempt.variant, self.subject.config
+        variant = best.attempt.variant
         # Without -O nothing is offered, and a move on such a build goes back to -O.
         offers = default.offers if default and variant.pipeline == PLAIN else best.offers
-        for move in self._in_turn(list(moves(self.subject, variant, offers, best.registers))):
-            build = moved(variant, move)
-            usual = {"num_warps": own.num_warps, "num_stages": own.stages}
-            build = {name: x for name, x in build.items() if usual.get(name) != x}
-            yield Attempt(parse_variant(build), move, best.speedup or 1)
+        yield from self._made_on(
+            best, self._in_turn(list(moves(self.subject, variant, offers, best.registers)))
+        )
+        # A rewrite that lost may yet gain together with a second move.
+        by_text = {each.text: each for each in reversed(self.results.values())}
+        rewritten = [each for each in by_text.values() if each.attempt.move.keys() & {"rules", "constants"}]
+        for other in sorted(rewritten, key=lambda each: -each.speedup):
+            if other.speedup > _HOPELESS * best.speedup:
+                variant, move, _ = other.attempt
+                yield from self._made_on(other, second_moves(self.subject, variant, move, other.offers))
+
+    def _made_on(self, base: Result, some: Iterable[Move]) -> Iterator[Attempt]:
+        usual = {"num_warps": self.subject.config.num_warps, "num_stages": self.subject.config.stages}
+        for move in some:
+            build = {name: x for name, x in moved(base.attempt.variant, move).items() if usual.get(name) != x}
+            yield Attempt(parse_variant(build), move, base.speedup or 1)
 
     def _in_turn(self, possible: list[Move]) -> list[Move]:
         """First what gained on an earlier variant, then what is new, then what did no harm there."""
