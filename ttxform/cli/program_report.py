@@ -8,14 +8,15 @@ from typing import Any
 
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from ttxform.cli.pool import in_processes
 from ttxform.cli.reports import reporter
-from ttxform.errors import TtxformError
+from ttxform.errors import TtxformError, printable
 from ttxform.explainer.document import Document, Listing, document_of
 from ttxform.explainer.findings import Severity
 from ttxform.explainer.sources import Sources
-from ttxform.explainer.terminal import plain, print_report
+from ttxform.explainer.terminal import print_report
 from ttxform.inputs.files import Input
 from ttxform.inputs.recordings import FIRST_LAUNCH, launches_in, read_recorded
 from ttxform.pipeline.steps import Step
@@ -69,11 +70,14 @@ def explain_program(folders: Sequence[Path], passes: list[Step | str], flags: Ma
         if any(counts):
             print_report(document, console, _FINDINGS_SHOWN)
             console.print()
-        name, share = plain(", ".join(document["kernels"])), _microseconds(document) / total
+        name, share = Text(printable(", ".join(document["kernels"]))), _microseconds(document) / total
         table.add_row(
             name, f"{document['launches']:,}", f"{share:.0%}", *(str(count or "-") for count in counts)
         )
     console.print(table)
+    console.print(
+        "`ttxform explain DIR --all` shows every finding of a folder from `--record DIR`.", style="dim"
+    )
     for folder, each in zip(folders, found):
         if isinstance(each, str):
-            console.print(plain(f"{folder.name} was not examined: {each}"), soft_wrap=True)
+            console.print(Text(printable(f"{folder.name} was not examined: {each}")), soft_wrap=True)
