@@ -112,18 +112,9 @@ def test_other_crashes_are_errors(monkeypatch, capsys, name, flags):
     assert not out and f"error: the pass '{name}' crashed" in err and "warning" not in err
 
 
-def test_when_tritons_pipeliner_dies_its_schedule_goes_too(monkeypatch, tmp_path):
-    pytest.importorskip("triton")
-    from ttxform.bridge import process
-
-    def call_triton(name, text, calls, real=process.call_triton):
-        if any(path.endswith("add_pipeline") for path, _ in calls):
-            raise process.TritonFailure("Assertion failed")
-        return real(name, text, calls)
-
-    monkeypatch.setenv("TTXFORM_REPRODUCER_DIR", str(tmp_path))
+def test_when_the_pipeliner_dies_its_schedule_goes_too(monkeypatch):
     assert "ttg.memdesc_index" in built(MATMUL)
-    monkeypatch.setattr(process, "call_triton", call_triton)
+    monkeypatch.setattr("ttxform.transforms.pipelining.lowering.expand", None)
     with pytest.warns(ttxform.TtxformWarning, match="without it and .*'tritongpu-schedule-loops'") as caught:
         text = built(MATMUL)
     assert len(caught) == 1

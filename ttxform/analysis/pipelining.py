@@ -1,11 +1,14 @@
-"""Which loops Triton's pipeliners take on."""
+"""Which loops the pipeliners take on."""
 
 from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Operation
 
 from ttxform.dialects import scf, tt
 from ttxform.ir.traits import DescriptorAccess, Dot
-from ttxform.ir.walk import find_all, nested_ops
+from ttxform.ir.walk import block_ops, find_all, nested_ops
+
+LEAST_COPY_BITS = 32
+"""No asynchronous copy is narrower, so only `-O` fetches a narrower load ahead."""
 
 
 def stages_of(loop: Operation, default: int) -> int:
@@ -15,12 +18,18 @@ def stages_of(loop: Operation, default: int) -> int:
 
 
 def invites_pipelining(op: Operation) -> bool:
-    """Whether Triton pipelines a loop that holds this op without being asked to."""
+    """Whether a loop that holds this op is pipelined without asking for it."""
     return op.has_trait(Dot) or op.has_trait(DescriptorAccess) or op.dialect_name() == "ttng"
 
 
+def is_innermost(loop: scf.ForOp) -> bool:
+    """A loop under a branch does not count: the branch is scheduled as one op."""
+    return not any(isinstance(op, scf.LoopOp) for op in block_ops(loop.body))
+
+
 def may_be_pipelined(loop: scf.ForOp) -> bool:
-    if find_all(loop, scf.LoopOp) or not find_all(loop, tt.LOADS):
+    """Known before there are layouts. `transforms/pipelining/candidates.py` later picks among its loads."""
+    if not is_innermost(loop) or not find_all(loop, tt.LOADS):
         return False
     return "tt.num_stages" in loop.attributes or any(map(invites_pipelining, nested_ops(loop)))
 

@@ -139,6 +139,13 @@ class ForOp(LoopOp):
         """What a carried argument is in the next iteration."""
         return self.yield_op.operands[argument.index - 1]
 
+    def set_next(self, argument: BlockArgument, value: SSAValue) -> None:
+        self.yield_op.operands[argument.index - 1] = value
+
+    def final_value(self, argument: BlockArgument) -> SSAValue:
+        """The result that a carried argument becomes."""
+        return self.results[argument.index - 1]
+
     def set_initial(self, slot: int, value: SSAValue) -> None:
         self.operands[3 + slot] = value
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import TtxformError, TtxformWarning, format_diagnostic
 from ttxform.ir.clone import clone
-from ttxform.pipeline.retreat import fitting_steps, without_crashed, without_optimizations
+from ttxform.pipeline.retreat import fitting_steps, with_fewer_stages, without_crashed, without_optimizations
 from ttxform.pipeline.runner import Delegate, Observer, PassCrash, Runner
 from ttxform.pipeline.steps import Step
 
@@ -114,7 +114,10 @@ class Build:
                 fitting.append((steps, trial))
             return found
 
-        if (steps := fitting_steps(self.ran, fits)) is None:
+        steps = fitting_steps(self.ran, fits)
+        if steps is None and any(step.optimizing for step in self.ran):
+            steps = with_fewer_stages(self.ran, _own_stages(read()), fits)
+        if steps is None:
             return False
         self.ran = steps
         if self.observers:
@@ -128,6 +131,15 @@ class Build:
 def _kept(module: ModuleOp) -> Origin:
     kept = clone(module)
     return Origin(lambda: clone(kept))
+
+
+def _own_stages(module: ModuleOp) -> int:
+    """The most stages that a loop names, at least 1; 0 if there is no loop."""
+    from ttxform.analysis.pipelining import stages_of
+    from ttxform.dialects import scf
+    from ttxform.ir.walk import find_all
+
+    return max((max(1, stages_of(loop, 1)) for loop in find_all(module, scf.LoopOp)), default=0)
 
 
 def _fits(module: ModuleOp) -> bool:

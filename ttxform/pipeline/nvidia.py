@@ -45,6 +45,11 @@ def _scheduling_steps(config: Config) -> list[Step]:
     fuse = [optional("tritongpu-fuse-nested-loops"), step("canonicalize"), step("triton-licm")]
     pipeline = optional("tritongpu-pipeline", num_stages=stages, exact_guards=True)
     schedule = [
+        *optimizing(
+            config.optimize,
+            optional("ttx-unbranch-loads", num_stages=stages),
+            optional("ttx-fetch-ahead", num_stages=stages),
+        ),
         optional("tritongpu-assign-latencies", num_stages=stages),
         optional("tritongpu-schedule-loops"),
     ]

@@ -25,6 +25,8 @@ PREPARES = (
     (_CONVERT, "tritongpu-coalesce", "tensors need encodings"),
     ("tritongpu-coalesce", _LAYOUTS, "accesses keep the layouts that they have"),
     ("tritongpu-F32DotTC", "tritongpu-accelerate-matmul", "the dots that it makes need tensor cores too"),
+    ("ttx-unbranch-loads", "ttx-fetch-ahead", "only that gives latencies to loads for a dot in a branch"),
+    ("ttx-fetch-ahead", "tritongpu-assign-latencies", "a loop with latencies is left as it is"),
     ("tritongpu-assign-latencies", "tritongpu-schedule-loops", "the schedule follows from the latencies"),
     ("tritongpu-schedule-loops", "tritongpu-pipeline", "it expands the schedule"),
     ("tritonamdgpu-schedule-loops", "tritonamdgpu-pipeline", "it expands the schedule"),

@@ -10,6 +10,8 @@ Fits = Callable[[Sequence[Step]], bool]
 """Builds the kernel with these steps, and tells whether the result fits."""
 
 _LAYOUT_OPTIMIZER = "tritongpu-remove-layout-conversions"
+_STAGE_LIMIT = "ttx-limit-stages"
+_MOST_STAGES = 64
 
 
 def without_optimizations(steps: Sequence[Step]) -> list[Step]:
@@ -40,7 +42,31 @@ def fitting_steps(steps: Sequence[Step], fits: Fits) -> list[Step] | None:
     if tritons == plain or not fits(tritons):
         return None
     their_layouts = _left_to_triton(modest, lambda name: name == _LAYOUT_OPTIMIZER)
-    return next((fewer for fewer in (modest, their_layouts) if fewer != plain and fits(fewer)), tritons)
+    our_pipelining = _left_to_triton(
+        modest, lambda name: PASSES[name].in_every_release and PASSES[name].part_of != "pipelining"
+    )
+    ways = (modest, their_layouts, our_pipelining)
+    return next((fewer for fewer in ways if fewer != plain and fits(fewer)), tritons)
+
+
+def with_fewer_stages(steps: Sequence[Step], own_stages: int, fits: Fits) -> list[Step] | None:
+    """For `-O`: the steps with the most stages that fit. `own_stages` is the most that a loop asks for."""
+    if not own_stages or not any(step.name == _STAGE_LIMIT for step in steps):
+        return None
+
+    def limited(step: Step, most: int) -> Step:
+        if step.name != _STAGE_LIMIT and "num-stages" not in step.options:
+            return step
+        stages = min(most, int(step.options.get("num-stages", most)))
+        return step._replace(options={**step.options, "num-stages": str(stages)})
+
+    asked = max(own_stages, *(int(step.options.get("num-stages", 1)) for step in steps))
+    fewer = [[limited(step, most) for step in steps] for most in range(min(asked, _MOST_STAGES) - 1, 0, -1)]
+    # One or two stages fewer are mostly enough.
+    first = next((n for n in range(min(2, len(fewer))) if fits(fewer[n])), None)
+    if first is None:
+        first = bisect_left(fewer, True, min(2, len(fewer)), key=fits)
+    return fewer[first] if first < len(fewer) else None
 
 
 def _left_to_triton(steps: Sequence[Step], chosen: Callable[[str], bool]) -> list[Step]:

@@ -46,6 +46,8 @@ def optimizing_steps(config: Config) -> list[Step]:
     copies = config.num_ctas == 1 or config.release.has(Pipeline.CGA_ASSIGNMENT)
     values = "/".join(f"{index}:{value}" for index, value in config.argument_values)
     return [
+        optional("ttx-limit-stages"),
+        *when(config.stages > 1 and config.target.capability >= 80, optional("ttx-count-while-loops")),
         optional("ttx-fold-scales"),
         *when(values and copies, optional("ttx-specialize-arguments", values=values)),
         optional("ttx-shrink-tiles"),

@@ -87,6 +87,13 @@ LIMITS: dict[str, Limits] = {
         "repeated_elements": _NONE,
     },
     "specialize-marked-warps": {},
+    # Triton moves no load of such a loop, so a call with overlapping arguments may count on their order.
+    "count-while-loops": {"writes": _NONE},
+    # A matmul that skips half its tiles gains 1.20x, and one that skips seven in eight falls to 0.75x.
+    "unbranch-loads": {"may_be_rare": _NONE},
+    "fetch-index": {"fails_in_place": _NONE, "words": (0, 16)},
+    # Operands in 8 and 16 narrow loads fell to 0.84x and 0.78x.
+    "fetch-into-registers": {"fails_in_place": _NONE, "words": (0, 8), "instructions": (0, 4)},
     "share-fences": {"instructions": (4, inf)},
 }
 

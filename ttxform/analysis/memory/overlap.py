@@ -119,10 +119,15 @@ class Overlaps:
         whole = all(self._is_whole_step(term, n, [a, b], dims) for term, n in moves)
         return Overlap.SAME_TILING if alike and whole else Overlap.ANY
 
-    def separation(self, first: Operation, second: Operation, loop: Operation, distance: int) -> Separation:
-        """What keeps two accesses apart, if the second runs `distance` iterations of `loop` later."""
+    def separation(
+        self, first: Operation, second: Operation, loop: Operation, distance: int, in_place: bool = False
+    ) -> Separation:
+        """What keeps two accesses apart, if the second runs `distance` iterations of `loop` later.
+
+        With `in_place`, their arguments are taken to be one tensor.
+        """
         ours, theirs = self._roots(first), self._roots(second)
-        if ours and theirs and ours.isdisjoint(theirs):
+        if ours and theirs and ours.isdisjoint(theirs) and not in_place:
             return Separation.BY_BASE
         if isinstance(first, tt.DescriptorAccessOp) and isinstance(second, tt.DescriptorAccessOp):
             return self._blocks_apart(first, second, loop, distance)
@@ -132,6 +137,8 @@ class Overlaps:
         if not a or not b or _element_bits(first) != _element_bits(second):
             return Separation.NONE
         shift, dims = _shift(a.start, b.start, loop, distance), dims_of(first.ptr.type)
+        if shift and in_place:
+            shift = {term: count for term, count in shift.items() if not _is_base(term)}
         if not shift or any(_changes(term, loop) for stride in (*a.strides, *b.strides) for term in stride):
             return Separation.NONE
         if _lie_apart(a, dims, b, dims_of(second.ptr.type), shift):

@@ -90,9 +90,8 @@ class NvidiaMmaEncoding(MmaEncoding):
         tile.steps("warp", self.warps_per_cta, self.warp_order, skipped=k)
         return tile.repeat([k, other, *row_major(self.rank - 2)]).finish()
 
-    def operand_swizzle(
-        self, k_width: int, k_is_contiguous: bool, row_length: int, element_bits: int
-    ) -> Swizzle:
+    @staticmethod
+    def operand_swizzle(k_width: int, k_is_contiguous: bool, row_length: int, element_bits: int) -> Swizzle:
         vec, stride = 4 * k_width, 4 if element_bits == 64 else 8
         if not k_is_contiguous:
             vec, stride = stride, vec

@@ -12,6 +12,7 @@ from ttxform.interp.machine import Machine
 from ttxform.interp.memory import Memory
 from ttxform.interp.numbers import I64, DType, Value, dtype_of, from_python, is_float
 from ttxform.interp.rules.access import UPDATES, read, update, write
+from ttxform.interp.stops import Unsupported
 from ttxform.interp.table import rule
 from ttxform.ir.types import is_int
 
@@ -47,7 +48,9 @@ class Window:
         update(memory, self.addresses, function, [values.reshape(self.addresses.shape)], self.inside)
 
 
-def _window(descriptor: Descriptor, of: tt.TensorDescType, coordinates: Sequence[Value]) -> Window:
+def _window(descriptor: Descriptor | None, of: tt.TensorDescType, coordinates: Sequence[Value]) -> Window:
+    if descriptor is None:
+        raise Unsupported("reads a tensor map that the kernel did not create")
     dtype = dtype_of(of.element_type)
     addresses, inside = np.int64(descriptor.address), np.True_
     for along, extent, stride in zip(np.ix_(*coordinates), descriptor.shape, descriptor.strides, strict=True):

@@ -42,10 +42,9 @@ def create_map(machine: Machine, op: Any, place: Value, base: Value, _: Value, *
 
 
 @rule("ttng.reinterpret_tensor_descriptor")
-def find_map(machine: Machine, op: Any, place: Value) -> Descriptor:
-    if (Descriptor, int(place)) not in machine.state:
-        raise Unsupported("reads a tensor map that the kernel did not create")
-    return machine.state[Descriptor, int(place)]
+def find_map(machine: Machine, op: Any, place: Value) -> Descriptor | None:
+    """A pipelined loop also names the maps of iterations that do not exist, but copies through none."""
+    return machine.state.get((Descriptor, int(place)))
 
 
 def _fetch(machine: Machine, op: Any, window: Window, place: View, view: View) -> None:

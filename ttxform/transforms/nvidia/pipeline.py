@@ -11,7 +11,7 @@ from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.transforms.base import Pass
 
-_MARKS = {"loop.stage", "loop.cluster", "tt.scheduled_max_stage", "tt.self_latency"}
+_MARKS = {"loop.stage", "loop.cluster", "tt.scheduled_max_stage", "tt.self_latency", "ttx.in_registers"}
 
 
 @dataclass(frozen=True)

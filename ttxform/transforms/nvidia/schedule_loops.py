@@ -26,8 +26,9 @@ def _schedule(loop: scf.ForOp, latencies: dict[Operation, int]) -> None:
             if not (obstacle := legality.of_schedule(schedule).obstacle):
                 schedule.write()
                 break
-    for op in (loop, *(op for op in latencies if isinstance(op, tt.LOADS))) if obstacle else ():
-        decline(op, obstacle)
+    if obstacle:
+        for op in loop, *(op for op in latencies if isinstance(op, tt.LOADS)):
+            decline(op, obstacle)
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,13 @@ from xdsl.ir import Operation
 
 from ttxform.analysis.graphs import reachable
 from ttxform.dialects import scf, tt, ttg
-from ttxform.transforms.pipelining.schedule import Place, Schedule, body_ops, inputs_of
-from ttxform.transforms.pipelining.scheduler import complete, users_in_body
+from ttxform.transforms.pipelining.schedule import IN_REGISTERS, Place, Schedule, body_ops, inputs_of
+from ttxform.transforms.pipelining.scheduler import (
+    advance_carried_producers,
+    complete,
+    open_body_with,
+    users_in_body,
+)
 
 
 def schedule_by_latency(loop: scf.ForOp, latencies: dict[Operation, int], branches_last: bool) -> Schedule:
@@ -26,6 +31,9 @@ def schedule_by_latency(loop: scf.ForOp, latencies: dict[Operation, int], branch
         trails = branches_last and isinstance(op, scf.IfOp) and not following[op] and op not in latencies
         schedule.place(op, Place(stage, clusters[-1 if trails else last - stage]))
     _finish(schedule, branches_last)
+    if early := [op for op in following if IN_REGISTERS in op.attributes]:
+        open_body_with(schedule, early)
+    advance_carried_producers(schedule)
     return schedule
 
 

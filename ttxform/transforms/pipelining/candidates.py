@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeGuard
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis, pointee_bits
+from ttxform.analysis.pipelining import LEAST_COPY_BITS
 from ttxform.dialects import scf, tt
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import Dot
@@ -16,7 +17,6 @@ from ttxform.transforms.pipelining.legality import Legality, unsuitable
 from ttxform.transforms.pipelining.remarks import Reason, are_wanted, decline, remark
 from ttxform.transforms.pipelining.schedule import NUM_STAGES, body_ops, inputs_of, made_in
 from ttxform.transforms.pipelining.shared_encodings import (
-    LEAST_COPY_BITS,
     allocations_of,
     copy_bits,
     users_disagree,

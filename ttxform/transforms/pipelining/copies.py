@@ -20,7 +20,6 @@ from ttxform.transforms.pipelining.staged import (
     allocate_barriers,
     allocate_ring,
     next_in_ring,
-    set_next,
     slot_of,
 )
 from ttxform.transforms.ttgir.buffer_reuse import substitute
@@ -70,10 +69,10 @@ def _add_cursor(schedule: Schedule, slots: int, with_phase: bool) -> _Cursor:
     if with_phase:
         flipped = inside.add(arith.XOrIOp(counters[2], outside.constant(i32, 1)))
         phase = inside.add(arith.SelectOp(read.wrapped, flipped, counters[2]))
-        set_next(loop, counters[2], phase)
-    set_next(loop, counters[0], write.index)
-    set_next(loop, counters[1], read.index)
-    return _Cursor(write.index, read.index, phase)
+        loop.set_next(counters[2], phase)
+    loop.set_next(counters[0], write.slot)
+    loop.set_next(counters[1], read.slot)
+    return _Cursor(write.slot, read.slot, phase)
 
 
 def _read(copy: Copy, slot: SSAValue, token: SSAValue | None, rewriter: Rewriter) -> SSAValue | None:

@@ -153,7 +153,7 @@ class _Flattening:
         self.latest[self.position] = rewriter.add(arith.SelectOp(wraps, count.number(0), following))
         self.fused.yield_op.operands = [self.latest[argument] for argument in self.fused.iter_args]
         self._inherit_attributes()
-        rewriter.replace_with(outer, *(self.fused.results[x.index - 1] for x in self.outer_values))
+        rewriter.replace_with(outer, *(self.fused.final_value(x) for x in self.outer_values))
         return self.fused
 
     def _copy(self, ops: Iterable[Operation], values: ValueMap) -> None:

@@ -60,6 +60,8 @@ def _switch_off(op: Any, condition: SSAValue, rewriter: Rewriter) -> bool:
         shapes = [getattr(op, like).type for like in _SWITCHES[name].split() if like in fields]
         shaped = next((of for of in shapes if isinstance(of, TensorType)), i1)
         own = getattr(op, name)
+        if name == "mask" and own is None and not shapes:
+            return False
         setattr(op, name, _both(condition, own, shaped if own is None else own.type, rewriter))
         return True
     return False

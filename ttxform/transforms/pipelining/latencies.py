@@ -11,7 +11,7 @@ from ttxform.ir.constants import int_attr
 from ttxform.ir.traits import TensorMemoryDot
 from ttxform.ir.walk import ancestors
 from ttxform.transforms.pipelining.candidates import Level
-from ttxform.transforms.pipelining.schedule import LATENCY, SELF_LATENCY, body_ops, dependences
+from ttxform.transforms.pipelining.schedule import IN_REGISTERS, LATENCY, SELF_LATENCY, body_ops, dependences
 
 
 def load_latencies(loads: dict[Operation, Level], stages: int) -> dict[Operation, int]:
@@ -25,7 +25,8 @@ def assign(loop: scf.ForOp, latencies: dict[Operation, int]) -> None:
     ops = body_ops(loop)
     dots = [op for op in ops if op.get_trait(TensorMemoryDot) is not None]
     if dots and not any(isinstance(op, tt.DotOp) for op in ops):
-        latencies = latencies | {dot: _dot_latency(dot, dots, loop, latencies.__contains__) for dot in dots}
+        copied = {load for load in latencies if IN_REGISTERS not in load.attributes}
+        latencies = latencies | {dot: _dot_latency(dot, dots, loop, copied.__contains__) for dot in dots}
     for op, latency in latencies.items():
         if latency:
             op.attributes[LATENCY] = int_attr(latency)

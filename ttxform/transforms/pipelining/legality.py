@@ -7,19 +7,21 @@ loop does not write through one what it reads later through the other, and the r
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xdsl.ir import Operation
 
 from ttxform.analysis.graphs import reachable
 from ttxform.analysis.memory import Overlaps, Separation, accesses_global, conflict
+from ttxform.analysis.pipelining import is_innermost
 from ttxform.dialects import scf, tt
 from ttxform.ir.concurrency import Barrier
 from ttxform.ir.effects import Effect, effects_of, operands_read, operands_written
+from ttxform.ir.types import dims_of, element_type
 from ttxform.ir.values import is_unused
 from ttxform.ir.walk import ancestors, holder_in, nested_ops
 from ttxform.transforms.pipelining.remarks import Reason, mention
-from ttxform.transforms.pipelining.schedule import Place, Schedule, body_ops, dependences
+from ttxform.transforms.pipelining.schedule import Place, Schedule, dependences
 from ttxform.transforms.pipelining.scheduler import users_in_body
 
 _CARRY_IT = "keep the value in a variable across iterations, or write to another buffer"
@@ -27,7 +29,7 @@ _CARRY_IT = "keep the value in a variable across iterations, or write to another
 
 def unsuitable(loop: scf.ForOp) -> Reason | None:
     """Why the shape of a loop rules out pipelining."""
-    if any(isinstance(op, scf.LoopOp) for op in body_ops(loop)):
+    if not is_innermost(loop):
         return Reason("it holds another loop", "only innermost loops are pipelined: try `flatten=True`")
     if any(not isinstance(value.owner, Operation) for value in loop.yield_op.operands):
         return Reason("it hands a variable to the next iteration unchanged, as a swap does")
@@ -127,6 +129,24 @@ class Legality:
             self._swap(other, op, range(self._position[other] > self._position[op], iterations + 1))
             for op in moving
             for other in dict.fromkeys((*self._fences, *self._writes))
+        )
+
+    def fails_in_place(self, load: tt.LoadOp, iterations: int) -> bool:
+        """Whether a tile of the load's shape and type is written that the load, if early, would miss.
+
+        That is, if the caller passed one tensor for both.
+        """
+
+        def tile(op: Any) -> tuple[object, ...]:
+            data = op.data.type if isinstance(op, tt.DescriptorAccessOp) else tt.pointee_type(op.ptr.type)
+            return dims_of(data), element_type(data)
+
+        named = (op for op in self._writes if isinstance(op, tt.PointerAccessOp | tt.DescriptorAccessOp))
+        return any(
+            self._overlaps.separation(op, load, self.loop, distance, in_place=True) is Separation.NONE
+            for op in named
+            if tile(op) == tile(load)
+            for distance in range(self._position[op] > self._position[load], iterations + 1)
         )
 
     def of_schedule(self, schedule: Schedule) -> Verdict:

@@ -1,8 +1,6 @@
 """Optimization remarks: why each loop and each load was pipelined or not.
 
-with collecting() as remarks:
-    ...  # run the passes
-for remark in remarks.values(): ...
+Run the passes inside `with collecting() as remarks`, and then read `remarks.values()`.
 """
 
 from collections.abc import Iterator

@@ -7,6 +7,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.graphs import reachable
+from ttxform.analysis.pipelining import LEAST_COPY_BITS
 from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.encodings import SwizzledSharedEncoding, distributed_encoding, equivalent, layout_of
 from ttxform.dialects.threads import threads_of
@@ -16,9 +17,8 @@ from ttxform.ir.types import TensorType, dims_of, element_type
 from ttxform.ir.values import users
 from ttxform.ir.walk import holder_in
 from ttxform.transforms.pipelining.candidates import load_bits, unfit_for_copy
-from ttxform.transforms.pipelining.schedule import Place, Ring, Schedule, body_ops
+from ttxform.transforms.pipelining.schedule import IN_REGISTERS, Place, Ring, Schedule, body_ops
 from ttxform.transforms.pipelining.shared_encodings import (
-    LEAST_COPY_BITS,
     allocations_of,
     copy_bits,
     wanted_swizzles,
@@ -89,7 +89,7 @@ def _replaced(load: Any, slot: ttg.MemDescType) -> list[ttg.LocalAllocOp]:
     return list(filter(fits, allocations_of(load.result))) if fills_with_zeros(load) else []
 
 
-def _slots(filled: Place, read: Place, distance: int) -> int:
+def slots_between(filled: Place, read: Place, distance: int) -> int:
     """One for each trip until the read, and one more if that trip's copy comes first."""
     return read.stage + distance - filled.stage + (not read.cluster < filled.cluster)
 
@@ -108,7 +108,7 @@ def plan_copy(load: Any, schedule: Schedule, axes: Callable[[], AxisAnalysis]) -
     """None if the load stays as it is: its value then crosses the stages in registers."""
     filled, data = schedule[load], load.result.type
     direct = [schedule[op] for op, _ in consumers(schedule, [load.result])]
-    if not direct or min(direct).stage <= filled.stage:
+    if not direct or IN_REGISTERS in load.attributes or min(direct).stage <= filled.stage:
         return None
     slot = ttg.MemDescType(element_type(data), dims_of(data) or (1,), _encoding(load), mutable=True)
     is_bulk = not isinstance(load, tt.LoadOp)
@@ -119,7 +119,8 @@ def plan_copy(load: Any, schedule: Schedule, axes: Callable[[], AxisAnalysis]) -
     replaced, first = _replaced(load, slot), min(direct)
     readers = consumers(schedule, [allocation.result for allocation in replaced])
     slots = max(
-        _slots(filled, place, n) for place, n in [(first, 0), *((schedule[op], n) for op, n in readers)]
+        slots_between(filled, place, n)
+        for place, n in [(first, 0), *((schedule[op], n) for op, n in readers)]
     )
     in_flight = any(op.get_trait(WarpGroupDot) is not None for op, _ in readers)
     spare = in_flight and len(users(load.result)) == 1

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import BlockArgument, Operation, SSAValue
@@ -26,6 +26,8 @@ OpT = TypeVar("OpT", bound=Operation)
 NUM_STAGES = "tt.num_stages"
 LATENCY, SELF_LATENCY = "tt.latency", "tt.self_latency"
 STAGE, CLUSTER, LAST_STAGE = "loop.stage", "loop.cluster", "tt.scheduled_max_stage"
+IN_REGISTERS = "ttx.in_registers"
+"""On a load that gets no ring, and opens the body so that the whole trip hides its latency."""
 
 
 def number_on(op: Operation, name: str) -> int | None:
@@ -72,8 +74,8 @@ def dependences(loop: scf.ForOp, op: Operation, tokens: bool = True) -> list[Dep
     for value in inputs_of(op):
         if not tokens and value.type is ttg.ASYNC_TOKEN:
             continue
-        carried = isinstance(value, BlockArgument) and is_carried(loop, value)
-        if producer := made_in(loop, loop.yield_op.operands[value.index - 1] if carried else value):  # pyright: ignore
+        carried = is_carried(loop, value)
+        if producer := made_in(loop, loop.next_value(cast(BlockArgument, value)) if carried else value):
             found.append(Dependence(producer, int(carried)))
     return found
 
@@ -189,5 +191,5 @@ def erase_marks(root: Operation) -> None:
     """Removes the schedule from `root` and all that it holds."""
     for op in (root, *nested_ops(root)):
         if op.attributes:
-            for name in (STAGE, CLUSTER, LAST_STAGE):
+            for name in (STAGE, CLUSTER, LAST_STAGE, IN_REGISTERS):
                 op.attributes.pop(name, None)

@@ -2,7 +2,10 @@
 
 from xdsl.ir import Operation
 
+from ttxform.analysis.graphs import reachable
 from ttxform.dialects import tt
+from ttxform.ir.effects import is_effect_free
+from ttxform.ir.traits import Dot
 from ttxform.ir.values import users
 from ttxform.ir.walk import holder_in
 from ttxform.transforms.pipelining.schedule import Cluster, Place, Schedule, body_ops, dependences
@@ -58,6 +61,40 @@ def complete(schedule: Schedule, first: Cluster) -> None:
     place_producers(schedule)
     place_carried_producers(schedule)
     place_rest(schedule, first)
+
+
+def _is_arithmetic(schedule: Schedule, op: Operation, place: Place) -> bool:
+    """Whether `op`, and all that would have to move to `place` with it, has no effects."""
+
+    def later(op: Operation) -> list[Operation]:
+        return [x for x, _ in dependences(schedule.loop, op) if place < schedule[x]]
+
+    return all(is_effect_free(x) and x.get_trait(Dot) is None for x in reachable([op], later))
+
+
+def advance_carried_producers(schedule: Schedule) -> None:
+    """Mends a complete schedule in which an early stage reads a carried value that a late one computes.
+
+    That happens to the step of a pointer which the last stage uses too.
+    """
+    loop = schedule.loop
+    for _ in range(len(loop.results) + 1):
+        if (broken := broken_dependence(schedule, tokens=False)) is None:
+            return
+        producer, (stage, cluster) = broken[0], schedule[broken[1]]
+        if not _is_arithmetic(schedule, producer, Place(stage + 1, cluster)):
+            return
+        place = Place(stage + 1, schedule.new_cluster(before=cluster))
+        _pull_producers(schedule, schedule.place(producer, place), place, carried_too=False)
+
+
+def open_body_with(schedule: Schedule, loads: list[Operation]) -> None:
+    """Moves loads to the top of the body, one stage before their first user if there is such a stage."""
+    front = schedule.new_cluster(before=schedule.clusters[0])
+    for load in loads:
+        using = [schedule[op].stage for op in users_in_body(schedule, load) if op in schedule]
+        place = Place(max(0, min(schedule[load].stage, min(using, default=schedule.last_stage) - 1)), front)
+        _pull_producers(schedule, schedule.place(load, place), place, carried_too=False)
 
 
 def users_in_body(schedule: Schedule, op: Operation) -> list[Operation]:

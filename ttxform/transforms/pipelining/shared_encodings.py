@@ -20,9 +20,6 @@ from ttxform.dialects.encodings.cga import CGA
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.values import users
 
-LEAST_COPY_BITS = 32
-"""No asynchronous copy is narrower."""
-
 
 def copy_bits(tensor: TensorType, encoding: Any) -> int:
     """The bits of a thread that lie side by side in a buffer with that encoding."""
@@ -43,10 +40,10 @@ def _swizzle_of_tiles(tensor: TensorType, cga: CGA) -> SwizzledSharedEncoding | 
     tile = [layout.stride(along) * width * n for n in (1, 2)] + [layout.stride(across) * n for n in (1, 2, 4)]
     if list(layout.lane[:5]) != tile:
         return None
-    row, bits = tensor.encoding.shape_per_cta(tensor.dims)[along], bit_width(tensor)  # pyright: ignore
+    row = distributed_encoding(tensor).shape_per_cta(tensor.dims)[along]
     return SwizzledSharedEncoding(
-        *NvidiaMmaEncoding.operand_swizzle(None, width, True, row, bits), order, cga
-    )  # pyright: ignore
+        *NvidiaMmaEncoding.operand_swizzle(width, True, row, bit_width(tensor)), order, cga
+    )
 
 
 def _swizzle_for(user: Operation, source: Any) -> SwizzledSharedEncoding | None:

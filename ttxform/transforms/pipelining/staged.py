@@ -29,7 +29,7 @@ class StagedRewriter(Rewriter):
 
 
 class Turn(NamedTuple):
-    index: SSAValue
+    slot: SSAValue
     wrapped: SSAValue
 
 
@@ -42,10 +42,6 @@ def next_in_ring(index: SSAValue, size: SSAValue, rewriter: Rewriter, constants:
 
 def add_counter(loop: scf.ForOp, initial: int) -> BlockArgument:
     return add_carried(loop, Rewriter(loop).constant(i32, initial))[0]
-
-
-def set_next(loop: scf.ForOp, counter: BlockArgument, value: SSAValue) -> None:
-    loop.yield_op.operands[counter.index - 1] = value
 
 
 def allocate_ring(

@@ -4,15 +4,16 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.graphs import reachable
 from ttxform.dialects import arith, scf, tt
+from ttxform.ir.concurrency import StartsAsync
 from ttxform.ir.traits import WarpGroupDot
 from ttxform.ir.types import i32
 from ttxform.ir.walk import ancestors, find_all, holder_in
 from ttxform.rewrite.loops import add_if_result
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.nvidia.tma_copies import TENSOR_MAP_BYTES, allocate_tensor_maps, build_tensor_map
+from ttxform.transforms.pipelining.rings import consumers, slots_between
 from ttxform.transforms.pipelining.schedule import Schedule, body_ops
-from ttxform.transforms.pipelining.scheduler import users_in_body
-from ttxform.transforms.pipelining.staged import StagedRewriter, add_counter, next_in_ring, set_next
+from ttxform.transforms.pipelining.staged import StagedRewriter, add_counter, next_in_ring
 
 
 def descriptors_made_in(loop: scf.ForOp) -> list[tt.MakeTensorDescOp]:
@@ -24,15 +25,31 @@ def descriptors_made_in(loop: scf.ForOp) -> list[tt.MakeTensorDescOp]:
     ]
 
 
+def _descriptors(op: Operation) -> list[SSAValue]:
+    return [result for result in op.results if isinstance(result.type, tt.TensorDescType)]
+
+
 def maps_needed(schedule: Schedule, made: Operation) -> int:
-    """How many iterations can be between the making of a descriptor and the end of a copy through it."""
-    ops, holder = body_ops(schedule.loop), holder_in(schedule.loop.body, made) or made
-    usual = schedule.last_stage + any(op.get_trait(WarpGroupDot) is not None for op in ops)
-    stage, cluster = schedule[holder]
-    following = reachable([holder], lambda op: users_in_body(schedule, op) if op in schedule else ())
-    ends = [schedule[op] for op in following if op in schedule and op is not holder]
-    lives = max((x.stage - stage + (not x.cluster < cluster) for x in ends), default=1)
-    return max(1, usual, lives if holder is made else 0)
+    """How many iterations can make a descriptor before the last copy through the first is done."""
+    loop = schedule.loop
+    holder = holder_in(loop.body, made) or made
+
+    def onward(node: tuple[Operation, int]) -> list[tuple[Operation, int]]:
+        using = consumers(schedule, _descriptors(node[0]))
+        return [(op, min(node[1] + n, len(loop.results))) for op, n in using if op is not holder]
+
+    awaited = [ring.first_read for ring in schedule.rings if not isinstance(ring.load, tt.LoadOp)]
+    needed = max(1, schedule.last_stage + _holds_wgmma(loop))
+    for op, distance in reachable([(holder, 0)], onward):
+        is_copy = op.get_trait(StartsAsync) is not None
+        for end in (schedule[op], *(awaited if is_copy else ())):
+            needed = max(needed, slots_between(schedule[holder], end, distance))
+    return needed
+
+
+def _holds_wgmma(loop: scf.ForOp) -> bool:
+    """Such a dot stays in flight, which makes the pipeline a stage longer."""
+    return any(op.get_trait(WarpGroupDot) is not None for op in body_ops(loop))
 
 
 def rotate_for_stages(schedule: Schedule) -> None:
@@ -41,8 +58,7 @@ def rotate_for_stages(schedule: Schedule) -> None:
 
 def take_turns(loop: scf.ForOp) -> None:
     """For a loop without stages whose stores are still in flight when the next iteration begins."""
-    count = 2 + any(op.get_trait(WarpGroupDot) is not None for op in body_ops(loop))
-    _rotate(Schedule(loop), dict.fromkeys(descriptors_made_in(loop), count))
+    _rotate(Schedule(loop), dict.fromkeys(descriptors_made_in(loop), 2 + _holds_wgmma(loop)))
 
 
 def _rotate(schedule: Schedule, counts: dict[tt.MakeTensorDescOp, int]) -> None:
@@ -53,10 +69,10 @@ def _rotate(schedule: Schedule, counts: dict[tt.MakeTensorDescOp, int]) -> None:
         rewriter = StagedRewriter(schedule, made)
         offset = rewriter.add(arith.MulIOp(rewriter.constant(i32, TENSOR_MAP_BYTES), counter))
         descriptor = build_tensor_map(made, rewriter.add(tt.AddPtrOp(maps, offset)), rewriter)
-        value: SSAValue = next_in_ring(counter, outside.constant(i32, count), rewriter, outside).index
+        value: SSAValue = next_in_ring(counter, outside.constant(i32, count), rewriter, outside).slot
         inner: Operation = made
         while isinstance(branch := inner.parent_op(), scf.IfOp):
             arms = (value, counter) if inner.parent_region() is branch.thenRegion else (counter, value)
             value, inner = add_if_result(branch, *arms), branch
-        set_next(loop, counter, value)
+        loop.set_next(counter, value)
         rewriter.replace_with(made, descriptor)

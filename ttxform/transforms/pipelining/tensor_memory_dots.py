@@ -11,13 +11,20 @@ from ttxform.ir.values import users
 from ttxform.ir.walk import holder_in, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.pipelining.accumulators import Accumulator, buffers_read, late_operands
-from ttxform.transforms.pipelining.schedule import SELF_LATENCY, Cluster, Place, Schedule, body_ops, number_on
+from ttxform.transforms.pipelining.schedule import (
+    IN_REGISTERS,
+    SELF_LATENCY,
+    Cluster,
+    Place,
+    Schedule,
+    body_ops,
+    number_on,
+)
 from ttxform.transforms.pipelining.staged import (
     StagedRewriter,
     add_counter,
     allocate_barriers,
     next_in_ring,
-    set_next,
     slot_of,
 )
 from ttxform.transforms.ttgir.buffer_reuse import can_substitute, substitute
@@ -28,7 +35,7 @@ def accumulator_slots(dot: Operation, schedule: Schedule) -> int | None:
     loop, accumulator = schedule.loop, Accumulator(dot, schedule.loop)
     order = {op: n for n, op in enumerate(schedule.in_order())}
     holders = [holder_in(loop.body, user) for user in accumulator.users]
-    times = sorted((schedule[op].stage, order[op]) for op in holders if op in order)
+    times = sorted((schedule[op].stage, order[op]) for op in holders if op)
     if not number_on(dot, SELF_LATENCY):
         return 1
     slots = times[-1][0] - times[0][0] + (times[0][1] < times[-1][1])
@@ -100,7 +107,7 @@ def _cluster_before(op: Operation, schedule: Schedule) -> Cluster:
 def _place_of_wait(dot: Any, latency: int, schedule: Schedule) -> Place:
     """`latency` stages on, or else just before the accumulator is read or an operand is overwritten."""
     loop, (stage, cluster) = schedule.loop, schedule[dot]
-    late = late_operands(dot, loop, lambda load: schedule[load].stage < stage)
+    late = late_operands(dot, loop, lambda x: schedule[x].stage < stage and IN_REGISTERS not in x.attributes)
     if late is None:
         return Place(stage + latency, cluster)
     conflicts = [_hoisted(filler, schedule) for filler in dict.fromkeys(late)]
@@ -139,8 +146,8 @@ def _wait_later(dot: Any, latency: int, schedule: Schedule) -> None:
     if count > 1:
         turn = next_in_ring(index, size, rewriter, rewriter)
         flipped = rewriter.add(arith.SelectOp(turn.wrapped, flipped, phase))
-        set_next(loop, index, turn.index)
-    set_next(loop, phase, flipped)
+        loop.set_next(index, turn.slot)
+    loop.set_next(phase, flipped)
 
 
 def _begins_anew(accumulator: Accumulator) -> bool:
@@ -171,11 +178,11 @@ def _rotate(accumulator: Accumulator, slots: int, schedule: Schedule) -> None:
         user: Any = op
         rewriter = StagedRewriter(schedule, op)
         if op not in inside:
-            at = loop.results[counter.index - 1] if _side(op, loop) else outside.constant(i32, 0)
+            at = loop.final_value(counter) if _side(op, loop) else outside.constant(i32, 0)
         elif isinstance(op, ttng.TMEMLoadOp) or op.parent is not loop.body:
             at = index
         else:
-            following = next_in_ring(index, size, rewriter, outside).index
+            following = next_in_ring(index, size, rewriter, outside).slot
             is_dot = isinstance(op, ttng.MMAv5Op)
             arms = (user.useD, index, following) if is_dot else (user.pred, following, index)
             at = index = rewriter.add(arith.SelectOp(*arms))
@@ -183,5 +190,5 @@ def _rotate(accumulator: Accumulator, slots: int, schedule: Schedule) -> None:
         setattr(user, user.dependency_field, None)
         if user.token is not None:
             user.token.replace_all_uses_with(no_token)
-    set_next(loop, counter, index)
+    loop.set_next(counter, index)
     Rewriter(allocation).replace_with(allocation, None, *[no_token][: len(allocation.results) - 1])

@@ -2,9 +2,9 @@
 
 from heapq import heappop, heappush
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 
 from ttxform.dialects import scf, ttg
 from ttxform.ir.walk import find_all, holder_in
@@ -44,9 +44,9 @@ def commits_since(wait: ttg.AsyncWaitOp) -> int:
         if isinstance(owner, Operation):
             heappush(pending, (commits + more, next(tie), None, point))
         elif isinstance(loop := owner.parent_op(), scf.ForOp):
-            slot = owner.args.index(token) - 1  # pyright: ignore[reportArgumentType]
-            heappush(pending, (commits + more, next(tie), loop.initArgs[slot], loop))
-            heappush(pending, (commits + more, next(tie), loop.yield_op.operands[slot], loop.yield_op))
+            carried = cast(BlockArgument, token)
+            heappush(pending, (commits + more, next(tie), loop.initial_value(carried), loop))
+            heappush(pending, (commits + more, next(tie), loop.next_value(carried), loop.yield_op))
         else:
             return 0
     return 0
@@ -71,7 +71,8 @@ def merge_waits(
     """Merges each run of waits into its first, since each wait costs a barrier. `starts` ends a run."""
     for wait in find_all(root, kind):
         for other in _following_waits(wait, starts) if wait.parent else ():
-            wait.operands = [*wait.operands, *other.operands]
+            # A wait without tokens is for everything.
+            wait.operands = [*wait.operands, *other.operands] if wait.operands and other.operands else []
             wait.num = min(wait.num, other.num)
             Rewriter(other).replace_with(other, wait.retToken)
 

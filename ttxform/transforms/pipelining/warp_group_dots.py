@@ -56,7 +56,7 @@ def _launch(loop: scf.ForOp, dots: list[Dot], tight: Set[SSAValue]) -> None:
         carried = _carried_as(dot, loop) if roomy and _may_outlive_its_trip(dot, loop) else None
         if carried and (_only_accumulates(carried) or _passes_through(first_wait, carried)):
             in_flight.append(dot)
-            results.append(loop.results[carried.index - 1])
+            results.append(loop.final_value(carried))
         else:
             wait = _wait(Rewriter(dot).after(dot), [dot.d], [dot], pendings=0)
             first_wait = first_wait or wait

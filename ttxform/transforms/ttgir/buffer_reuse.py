@@ -49,7 +49,7 @@ def can_substitute(buffer: SSAValue, new: ttg.MemDescType) -> bool:
     return _new_types(buffer, new) is not None
 
 
-def substitute(allocation: ttg.LocalAllocOp, buffer: SSAValue[Any], rewriter: Rewriter) -> None:
-    for value, of in (_new_types(allocation.result, buffer.type) or {}).items():
+def substitute(allocation: Operation, buffer: SSAValue[Any], rewriter: Rewriter) -> None:
+    for value, of in (_new_types(allocation.results[0], buffer.type) or {}).items():
         rewriter.replace_value_with_new_type(value, of)
     rewriter.replace_with(allocation, buffer)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from xdsl.ir import Attribute, Operation
 
 from ttxform.analysis.axis import AxisAnalysis, Mode, pointee_bits
-from ttxform.analysis.pipelining import may_be_pipelined
+from ttxform.analysis.pipelining import LEAST_COPY_BITS, may_be_pipelined
 from ttxform.cost.coalescing import Coalesced, coalesce
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
@@ -19,8 +19,6 @@ from ttxform.transforms.base import Pass
 
 NOTED_LAYOUT = "ttx.layout"
 """On an access: its `Prediction.fingerprint` before `-O`. On the module: the accesses were noted."""
-_ASYNC_COPY_BITS = 32
-"""The pipeliners leave narrower loads in their place."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,6 @@ class Prediction:
             isinstance(access, tt.LoadOp)
             and enclosing(access, scf.ForOp) in self._pipelined
             and self._axes.vector_width(access.ptr, access.mask) * pointee_bits(access.ptr.type)
-            >= _ASYNC_COPY_BITS
+            >= LEAST_COPY_BITS
         )
         return IntArray((*dims, *order, width, int(early)))
