@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -51,16 +52,13 @@ def test_compile_takes_the_target_from_ttgir(cli, examples):
 
 
 def test_hand_overs_are_batched_or_skipped(cli, examples):
-    def hand_overs(name):
-        return [
-            line
-            for line in ttgir(cli, examples / name, "cuda:90", "--timing").err.splitlines()
-            if "Triton" in line
-        ]
+    def hand_overs(*flags):
+        timing = ttgir(cli, examples / "matmul.source", "cuda:90", "--timing", *flags).err
+        return [line for line in timing.splitlines() if "Triton" in line]
 
-    assert hand_overs("softmax.source") == []
-    (line,) = hand_overs("matmul.source")
-    assert line.endswith("tritongpu-assign-latencies, tritongpu-schedule-loops, tritongpu-pipeline")
+    assert hand_overs() == []
+    (line,) = hand_overs("--in-triton", "tritongpu-schedule-loops", "--in-triton", "tritongpu-pipeline")
+    assert line.endswith("tritongpu-schedule-loops, tritongpu-pipeline")
 
 
 def test_a_failure_in_triton_names_the_pass_and_replays(cli):
@@ -73,12 +71,14 @@ def test_a_failure_in_triton_names_the_pass_and_replays(cli):
     assert cli("opt", reproducer, "--run-reproducer").status == 0
 
 
-def test_without_triton_scheduling_is_left_out(cli, examples, triton_version):
+def test_without_triton_only_specialization_is_left_out(cli, examples, triton_version):
     triton_version(None)
+    source = (examples / "matmul.source").read_text()
+    Path("marked.source").write_text(re.sub(r"(scf.yield .*\n *})", r"\1 {tt.warp_specialize}", source))
+    status, out, err = ttgir(cli, "marked.source", "cuda:100")
+    assert status == 0 and "ttg.warp_specialize" not in out and err.count("Triton is not installed") == 1
     status, out, err = ttgir(cli, examples / "matmul.source")
-    assert status == 0 and "ttng.warp_group_dot" in out and "async_copy" not in out
-    assert err.count("Triton is not installed") == 1
-    assert ttgir(cli, examples / "softmax.source").err == ""
+    assert (status, err) == (0, "") and "async_copy" in out
     Path("k.ttgir").write_text(out)
     triton_version("3.9.0")
     assert cli("compile", "k.ttgir").status == 0

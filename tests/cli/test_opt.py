@@ -168,7 +168,7 @@ def test_heavy_imports_wait_until_needed(words, unwanted):
 
 def test_passes_says_what_runs_where(cli):
     listed = {entry["name"]: entry for entry in json.loads(cli("passes", "--json").out)}
-    assert listed["tritongpu-pipeline"]["runs"] == "Triton"
+    assert listed["tritongpu-automatic-warp-specialization"]["runs"] == "Triton"
     assert listed["convert-triton-to-tritongpu"]["options"]["num-warps"] == 4
     assert all(entry["summary"] for entry in listed.values() if entry["runs"] == "native")
     assert "--tritongpu-coalesce " in cli("passes").out

@@ -84,9 +84,7 @@ class TritonDelegate:
 
     def _warn_once(self) -> None:
         if not self._warned:
-            message = (
-                f"scheduling passes such as pipelining are left out, as {why_no_triton()}; {INSTALL_HINT}"
-            )
+            message = f"the passes that run in Triton are left out, as {why_no_triton()}; {INSTALL_HINT}"
             warnings.warn(message, TtxformWarning, stacklevel=2)
         self._warned = True
 
