@@ -155,6 +155,8 @@ class Pipeline:
     # AMD
     SCHEDULE_HINTS = UP_TO_3_7
     """Later releases accept the option `schedule_hint` and ignore it."""
+    PINGPONG_UNDER_VARYING_MASKS = UP_TO_3_7
+    PADDED_WMMA_RINGS = SINCE_3_8
     TDM_COPIES = SINCE_3_7
     TDM_OVERLAP = SINCE_3_9
     """The pipeliner leaves descriptor stores in flight, and with three stages reads LDS a trip early."""

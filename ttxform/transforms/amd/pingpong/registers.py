@@ -8,11 +8,13 @@ from ttxform.analysis.graphs import reachable
 from ttxform.analysis.memory import may_alias
 from ttxform.dialects import arith, scf, tt, ttg
 from ttxform.dialects.encodings import AMDMfmaEncoding
+from ttxform.dialects.history import release_of
 from ttxform.dialects.threads import threads_of
 from ttxform.ir.clone import clone
 from ttxform.ir.types import bit_width
 from ttxform.ir.values import producer, users
 from ttxform.ir.walk import block_ops, find_all, nested_ops
+from ttxform.releases import Pipeline
 from ttxform.transforms.amd.pingpong.markers import barrier, can_stagger, cut, priority, stagger
 from ttxform.transforms.amd.pingpong.order import Order
 from ttxform.transforms.amd.prologue import producers_beside
@@ -54,7 +56,11 @@ def _operand_accesses(loop: scf.ForOp, dot: tt.DotOp, reads: list[Any]) -> tuple
     known = {*loads, *writes, *filter(feeding.__contains__, reads), *_rarely_run(loop, dot)}
     if not known.issuperset((*reads, *find_all(loop, (tt.LoadOp, ttg.LocalStoreOp)))):
         return None
-    return (loads, writes) if len(loads) == 2 and not any(_varies(x.mask, loop) for x in loads) else None
+    if not release_of(loop).has(Pipeline.PINGPONG_UNDER_VARYING_MASKS) and any(
+        _varies(x.mask, loop) for x in loads
+    ):
+        return None
+    return (loads, writes) if len(loads) == 2 else None
 
 
 def _slice_read(read: Any, k_dim: int, start: int, width: int) -> list[Operation]:

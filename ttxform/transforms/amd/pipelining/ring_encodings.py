@@ -16,9 +16,11 @@ from ttxform.dialects.encodings import (
     layout_of,
     operand_swizzle,
 )
+from ttxform.dialects.history import release_of
 from ttxform.ir.traits import Dot
 from ttxform.ir.types import TensorType, bit_width, encoding_of
 from ttxform.ir.values import users
+from ttxform.releases import Pipeline
 from ttxform.targets import Family, Target
 from ttxform.transforms.amd.lds.operands import padded_for_copies, padded_for_wmma
 
@@ -63,7 +65,7 @@ def _wish(
     if not isinstance(wanted, DotOperandEncoding):
         return None
     family, padded = target and target.family, None
-    if family is Family.GFX1250:
+    if family is Family.GFX1250 and release_of(user).has(Pipeline.PADDED_WMMA_RINGS):
         padded = padded_for_wmma(wanted, tensor.dims, order, bits, cga)
     elif family is Family.CDNA4 and copied:
         padded = padded_for_copies(wanted, tensor.dims, order, bits)
