@@ -1,7 +1,7 @@
 """Carries out NVIDIA's schedules: plans the rings, makes the ops asynchronous, and expands the loops."""
 
 import sys
-from functools import cache
+from functools import cache, partial
 
 from xdsl.ir import Operation, SSAValue
 
@@ -13,7 +13,7 @@ from ttxform.ir.walk import enclosing, find_all
 from ttxform.transforms.pipelining.copies import lower_copies
 from ttxform.transforms.pipelining.expander import Drain, expand
 from ttxform.transforms.pipelining.remarks import Reason, decline, mention, remark
-from ttxform.transforms.pipelining.rings import plan_copies
+from ttxform.transforms.pipelining.rings import is_read_in_ring, plan_copies
 from ttxform.transforms.pipelining.schedule import Schedule, body_ops
 from ttxform.transforms.pipelining.scheduler import broken_dependence
 
@@ -26,7 +26,7 @@ def pipeline_loops(module: ModuleOp, loops: list[scf.ForOp], exact: bool, dump: 
         if _dots(schedule.loop):
             from ttxform.transforms.pipelining.tensor_memory_dots import lower_dots
 
-            lower_dots(schedule)
+            lower_dots(schedule, partial(is_read_in_ring, schedule=schedule, axes=axes))
     # All are planned first, while the analysis still knows their values.
     for schedule, copies in [(x, plan_copies(x, axes)) for x in schedules]:
         loop = schedule.loop

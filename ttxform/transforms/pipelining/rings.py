@@ -127,6 +127,12 @@ def plan_copy(load: Any, schedule: Schedule, axes: Callable[[], AxisAnalysis]) -
     return Copy(Ring(load, slots + spare, filled, first), slot, replaced, contiguity, in_flight and not spare)
 
 
+def is_read_in_ring(load: Any, schedule: Schedule, axes: Callable[[], AxisAnalysis]) -> bool:
+    """Whether slots take the place of all its allocations. With a nonzero `other`, say, they do not."""
+    copy = plan_copy(load, schedule, axes)
+    return copy is not None and len(copy.replaced) == len(allocations_of(load.result))
+
+
 def plan_copies(schedule: Schedule, axes: Callable[[], AxisAnalysis]) -> list[Copy]:
     loads = [op for op in body_ops(schedule.loop) if isinstance(op, tt.LOADS)]
     copies = [copy for load in loads if (copy := plan_copy(load, schedule, axes))]

@@ -1,5 +1,6 @@
 """Makes the `tcgen05` dots of a scheduled loop asynchronous, and gives their accumulators rings."""
 
+from collections.abc import Callable
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue
@@ -64,13 +65,14 @@ def _side(op: Operation, loop: Operation) -> bool | None:
     return False if outer and isinstance(outer, scf.IfOp) and op.is_before_in_block(outer) else None
 
 
-def lower_dots(schedule: Schedule) -> None:
+def lower_dots(schedule: Schedule, in_ring: Callable[[Operation], bool]) -> None:
+    """`in_ring` tells the loads whose dots will read them straight from a ring."""
     for dot in body_ops(schedule.loop):
         if isinstance(dot, ttng.MMAv5Op):
             latency = number_on(dot, SELF_LATENCY)
             slots = accumulator_slots(dot, schedule) or 1
             if latency:
-                _wait_later(dot, latency, schedule)
+                _wait_later(dot, _place_of_wait(dot, latency, schedule, in_ring), schedule)
             if latency and slots > 1:
                 _rotate(Accumulator(dot, schedule.loop), slots, schedule)
 
@@ -104,10 +106,10 @@ def _cluster_before(op: Operation, schedule: Schedule) -> Cluster:
     return schedule.new_cluster(before=own)
 
 
-def _place_of_wait(dot: Any, latency: int, schedule: Schedule) -> Place:
+def _place_of_wait(dot: Any, latency: int, schedule: Schedule, in_ring: Callable[[Operation], bool]) -> Place:
     """`latency` stages on, or else just before the accumulator is read or an operand is overwritten."""
     loop, (stage, cluster) = schedule.loop, schedule[dot]
-    late = late_operands(dot, loop, lambda x: schedule[x].stage < stage and IN_REGISTERS not in x.attributes)
+    late = late_operands(dot, loop, lambda load: schedule[load].stage < stage and in_ring(load))
     if late is None:
         return Place(stage + latency, cluster)
     conflicts = [_hoisted(filler, schedule) for filler in dict.fromkeys(late)]
@@ -126,9 +128,8 @@ def _place_of_wait(dot: Any, latency: int, schedule: Schedule) -> Place:
     return Place(time(first)[0], _cluster_before(first, schedule))
 
 
-def _wait_later(dot: Any, latency: int, schedule: Schedule) -> None:
+def _wait_later(dot: Any, waited: Place, schedule: Schedule) -> None:
     loop = schedule.loop
-    waited = _place_of_wait(dot, latency, schedule)
     count = waited.stage - schedule[dot].stage + 1
     phase, index = add_counter(loop, 0), add_counter(loop, 0)
     barriers, rewriter = allocate_barriers(loop, count), StagedRewriter(schedule, dot)
