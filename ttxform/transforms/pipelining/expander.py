@@ -23,6 +23,7 @@ from ttxform.ir.values import types_of
 from ttxform.rewrite.loops import new_for
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.pipelining.guards import guard as default_guard
+from ttxform.transforms.pipelining.guards import guard_divisions
 from ttxform.transforms.pipelining.schedule import (
     Schedule,
     body_ops,
@@ -75,7 +76,7 @@ def expand(
 ) -> scf.ForOp | None:
     """Replaces the loop, and returns the new one; None, with nothing changed, unless `can_expand`.
 
-    With `exact`, no guard wraps whatever the bounds are: see `trips.py`.
+    With `exact`, no guard wraps whatever the bounds are: see `trips.py`. Nor is anything divided by zero.
     """
     if not can_expand(schedule):
         return None
@@ -91,6 +92,7 @@ def expand(
 class _Expansion:
     def __init__(self, schedule: Schedule, drain: Drain, guard: Guard, exact: bool) -> None:
         self.loop = loop = schedule.loop
+        self.exact = exact
         self.drain, self.guard, self.trips = drain, guard, trips_of(loop, exact)
         self.stages = {op: schedule[op].stage for op in schedule.in_order()}
         self.last = max(self.stages.values(), default=0)
@@ -125,7 +127,13 @@ class _Expansion:
         rewriter: Rewriter,
     ) -> Sequence[SSAValue]:
         copy = rewriter.insert(clone(op, {value: given(value) for value in self.inputs[op]}))
-        return copy.results if condition is None else self.guard(copy, condition, part)
+        if condition is None:
+            return copy.results
+        # Once the loop runs, its first iteration has divided by an invariant anyway.
+        is_known = part is Part.LOOP and isinstance(op, arith.DivisionOp) and not self._is_local(op.rhs)
+        if self.exact and not is_known:
+            guard_divisions(copy, condition)
+        return self.guard(copy, condition, part)
 
     def run(self) -> scf.ForOp:
         loop, last = self.loop, self.last

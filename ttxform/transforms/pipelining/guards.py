@@ -8,8 +8,8 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from ttxform.dialects import arith, scf, tt, ttg
 from ttxform.dialects.intrinsics import AssumeOp, PoisonOp
 from ttxform.ir.concurrency import AsyncWork, CompletesAsync, ProxyFence
-from ttxform.ir.effects import Effect, effects_of
-from ttxform.ir.types import TensorType, element_type, i1, is_float, is_int
+from ttxform.ir.effects import Effect, effects_of, is_hoistable
+from ttxform.ir.types import TensorType, bit_width, element_type, i1, is_float, is_int
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 
@@ -79,6 +79,19 @@ def guard(op: Operation, condition: SSAValue) -> list[SSAValue]:
     else:
         return run_if(op, condition)
     return list(op.results)
+
+
+def guard_divisions(op: Operation, condition: SSAValue) -> None:
+    """Keeps `op` from dividing by zero unless `condition` holds.
+
+    From `x % n` before a loop of n trips, LLVM infers that the loop has a trip. The substitute is a large
+    power of two, so that the divisor stays as divisible as it was, and accesses as wide.
+    """
+    for inner in (op, *nested_ops(op)) if isinstance(op, scf.IfOp) else (op,):
+        if isinstance(inner, arith.DivisionOp) and not is_hoistable(inner):
+            rewriter, of = Rewriter(inner), inner.rhs.type
+            harmless = rewriter.constant(of, 1 << max(min(bit_width(of), 32) - 2, 0))
+            inner.operands[1] = rewriter.add(arith.SelectOp(condition, inner.rhs, harmless))
 
 
 def _is_inert(op: Operation) -> bool:
