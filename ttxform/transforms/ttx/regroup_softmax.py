@@ -15,6 +15,7 @@ from typing import Any
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from ttxform.analysis.dominance import Dominance
 from ttxform.analysis.graphs import inputs_first
 from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp
@@ -163,9 +164,13 @@ class RegroupSoftmax(Pass):
     def _rewrite(self, reduce: tt.ReduceOp) -> bool:
         if (found := softmax_behind(reduce)) is None:
             return False
+        step = found.steps.get(found.last)
+        is_single = step is not None and is_start(step.before)
+        if not is_single and not Dominance().dominates(found.last.total, found.maximum):
+            return False
         if not choose("regroup-softmax", reduce, seen_elsewhere=is_seen_elsewhere(found)):
             return False
-        if (step := found.steps.get(found.last)) and is_start(step.before):
+        if step and is_single:
             _Builder(found).finish(step.x, None, step.mask)
         else:
             _Builder(found).rebuild()
