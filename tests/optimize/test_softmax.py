@@ -1,6 +1,7 @@
 """`ttx-regroup-softmax` on rows with infinities and NaNs, and on near misses of its pattern."""
 
 import itertools
+import re
 from pathlib import Path
 
 import numpy as np
@@ -58,3 +59,20 @@ def test_near_misses(old, new):
     assert old in KERNELS["in_groups"]
     text = KERNELS["in_groups"].replace(old, new)
     assert ttxform.to_text(rewritten(text)) == ttxform.to_text(ttxform.parse(text))
+
+
+def test_a_maximum_that_precedes_the_last_sum():
+    text = KERNELS["in_groups"]
+    step = text[text.index("    %above =") : text.index("    %next_top =")]
+    step = re.sub(r"%(?!lowest|one|top|total|x)(\w+)", r"%\1_2", step)
+    step = re.sub(r"%(top|total)\b", r"%\1s", step).replace("%x", "%last")
+    maximum, total = step[: step.index("    %empty")], step[step.index("    %empty") :]
+    head, finish = text[: text.index("  %best =")], text[text.index("  %best =") :]
+    finish = finish.replace("%tops", "%new_2").replace("%totals", "%more_2")
+    assert "%none =" in finish
+    early, late = (
+        head + maximum + finish.replace("%none =", total + "%none ="),
+        head + maximum + total + finish,
+    )
+    assert ttxform.to_text(rewritten(early)) == ttxform.to_text(ttxform.parse(early))
+    assert ttxform.to_text(rewritten(late)) != ttxform.to_text(ttxform.parse(late))

@@ -3,6 +3,13 @@
 import pytest
 from pipelining.kernels import build, launch, row_loop
 
+import ttxform
+from ttxform.dialects import arith, scf
+from ttxform.interp.arrays import find_kernel
+from ttxform.interp.execute import execute
+from ttxform.interp.machine import Options
+from ttxform.ir.walk import enclosing, find_all
+
 COPY = "async_copy_global_to_local"
 LOAD = "%p = row(%x, %i)\n %next = tt.load %p : $P\n"
 ATOMIC = "tt.atomic_rmw add, SEM, gpu, %table, %c1 : (!tt.ptr<i32>, i32) -> i32\n"
@@ -124,3 +131,14 @@ def test_a_loop_that_ends_at_the_largest_integer():
     top = (1 << 31) - 1
     trips = [launch(top, top - n) for n in (0, 1)] + [launch(-top, -top - 1)]
     assert COPY in build(row_loop(body, 4, bounds="%first to %n step %c1"), trips=trips)[0]
+
+
+@pytest.mark.parametrize("target", ["cuda:90", "hip:gfx942"])
+def test_a_loop_without_trips_divides_by_no_zero(target):
+    """LLVM would infer from it that the loop has a trip."""
+    body = NEIGHBOUR + "%k = arith.remsi %j, %n : i32\n %p = row(%x, %k)\n %next = tt.load %p : $P"
+    module, divisors = ttxform.parse(build(row_loop(body), target)[0]), []
+    watched = {op.rhs for op in find_all(module, arith.RemSIOp) if not enclosing(op, scf.ForOp)}
+    options = Options(on_value=lambda value, held: divisors.append(int(held)) if value in watched else None)
+    execute(find_kernel(module), launch(0), options)
+    assert divisors and 0 not in divisors

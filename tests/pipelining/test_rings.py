@@ -67,3 +67,20 @@ def test_stages_are_fitted_to_shared_memory():
         ttxform.run_pipeline(module, "cuda:90", num_stages=16, optimize=optimize)
         assert slots(ttxform.to_text(module)) == [14 if optimize else 16] * 2
         assert (excess(module) is None) == optimize
+
+
+def test_a_tcgen05_dot_is_done_before_its_selected_operand_is_refilled():
+    masked = """%limit = tt.splat %c512 : i32 -> $O
+      %mask = arith.cmpi slt, %square, %limit : $O
+      %other = arith.constant dense<1.0> : $H
+    """ + OPERANDS.replace("tt.load %q", "tt.load %q, %mask, %other")
+    assert "is_async" in build(dot_loop(masked + DOT), "cuda:100", trips=(4,))[0]
+
+
+def test_each_cta_waits_for_its_share_of_a_copy():
+    body = """
+      %d = tt.make_tensor_descriptor %x, [%c64, %c64], [%l64, %l1] : !tt.ptr<f32>, !tt.tensordesc<64x64xf32>
+      %u = tt.descriptor_load %d[%c0, %c0] : !tt.tensordesc<64x64xf32> -> $A
+      %next = arith.addf %u, %acc : $A"""
+    text = dot_loop(body, "{tt.num_stages = 3 : i32}\n tt.store %out, %sum : $R")
+    assert ", 8192, " in build(text, trips=(4,), num_ctas=2)[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,10 @@ def _fetch(machine: Machine, op: Any, window: Window, place: View, view: View) -
     barrier = barrier_in(place)
     with machine.watch.asynchronously(barrier):
         view.write(values := window.read(machine.memory))
-    barrier.signal(op, awaited_bytes=-values.nbytes)
+    # A barrier expects one CTA's share.
+    of = op.result.type
+    shares = prod(of.dims) // prod(of.encoding.shape_per_cta(of.dims))
+    barrier.signal(op, awaited_bytes=-values.nbytes // shares)
 
 
 @contextmanager

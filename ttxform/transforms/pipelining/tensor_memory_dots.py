@@ -13,7 +13,6 @@ from ttxform.ir.walk import holder_in, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.pipelining.accumulators import Accumulator, buffers_read, late_operands
 from ttxform.transforms.pipelining.schedule import (
-    IN_REGISTERS,
     SELF_LATENCY,
     Cluster,
     Place,

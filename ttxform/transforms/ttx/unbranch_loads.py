@@ -60,6 +60,10 @@ def _hoist(ops: list[Operation], branch: scf.IfOp) -> None:
 
 
 def _unbranch(loop: scf.ForOp) -> None:
+    from ttxform.transforms.pipelining.legality import ordered_throughout
+
+    if ordered_throughout(loop):
+        return
     ops = nested_ops(loop)
     factors = [x for op in ops if op.get_trait(Dot) is not None for x in op.operands[:2]]
     feeding = backward_slice(factors, loop.is_ancestor)
