@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
+from ttxform.analysis.pipelining import LEAST_COPY_BITS
 from ttxform.dialects import amdg, arith, scf, tt, ttg
 from ttxform.dialects.threads import target_of
 from ttxform.ir.clone import clone
@@ -20,8 +21,8 @@ from ttxform.transforms.amd.pipelining.plan import Route
 from ttxform.transforms.amd.pipelining.ring_encodings import ring_encoding, ring_order
 from ttxform.transforms.amd.tdm.copies import buffer_type, has_data_mover, start_load
 from ttxform.transforms.pipelining.schedule import Schedule
-from ttxform.transforms.pipelining.shared_encodings import LEAST_COPY_BITS, allocations_of
-from ttxform.transforms.pipelining.staged import StagedRewriter, add_counter, allocate_ring, set_next, slot_of
+from ttxform.transforms.pipelining.shared_encodings import allocations_of
+from ttxform.transforms.pipelining.staged import StagedRewriter, add_counter, allocate_ring, slot_of
 from ttxform.transforms.ttgir.buffer_reuse import can_substitute, substitute
 
 
@@ -64,7 +65,7 @@ def add_index(loop: scf.ForOp, slots: int) -> SSAValue:
     following = inside.add(arith.AddIOp(counter, outside.constant(i32, 1)))
     fits = inside.add(arith.CmpIOp(following, outside.constant(i32, slots), predicate="slt"))
     index = inside.add(arith.SelectOp(fits, following, outside.constant(i32, 0)))
-    set_next(loop, counter, index)
+    loop.set_next(counter, index)
     return index
 
 
