@@ -12,6 +12,8 @@ MERGED = "ttx.merged"
 """On a kernel, and the `scf.if` that does it: the first of this many programs along x may work for all."""
 REVERSED = "ttx.reversed"
 """On a kernel: along this axis, 0 for x, each program does the work of its mirror image."""
+DISJOINT = "ttx.disjoint"
+"""On a loop: a guard has shown that, in one run of it, no load meets a store."""
 
 
 def _marked_arms(op: Operation, mark: str) -> list[Region]:

@@ -115,6 +115,18 @@ class GlobalAccess(NamedTuple):
             limit *= 2
         return min(width, limit, self.buffer_run() or width)
 
+    def widths(self, axes: AxisAnalysis) -> tuple[int, ...]:
+        """For each dimension, the widest vector that a layout along it could have."""
+        most, mask = self.instruction_limit(), self.mask
+        return tuple(
+            min(
+                most,
+                axes.alignment(self.addresses, dim),
+                most if mask is None else axes.mask_alignment(mask, dim),
+            )
+            for dim in range(self.tensor.rank)
+        )
+
     def instructions(self, axes: AxisAnalysis) -> int:
         """Those that a thread issues, with the trips of the loops around it."""
         return self.held // self.width(axes) * repeats(self.op)

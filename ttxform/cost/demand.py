@@ -21,6 +21,7 @@ from ttxform.dialects.encodings import MmaEncoding, is_distributed, layout_of
 from ttxform.ir.traits import Atomic, Dot, Elementwise, SharedMemoryDot
 from ttxform.ir.types import bit_width, dims_of
 from ttxform.ir.walk import nested_ops
+from ttxform.linear import LinearLayout
 
 SCHEDULERS = 4
 # Bytes a cycle for each multiprocessor, while all are busy.
@@ -52,10 +53,15 @@ class Demand(NamedTuple):
 
 
 def access_demand(
-    access: GlobalAccess, width: int, spacings: tuple[Spacing, ...], streams: bool, contenders: int = 1
+    access: GlobalAccess,
+    width: int,
+    spacings: tuple[Spacing, ...],
+    streams: bool,
+    contenders: int = 1,
+    layout: LinearLayout | None = None,
 ) -> Demand:
-    """`contenders` is the number of multiprocessors whose atomics go to the same addresses."""
-    size, warps, layout = access.element_bytes, 1, distributed_layout(access.tensor)
+    """`contenders` multiprocessors send their atomics to the same addresses. `layout` is one to try."""
+    size, warps, layout = access.element_bytes, 1, layout or distributed_layout(access.tensor)
     instructions = lines = sectors = elements = distinct = 1
     if layout is not None:
         warps = layout.size("warp")
@@ -129,8 +135,7 @@ def _conversion_demand(op: ttg.ConvertLayoutOp, warps: int) -> Demand:
     return Demand(2 * instructions / SCHEDULERS, max(moved, instructions), latency=latency)
 
 
-def _combining_demand(op: tt.CombiningOp, warps: int) -> Demand:
-    layout = layout_of(op.srcs[0].type)
+def combining_demand(op: tt.CombiningOp, layout: LinearLayout, warps: int) -> Demand:
     price = combining_price(layout, op.axis, isinstance(op, tt.ScanOp)) / INSTRUCTION
     shuffles = (price - layout.distinct_registers) / 3 * len(op.srcs)
     steps = log2(layout.counts("lane")[op.axis] * layout.counts("warp")[op.axis])
@@ -139,7 +144,7 @@ def _combining_demand(op: tt.CombiningOp, warps: int) -> Demand:
     return Demand(price * body * warps / SCHEDULERS, shuffles * warps, latency=latency)
 
 
-def _instructions(op: Operation) -> float:
+def element_instructions(op: Operation) -> float:
     """For each element of an elementwise op."""
     bits = bit_width(op.results[0].type)
     if isinstance(op, _DIVISIONS):
@@ -156,7 +161,7 @@ def op_demand(op: Operation, warps: int, ctas: int, is_data: bool) -> Demand:
     if isinstance(op, ttg.ConvertLayoutOp) and is_distributed(op.src.type) and is_distributed(op.result.type):
         return _conversion_demand(op, warps)
     if isinstance(op, tt.CombiningOp) and is_distributed(op.srcs[0].type):
-        return _combining_demand(op, warps)
+        return combining_demand(op, layout_of(op.srcs[0].type), warps)
     if isinstance(op, (ttg.LocalLoadOp, ttg.LocalStoreOp, ttg.LocalAllocOp, tt.GatherOp, tt.HistogramOp)):
         words = warps * sum(held_words(value.type) for value in (*op.operands, *op.results))
         return Demand(words / 2 / SCHEDULERS, words, latency=BARRIER_LATENCY * bool(words))
@@ -170,5 +175,5 @@ def op_demand(op: Operation, warps: int, ctas: int, is_data: bool) -> Demand:
             if isinstance(op, _DIVISIONS)
             else 1 / 8
         )
-        return Demand(_instructions(op) * held_elements(op.results[0]) * kept * warps / SCHEDULERS)
+        return Demand(element_instructions(op) * held_elements(op.results[0]) * kept * warps / SCHEDULERS)
     return Demand()

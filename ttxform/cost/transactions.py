@@ -5,6 +5,7 @@ holds 4 neighbours but must read them one by one, each of the 4 instructions tou
 together they ask for 64 where 16 hold all the data.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 from ttxform.analysis.axis import Axis
@@ -41,6 +42,7 @@ def proved_spacing(axis: Axis, element_bytes: int) -> Spacing:
     return Spacing(axis.contiguity, element_bytes) if axis.contiguity > 1 else Spacing(axis.constancy, 0)
 
 
+@cache
 def traffic(
     layout: LinearLayout, spacings: tuple[Spacing, ...], width: int, element_bytes: int, segment: int
 ) -> Traffic:

@@ -49,6 +49,9 @@ _SLOW_OPS = (
     tt.PreciseDivFOp,
     tt.ExternElementwiseOp,
 )
+# These first reduce their argument, with a branch for large ones.
+_PERIODIC_OPS = (math.SinOp, math.CosOp, math.TanOp)
+_PERIODIC_SYMBOLS = ("__nv_sinf", "__nv_cosf", "__nv_tanf")
 
 
 def fills_registers(tensor: Attribute) -> bool:
@@ -72,6 +75,8 @@ def conversion_price(source: LinearLayout, result: LinearLayout, element_bits: i
 
 def element_price(op: Operation) -> int:
     """What `op` costs for each register of its result."""
+    if isinstance(op, _PERIODIC_OPS) or getattr(op, "symbol", "") in _PERIODIC_SYMBOLS:
+        return 4 * SLOW_INSTRUCTION
     if isinstance(op, _SLOW_OPS) or effects_of(op) & Effect.READS:
         return SLOW_INSTRUCTION
     return INSTRUCTION if op.has_trait(Elementwise) or effects_of(op) else 0

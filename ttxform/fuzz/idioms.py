@@ -1,7 +1,7 @@
 """Kernels in the forms that Inductor writes: a block of rows for each program, swept in tiles."""
 
 from collections.abc import Callable
-from math import inf
+from math import inf, prod
 
 from ttxform.fuzz import data, indices
 from ttxform.fuzz.draft import Draft, Val, names
@@ -10,7 +10,7 @@ from ttxform.fuzz.parameters import FLOAT_BOUND, Kernel, Parameters
 from ttxform.fuzz.statements import counting, with_carried, yield_values
 from ttxform.fuzz.tile import advanced
 
-SHARES = {"softmax": 1.5, "philox": 0.5, "scatter": 0.5}
+SHARES = {"softmax": 1.5, "philox": 0.5, "scatter": 0.5, "center": 1.5, "gather": 1, "rotary": 0.5}
 """Of a hundred dense kernels, so many give way to each."""
 _PROGRAMS = 24, 3
 _UNDERFLOW = 256
@@ -26,10 +26,14 @@ def generate(kind: str, seed: int, warps: int, warp_size: int) -> Kernel:
 class _Rows:
     def __init__(self, draft: Draft, threads: int) -> None:
         self.draft, self.parameters, self.ints = draft, Parameters(draft), Integers(draft)
-        height = draft.pick(1, 1, 1, 2, 8)
-        self.shape = height, width = height, max(threads * draft.pick(1, 2, 4, 8) // height, 16)
-        length = width * draft.pick(1, 1, 2, 5, 9) - draft.pick(0, 0, 8, 3, 7)
+        height = draft.pick(1, 1, 1, 2, 8, 32)
+        self.shape = height, width = height, max(threads * draft.pick(1, 2, 4, 8, 16) // height, 16)
+        length = width * draft.pick(1, 1, 2, 9, 10) - draft.pick(0, width // 4, 8, 3, 7)
         self.lengths = length, length if draft.chance(0.7) else draft.pick(1, width + 3)
+        if draft.chance(0.25):
+            # One long row for each program, at an odd address.
+            self.shape = height, width = 1, threads * draft.pick(2, 4, 8)
+            self.lengths = length, _ = (width * draft.pick(8, 9) + draft.pick(1, 2, 81),) * 2
         fixed = self.lengths[0] == self.lengths[1]
         self.length = self.ints.number(length) if fixed else self.parameters.integer(*self.lengths)
         self.is_masked = not fixed or length % width > 0
@@ -51,7 +55,7 @@ class _Rows:
             return element // per_row[launch] // self.shape[0], 0, 0
 
         buffer = self.parameters.buffer(scalar, owner if per_row else None, self.draft.chance(0.9))
-        buffer.reach(0, at.high)
+        buffer.reach(at.low, at.high)
         return advanced(self.draft, buffer.pointers[0], at.value)
 
     def load(self, column: Int, mask: Val | None) -> Val:
@@ -164,3 +168,75 @@ class _Rows:
             return []
 
         self.sweep([], add)
+
+    def _add_up(self, term: Callable[[Int, Val | None], Val]) -> Val:
+        draft = self.draft
+        [partial] = self.sweep(
+            [draft.constant(0, "f32", self.shape)],
+            lambda column, mask, old: [draft.apply("arith.addf", old, term(column, mask))],
+        )
+        return self.keeping_axis(data.combine_along(draft, "reduce", partial._replace(bound=0), 1, "addf"))
+
+    def center(self) -> None:
+        """Subtracts a row's sum, and stores floats and bytes. An element may depend on its place."""
+        draft, ints = self.draft, self.ints
+
+        def element(column: Int, mask: Val | None) -> Val:
+            x, place = self.load(column, mask), draft.pick(None, None, None, column, self.lanes)
+            if draft.chance(0.3):
+                # The label's low half may be a column even if the label is none.
+                labels = ints.apply("muli", ints.cast(self.row, "i64"), draft.pick(1, 1 + (1 << 32)))
+                columns = ints.cast(column, "i64")
+                hit = draft.compare("eq", self.spread(labels.value), self.spread(columns.value))
+                x = draft.select(hit, draft.constant(3, "f32", self.shape), x)
+            if place is None:
+                return x
+            return draft.apply(
+                "arith.addf", x, self.spread(draft.convert(self.ints.apply("andi", place, 3).value, "f32"))
+            )
+
+        total = self._add_up(element)
+
+        def subtract(column: Int, mask: Val | None) -> list[Val]:
+            x = element(column, mask)
+            self.store(draft.apply("arith.subf", x, self.spread(total)), column, mask)
+            if draft.chance(0.6):
+                self.store(draft.convert(x, "i8"), column, mask)
+            return []
+
+        self.sweep([], subtract)
+
+    def gather(self) -> None:
+        """Sums what checked indices lead to. Where they are masked, they may be out of range."""
+        draft, ints, size = self.draft, self.ints, self.draft.pick(9, 56, 169)
+
+        def term(column: Int, mask: Val | None) -> Val:
+            pointers = self.pointers("i64", self.offsets(column))
+            self.parameters.buffers[-1].contents = -size, size - 1
+            loaded = Int(indices.load(draft, pointers, mask, inf), -size, size - 1)
+            wrapped = ints.select(ints.compare("slt", loaded, 0), ints.apply("addi", loaded, size), loaded)
+            index = wrapped._replace(low=0, high=size - 1)
+            holds = draft.apply("arith.andi", ints.compare("sge", index, 0), ints.compare("slt", index, size))
+            if mask:
+                holds = draft.apply("arith.ori", holds, draft.with_constant("arith.xori", mask, 1))
+            draft.line(f'tt.assert {holds}, "out of range" : {holds.type}')
+            at = ints.apply(
+                "addi", ints.apply("muli", ints.apply("remsi", index, 7), 32), ints.apply("divsi", index, 7)
+            )
+            return indices.load(draft, self.pointers("f32", at), mask, FLOAT_BOUND)
+
+        self.store(self._add_up(term))
+
+    def rotary(self) -> None:
+        """A flat tile takes the sines of a few angles. The index may start below zero."""
+        draft, ints, size = self.draft, self.ints, prod(self.shape)
+        at = ints.apply("addi", ints.apply("muli", ints.program("x", _PROGRAMS[0]), size), ints.range(size))
+        shifted = ints.apply("subi", at, draft.pick(0, 0, 0, 0, size))
+        row = ints.apply("divsi", shifted, draft.pick(size, 2 * size, 2 * size, size // 2))
+        place = ints.apply(
+            "addi", ints.apply("muli", row, 64), ints.apply("remsi", shifted, draft.pick(8, 32, 32, 24))
+        )
+        angles = self.pointers("f32", place)
+        sine = draft.apply(draft.pick("math.sin", "math.cos"), indices.load(draft, angles, None, inf))
+        target = self.pointers("f32", at, (self.shape[1],) * 2)
+        draft.line(f"tt.store {target}, {sine} : {target.type}")

@@ -104,6 +104,7 @@ def _finishing_steps(config: Config) -> list[Step]:
         *optimizing(
             config.optimize,
             optional("ttx-assign-layouts", only_for_atomics=True),
+            optional("ttx-lay-out-tiles"),
             optional("ttx-regroup-softmax"),
             optional("ttx-defer-reductions"),
             optional("ttx-widen-products"),

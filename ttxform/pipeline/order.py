@@ -16,6 +16,8 @@ PREPARES = (
         "ttx-version-full-tiles",
         "known strides show which masks keep accesses narrow",
     ),
+    ("ttx-align-rows", "ttx-version-full-tiles", "the aligned loop is wide once its ragged end is peeled"),
+    ("ttx-merge-programs", "ttx-share-periods", "a merged tile holds more periods"),
     ("ttx-write-hints", "ttx-spread-gathers", "it weighs gathers against the accesses that are wide"),
     ("ttx-write-hints", "tritongpu-coalesce", "coalescing reads the hints"),
     ("ttx-correct-hints", "ttx-order-accesses", "it predicts layouts from the hints"),

@@ -51,7 +51,9 @@ def optimizing_steps(config: Config) -> list[Step]:
         optional("ttx-fold-scales"),
         *when(values and copies, optional("ttx-specialize-arguments", values=values)),
         optional("ttx-shrink-tiles"),
+        optional("ttx-defer-assertions"),
         optional("ttx-simplify-indices"),
+        optional("ttx-align-rows", **sizes),
         optional("ttx-split-tiles", **sizes),
         *when(merges, optional("ttx-merge-programs", **sizes)),
         *when(copies, optional("ttx-version-divisions", **sizes), optional("ttx-version-arguments", **sizes)),
@@ -60,6 +62,7 @@ def optimizing_steps(config: Config) -> list[Step]:
         optional("ttx-invariant-divisions", **sizes),
         step("canonicalize"),
         step("cse"),
+        optional("ttx-share-periods", **sizes),
         optional("ttx-write-hints", **sizes),
         optional("ttx-spread-gathers", **sizes),
     ]

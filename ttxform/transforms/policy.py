@@ -13,8 +13,14 @@ from ttxform.targets import Target
 Limits = dict[str, tuple[float, float]]
 """For each estimate, its least and greatest value. They are tested in this order."""
 
+LEAST_SAVED_TIME = 0.035
+"""By another layout for a tile."""
 _NONE = (0, 0)
 _PAYS_FOR_A_COPY = (0.2, inf)  # a smaller share does not make up for the guard and the longer compile
+_MERGING: Limits = {
+    "fitting_group": (4, inf),
+    "grid_share": (1, inf),  # of the least grid that passes the guard
+}
 _L2_PREFETCH: Limits = {
     "atomics": _NONE,  # they keep the L2 cache busy as it is
     "addresses": (0, 16),  # of one load; more take enough registers to lower the occupancy
@@ -28,20 +34,23 @@ LIMITS: dict[str, Limits] = {
     "fold-by-range": {},
     "narrow-indices": {},
     "split-tiles": {"elements": (256, inf)},  # from here on ptxas spills the tile
-    "merge-for-sectors": {"fitting_group": (4, inf), "overfetch": (2, inf), "saved_sectors": (0.5, inf)},
+    "merge-for-sectors": {**_MERGING, "overfetch": (2, inf), "saved_sectors": (0.5, inf)},
     # Of 102 kernels timed on an H200 in groups of 2 to 16, those within the limits on elements, bytes and
     # instructions gained up to 1.8x in groups of 4 and lost at most 6%. Most of the others lost.
     "merge-small-programs": {
-        "fitting_group": (4, inf),
+        **_MERGING,
         "elements": (0, 4),
         "load_bytes": (0, 16),
         "instructions": (0, 140),
+        "unpacks": _NONE,  # twice a vector's worth of neighbours needs a conversion: 0.77x on an H200
         "gathers": _NONE,  # there the sectors set the pace, not the latency
         "long_loops": _NONE,
     },
     "version-divisions": {"saved_instructions": _PAYS_FOR_A_COPY},
-    "version-arguments": {"saved_accesses": _PAYS_FOR_A_COPY},
-    "version-full-tiles": {"saved_accesses": _PAYS_FOR_A_COPY},
+    # So many coalesced words keep memory as busy as vectors would, and the copy costs registers: 0.86x.
+    "version-arguments": {"saved_accesses": _PAYS_FOR_A_COPY, "coalesced_words": (0, 31)},
+    # In one wave the ragged program sets the time, and the faster ones take its bandwidth: 0.8x on an H200.
+    "version-full-tiles": {"saved_accesses": _PAYS_FOR_A_COPY, "waves": (1, inf)},
     "invariant-divisions": {"divisions": (4, inf)},  # the reciprocal costs one real division
     "write-hints": {},
     "spread-gathers": {"gathered_less_wide_elements": (1, inf)},
@@ -49,14 +58,20 @@ LIMITS: dict[str, Limits] = {
     "assign-layouts": {},
     "layouts-for-atomics": {"dots": _NONE},  # with its accesses laid out anew, a matmul ran at 0.88x
     "regroup-softmax": {"seen_elsewhere": _NONE},
+    "maximum-instruction": {},
     "widen-products": {},
+    "lay-out-tiles": {"saved_time": (LEAST_SAVED_TIME, inf)},
+    "asserted-ranges": {},
+    "defer-assertions": {},
+    "share-periods": {"instructions": (1, inf)},
+    "align-rows": {"trips": (8, inf), "saved_accesses": (0.4, inf)},
     "defer-reductions": {"trips": (2, inf)},
     "amd-transpose-reads": {},
     "amd-swizzle-for-transposing": {},
     "amd-pad-lds": {},
     "early-stores": {"registers": (ROOMY_WORDS, inf)},
     "batch-loads": {
-        "warps": (0, 4),  # in larger programs the registers cost too much occupancy
+        "crowded_and_short": _NONE,  # a row of any length is often a few tiles: 0.59x for a layer norm
         "may_end_within_a_batch": _NONE,
         "fitting_iterations": (2, inf),
     },
@@ -66,6 +81,7 @@ LIMITS: dict[str, Limits] = {
         # LLVM unrolls a shorter loop and starts its loads early, unless it holds a branch.
         "trips": (17, inf),
         "warps": (0, 8),  # larger programs hide the latency behind their own warps
+        "misses_the_operands": _NONE,  # the branch still stops unrolling: 0.94x on an H200
         "only_adds_up": _NONE,
         "likely_cached": _NONE,
         **_L2_PREFETCH,
@@ -102,6 +118,8 @@ PIECE_ELEMENTS = 32
 SMALL_GROUP = 4
 LARGEST_MULTIPLE = 8
 BATCH_ITERATIONS, BATCH_REGISTERS, BATCH_WORK = 8, 32, 2048
+CROWDED_BATCH = 4, 16
+"""Iterations, and registers for all of them. On an H200, 4 gained up to 1.6x, and 8 lost up to 26%."""
 EARLY_REGISTERS = 16
 PREFETCH_DISTANCE = 2
 
@@ -112,8 +130,23 @@ def fitting_group(tile: int, threads: int) -> int:
 
 
 def is_long_loop(trips: int | None, warps: int) -> bool:
-    """Whether the program has many warps and the loop many trips. Merging then only costs registers."""
-    return warps > 8 and (trips is None or trips > 4)
+    """Whether the loop is batched anyway, or many warps share many trips. Merging then costs registers."""
+    return is_known_to_be_long(trips) or (warps > 8 and (trips is None or trips > 4))
+
+
+def is_known_to_be_long(most_trips: int | None) -> bool:
+    """A bound in the thousands comes from the counter's type rather than from a constant."""
+    return most_trips is not None and 8 <= most_trips < 4096
+
+
+def waves(target: Target, programs: int, warps: int) -> float:
+    """How often the grid fills the GPU, at full occupancy."""
+    return programs * warps / (target.multiprocessors * target.multiprocessor.warps)
+
+
+def is_crowded(target: Target, programs: int | None, warps: int) -> bool:
+    """Whether more registers would cost occupancy: the program is large, and the grid may fill the GPU."""
+    return warps > 4 and (programs is None or waves(target, programs, warps) > 0.5)
 
 
 def busy_warps(target: Target) -> int:

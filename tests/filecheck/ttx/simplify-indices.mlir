@@ -126,3 +126,20 @@ tt.func public @unsigned_pointer_steps(%x: !tt.ptr<f32>, %i: i32, %n: i32) -> f3
   %value = tt.load %b : !tt.ptr<f32>
   tt.return %value : f32
 }
+
+// -----
+
+// A negative column could equal the cap.
+// CHECK-LABEL: @one_hot
+// CHECK: arith.minui {{.*}} : i64
+// CHECK: arith.cmpi eq, {{.*}} : tensor<128xi32>
+// CHECK: arith.cmpi eq, {{.*}} : tensor<128xi64>
+tt.func public @one_hot(%label: i64, %any: tensor<128xi32>) -> (tensor<128xi1>, tensor<128xi1>) {
+  %labels = tt.splat %label : i64 -> tensor<128xi64>
+  %lanes = tt.make_range {start = 0 : i32, end = 128 : i32} : tensor<128xi32>
+  %columns = arith.extsi %lanes : tensor<128xi32> to tensor<128xi64>
+  %hit = arith.cmpi eq, %labels, %columns : tensor<128xi64>
+  %signed = arith.extsi %any : tensor<128xi32> to tensor<128xi64>
+  %other = arith.cmpi eq, %labels, %signed : tensor<128xi64>
+  tt.return %hit, %other : tensor<128xi1>, tensor<128xi1>
+}

@@ -1,4 +1,11 @@
 // RUN: ttxform opt %s --split-input-file --ttx-split-tiles=num-warps=1 --check-each | filecheck %s
+// RUN: ttxform opt %s --split-input-file --ttx-note-layouts=num-warps=1 --ttx-split-tiles=num-warps=1 \
+// RUN:   --ttx-order-accesses=num-warps=1 | filecheck %s --check-prefix=ORDER
+
+// The guard keeps the loads of the pieces apart from their stores, so no barrier has to.
+// ORDER-LABEL: @copy
+// ORDER-NOT: barrier
+// ORDER: ttx.disjoint
 
 // CHECK-LABEL: @copy
 // CHECK: scf.if

@@ -6,7 +6,6 @@ from functools import cache, partial
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis, AxisInfo
-from ttxform.analysis.memory import Earlier, Overlaps, accesses_global, conflicts_before
 from ttxform.analysis.versions import is_rare
 from ttxform.cost.accesses import access_of
 from ttxform.cost.transactions import LINE_BYTES, SECTOR_BYTES, Spacing, proved_spacing, traffic
@@ -17,13 +16,13 @@ from ttxform.dialects.encodings import layout_of
 from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType
 from ttxform.ir.values import producer
-from ttxform.ir.walk import find_all, nested_ops
+from ttxform.ir.walk import find_all
 from ttxform.linear import LinearLayout
-from ttxform.rewrite.barriers import in_other_threads, separate
 from ttxform.transforms.base import Pass
 from ttxform.transforms.choices import choose
 from ttxform.transforms.layouts.optimize import functions_with_conversions, optimize_layouts
 from ttxform.transforms.layouts.problem import Placement, Table
+from ttxform.transforms.ttx.relaying import keeping_order
 
 _PROHIBITIVE = 1 << 60
 
@@ -50,32 +49,15 @@ class AssignLayouts(Pass):
         if functions := list(filter(self._is_taken, functions_with_conversions(module))):
             prices = partial(_access_prices, AxisAnalysis(module))
             for function in functions:
-                unordered = _unordered(function)
-                optimize_layouts(function, access_prices=prices)
-                for access, conflicts in _unordered(function).items():
-                    known = {earlier.access for earlier in unordered.get(access, ())}
-                    if lost := [earlier for earlier in conflicts if earlier.access not in known]:
-                        separate(access, lost)
-
-
-def _unordered(function: Operation) -> dict[Operation, list[Earlier]]:
-    """For each access, those before it that neither a barrier nor a single thread orders."""
-    overlaps = Overlaps()
-    return {
-        access: [x for x in in_other_threads(access, conflicts_before(access), overlaps) if x.access]
-        for access in filter(accesses_global, nested_ops(function))
-    }
+                with keeping_order(function):
+                    optimize_layouts(function, access_prices=prices)
 
 
 def _access_prices(axes: AxisAnalysis, op: Operation) -> Table | None:
     if not isinstance(op, tt.PointerAccessOp) or not isinstance(pointers := op.ptr.type, TensorType):
         return None
-    access, mask = access_of(op, target_of(op)), op.access_mask
-    most = access.instruction_limit()
-    widest = tuple(
-        min(most, axes.alignment(op.ptr, dim), most if mask is None else axes.mask_alignment(mask, dim))
-        for dim in range(pointers.rank)
-    )
+    access = access_of(op, target_of(op))
+    widest = access.widths(axes)
     return _table(layout_of(pointers), axes[op.ptr], widest, access.element_bytes, isinstance(op, tt.LoadOp))
 
 

@@ -20,6 +20,7 @@ from ttxform.cost.accesses import access_of
 from ttxform.cost.registers import held_elements
 from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
+from ttxform.dialects.threads import target_of
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT
 from ttxform.ir.effects import effects_of
@@ -30,12 +31,14 @@ from ttxform.rewrite.barriers import add_barrier, is_added_barrier
 from ttxform.rewrite.canonical import canonicalize
 from ttxform.rewrite.loops import known_trips, new_for
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.targets import parse_target
 from ttxform.transforms import policy
 from ttxform.transforms.base import Pass
 from ttxform.transforms.choices import Candidate, choose
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.lookahead import advanced, compute, loops_with_predictable_loads
 from ttxform.transforms.ttx.overlap import disjoint, ends_before
+from ttxform.transforms.ttx.tiles import most_programs
 from ttxform.transforms.ttx.versions import all_of
 
 
@@ -150,19 +153,24 @@ class BatchLoads(Pass):
         ):
             reason = "it has a dot, other effects than loads and stores, a narrow counter, or no layouts"
             return choose("batch-loads", loop, illegal=reason)
+        target, warps = target_of(loop) or parse_target("cuda:90"), inherited_int(loop, "ttg.num-warps") or 4
+        crowded = policy.is_crowded(target, most_programs(nested_ops(axes.root)), warps)
+        iterations, registers = policy.CROWDED_BATCH if crowded else (self.iterations, self.registers)
         size = min(
-            self.iterations,
-            2 * self.registers // sum(held_elements(load.result) for load in loads),
-            self.registers // sum(access_of(load).registers(axes) for load in loads),
+            iterations,
+            2 * registers // sum(held_elements(load.result) for load in loads),
+            registers // sum(access_of(load).registers(axes) for load in loads),
             self.max_work // max(1, _work(ops)),
             axes.ranges.trips(loop) or 1,
         )
+        # A large program with so much in flight in each iteration keeps memory busy as it is.
+        size = 1 if crowded and size < iterations else size
         return choose(
             "batch-loads",
             loop,
             {"iterations": (1 << max(size, 2).bit_length() - 1, (2, 4, 8, 16, 32))},
             guard="what the loop loads and what it stores do not overlap",
-            warps=inherited_int(loop, "ttg.num-warps") or 4,
+            crowded_and_short=crowded and not policy.is_known_to_be_long(axes.ranges.trips(loop)),
             may_end_within_a_batch=known_trips(loop) is None
             and (axes.ranges.trips(loop) or 0) <= self.iterations,
             fitting_iterations=size,

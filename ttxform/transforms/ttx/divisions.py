@@ -1,5 +1,7 @@
 """Cheaper forms of integer division."""
 
+from typing import cast
+
 from xdsl.ir import SSAValue
 
 from ttxform.analysis.induction import unspread
@@ -8,6 +10,8 @@ from ttxform.ir.types import TensorType, bit_width, dims_of, i32, with_element
 from ttxform.rewrite.rewriter import Rewriter
 
 SIGNED_DIVISIONS = (arith.DivSIOp, arith.RemSIOp)
+SMALL_DIVIDENDS = 1 << 15
+"""Below this, the product with a reciprocal fits 32 bits."""
 
 
 def same_elements(a: SSAValue, b: SSAValue) -> bool:
@@ -42,3 +46,27 @@ def divide_in_32_bits(op: arith.DivisionOp, rewriter: Rewriter) -> SSAValue:
     widen = [arith.ExtSIOp(narrow, type=op.result.type)] if bit_width(op.result.type) > 32 else []
     rewriter.replace(op, [narrow, *widen])
     return (widen[0] if widen else narrow).results[0]
+
+
+def reciprocal(divisor: int, end: int) -> tuple[int, int]:
+    """`m` and `s` such that `i * m >> s` is `i / divisor` for `0 <= i < end`.
+
+    `m` exceeds `2^s / divisor` by less than 1, so the product is too large by less than `end / 2^s`.
+
+    >>> reciprocal(3, 9)
+    (11, 5)
+    """
+    shift = (end * divisor - 1).bit_length()
+    return -(-(1 << shift) // divisor), shift
+
+
+def divide_small(op: arith.DivisionOp, end: int, rewriter: Rewriter) -> None:
+    """Replaces a division by a constant, of a dividend below `end`. LLVM would work on packed halves."""
+    add, dividend, divisor = rewriter.add, truncated(rewriter, op.lhs), cast(int, arith.constant_int(op.rhs))
+    factor, shift, whole = (rewriter.constant(dividend.type, n) for n in (*reciprocal(divisor, end), divisor))
+    result = add(arith.ShRUIOp(add(arith.MulIOp(dividend, factor)), shift))
+    if isinstance(op, arith.RemSIOp):
+        result = add(arith.SubIOp(dividend, add(arith.MulIOp(result, whole))))
+    rewriter.replace_with(
+        op, result if result.type == op.result.type else add(arith.ExtUIOp(result, type=op.result.type))
+    )

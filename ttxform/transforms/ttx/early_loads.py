@@ -7,6 +7,7 @@ twice. A load moves up while registers allow and no store is in the way. Otherwi
 from dataclasses import dataclass
 from functools import partial
 from itertools import dropwhile
+from typing import cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -64,7 +65,9 @@ def _is_cached(load: tt.LoadOp, grid: set[str]) -> bool:
     reused = getattr(load.cachePolicy, "eviction_policy", None) == "evict_last"
     earlier = (use.operation for use in load.ptr.uses if use.operation.parent is load.parent)
     again = any(isinstance(op, tt.PointerAccessOp) and op.is_before_in_block(load) for op in earlier)
-    return reused or again or grid_axes(load) != grid
+    stores = [op for op in block_ops(cast(Block, load.parent)) if isinstance(op, tt.StoreOp)]
+    read_back = any(op.is_before_in_block(load) and Overlaps().share_a_base(op, load) for op in stores)
+    return reused or again or read_back or grid_axes(load) != grid
 
 
 def _plain_loads(ops: list[Operation]) -> list[tt.LoadOp]:

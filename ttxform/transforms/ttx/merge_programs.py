@@ -30,6 +30,7 @@ from ttxform.transforms import policy
 from ttxform.transforms.choices import Estimate, choose
 from ttxform.transforms.ttx.kernel_pass import KernelPass
 from ttxform.transforms.ttx.program_groups import with_groups
+from ttxform.transforms.ttx.tiles import most_programs
 from ttxform.transforms.ttx.versions import why_not_copied
 
 _GROUPS = (2, 4, 8, 16)
@@ -96,6 +97,9 @@ class MergePrograms(KernelPass):
         fetched = cache(lambda: _fetched_bytes(function, loads))
         illegal, guard = _why_illegal(ops), f"{busy} warps keep work, and the group lies whole in the grid"
 
+        programs = most_programs(ops)
+        share = programs and programs * self.num_warps / (policy.SMALL_GROUP * max(busy, 1))
+
         def saved_sectors() -> float:
             trial = merged(most)
             return 1 - _fetched_bytes(trial[0], _tensor_loads(trial[1])) / (most * fetched()) if trial else 0
@@ -103,7 +107,14 @@ class MergePrograms(KernelPass):
         def rewritten(rewrite: str, count: int, **estimates: Estimate) -> bool:
             group = {"group": (count, _GROUPS)}
             found = choose(
-                rewrite, function, group, illegal=illegal, guard=guard, fitting_group=most, **estimates
+                rewrite,
+                function,
+                group,
+                illegal=illegal,
+                guard=guard,
+                fitting_group=most,
+                grid_share=share,
+                **estimates,
             )
             if found and (trial := merged(found.parameters["group"])):
                 Rewriter(function).replace(function, trial[0])
@@ -129,6 +140,8 @@ class MergePrograms(KernelPass):
                 elements=tile / threads,
                 load_bytes=loaded / threads,
                 instructions=work / INSTRUCTION,
+                unpacks=tile > max(prod(dims_of(op.ptr.type)) for op in loads)
+                and any(isinstance(op, tt.JoinOp) for op in ops),
                 gathers=lambda: any(map(loaded_indices, loads)),
                 long_loops=any(policy.is_long_loop(n, self.num_warps) for n in trips),
             )

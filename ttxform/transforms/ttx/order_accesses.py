@@ -24,7 +24,7 @@ from ttxform.analysis.memory import (
     is_write,
 )
 from ttxform.analysis.pipelining import pipelined_loops
-from ttxform.analysis.versions import version_of
+from ttxform.analysis.versions import DISJOINT, version_of
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.types import dims_of
@@ -51,6 +51,14 @@ def _may_read_back(first: Operation, second: Operation) -> bool:
     """Whether a tile is stored, and then one of its shape and type is loaded."""
     tiles = isinstance(first, tt.StoreOp) and isinstance(second, tt.LoadOp) and dims_of(first.ptr.type)
     return bool(tiles) and first.operands[0].type == second.operands[0].type
+
+
+def _guarded_apart(first: Operation, second: Operation, loop: Operation | None) -> bool:
+    """Whether they are a load and a store in one run of a loop whose guard rules out that they meet."""
+    return is_write(first) != is_write(second) and any(
+        DISJOINT in op.attributes and op.is_ancestor(first) and op.is_ancestor(loop or first)
+        for op in ancestors(second)
+    )
 
 
 class _Orderer:
@@ -111,6 +119,8 @@ class _Orderer:
         first = earlier.access
         if first is None:
             return access in self._moved or earlier.passed
+        if _guarded_apart(first, access, earlier.loop):
+            return False
         moved = first in self._moved or access in self._moved or (earlier.passed and self._near_moved(access))
         if by_first_thread(first, access) or not (
             moved or self._may_race_unmoved(first, access, earlier.loop)

@@ -14,7 +14,8 @@ from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.dialects.threads import target_of
 from ttxform.ir.clone import ValueMap
 from ttxform.ir.effects import Effect, effects_of
-from ttxform.ir.types import i32
+from ttxform.ir.traits import Dot
+from ttxform.ir.types import dims_of, i32
 from ttxform.ir.walk import block_ops, find_all, nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.loops import new_if
@@ -32,6 +33,13 @@ def _only_adds_up(loop: scf.ForOp) -> bool:
     return not any(
         op.regions or effects_of(op) & Effect.WRITES or isinstance(op, tt.AnyDotOp) for op in nested_ops(loop)
     )
+
+
+def _misses_operands(loop: scf.ForOp, loads: list[tt.LoadOp]) -> bool:
+    """Whether a dot would wait for tiles that cannot be prefetched, as in a sparse matmul."""
+    tiles = [op for op in find_all(loop, tt.LoadOp) if dims_of(op.ptr.type)]
+    has_dot = any(op.has_trait(Dot) for op in nested_ops(loop))
+    return has_dot and not (tiles and set(loads).issuperset(tiles))
 
 
 def _reads_again(loop: scf.ForOp, loads: list[tt.LoadOp]) -> bool:
@@ -68,6 +76,7 @@ class PrefetchLoads(Pass):
             trips=axes.ranges.trips(loop) or 0,
             atomics=len(find_all(loop, tt.AtomicOp)),
             warps=inherited_int(loop, "ttg.num-warps") or 4,
+            misses_the_operands=_misses_operands(loop, loads),
             only_adds_up=_only_adds_up(loop),
             likely_cached=lambda: _reads_again(loop, loads),
             programs_per_sm=most / target.saturating_programs,

@@ -24,7 +24,7 @@ from ttxform.ir.clone import clone
 from ttxform.ir.control_flow import Slot, slot_of
 from ttxform.ir.types import TensorType, element_type, encoding_of
 from ttxform.ir.values import set_type
-from ttxform.ir.walk import find_all
+from ttxform.ir.walk import block_ops, find_all
 from ttxform.rewrite.canonical import canonicalize
 from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
@@ -39,6 +39,7 @@ from ttxform.transforms.ttx.softmax_states import (
     is_seen_elsewhere,
     is_start,
     softmax_behind,
+    takes_maximum,
 )
 
 
@@ -160,6 +161,10 @@ class RegroupSoftmax(Pass):
         for function in tt.defined_functions(module):
             if any([self._rewrite(op) for op in find_all(function, tt.ReduceOp) if op.parent]):
                 canonicalize(function)
+            for op in find_all(function, tt.ReduceOp):
+                if not op.single_combiner() and takes_maximum(op) and choose("maximum-instruction", op):
+                    end = block_ops(op.body)[-1]
+                    end.operands = [Rewriter(end).add(arith.MaximumFOp(*op.body.args))]
 
     def _rewrite(self, reduce: tt.ReduceOp) -> bool:
         if (found := softmax_behind(reduce)) is None:

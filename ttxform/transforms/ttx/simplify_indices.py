@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cache
+from math import prod
 
 from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.graphs import inputs_first
+from ttxform.analysis.induction import unspread
 from ttxform.analysis.ranges import Interval, RangeAnalysis
 from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.intrinsics import AssumeOp
-from ttxform.ir.types import bit_width, element_type, is_int
-from ttxform.ir.values import producer
+from ttxform.ir.clone import clone
+from ttxform.ir.traits import Spreads, producer_with
+from ttxform.ir.types import bit_width, dims_of, element_type, i32, is_int, with_element
+from ttxform.ir.values import producer, set_type
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
@@ -109,6 +113,39 @@ def _assumed(ops: list[Operation]) -> set[SSAValue]:
     return set(inputs_first(roots, lambda x: x.owner.operands if isinstance(x.owner, arith.AndIOp) else ()))
 
 
+def _capped(label: SSAValue, rewriter: Rewriter) -> SSAValue:
+    """As i32, with 2^31 for all that is no small index. The cap is computed before the value is spread."""
+    spreads: list[Operation] = []
+    while op := producer_with(label, Spreads):
+        spreads, label = [op, *spreads], op.operands[0]
+    narrow = truncated(rewriter, rewriter.add(arith.MinUIOp(label, rewriter.constant(label.type, 2**31))))
+    for spread in spreads:
+        copy = clone(spread)
+        copy.operands, copy.attributes = [narrow], {}
+        set_type(copy.results[0], with_element(spread.results[0].type, i32))
+        narrow = rewriter.add(copy)
+    return narrow
+
+
+def _narrow_equality(op: Operation, ranges: list[Interval], rewriter: Rewriter) -> SSAValue | None:
+    """label == i -> min(label, 2^31) == i in 32 bits, where many small indices meet one label"""
+    if not isinstance(op, arith.CmpIOp) or op.predicate not in ("eq", "ne") or not dims_of(op.lhs.type):
+        return None
+    for (label, index), (any_value, known) in zip((op.operands, op.operands[::-1]), (ranges, ranges[::-1])):
+        shared = prod(dims_of(unspread(label).type)) < prod(dims_of(unspread(index).type))
+        widened = producer(unspread(index), arith.ExtSIOp)
+        if (
+            shared
+            and widened
+            and known.within(_NATURAL)
+            and not any_value.fits(32)
+            and choose("narrow-indices", op)
+        ):
+            narrow = _capped(label, rewriter)
+            return rewriter.add(arith.CmpIOp(narrow, truncated(rewriter, index), predicate=op.predicate))
+    return None
+
+
 def _simplify(op: Operation, ranges: RangeAnalysis) -> SSAValue | None:
     """Replaces `op` if its ranges allow, and returns what stands for it."""
     result, rewriter = op.results[0], Rewriter(op)
@@ -128,6 +165,8 @@ def _simplify(op: Operation, ranges: RangeAnalysis) -> SSAValue | None:
                 known = ranges[result]
                 ranges.facts[divide_in_32_bits(op, rewriter)] = known
             return None
+    if width == 64 and (narrow := _narrow_equality(op, operands, rewriter)):
+        return narrow
     if width != 64 or not all(operand.fits(32) for operand in operands):
         return None
     if isinstance(op, arith.CmpIOp) and choose("narrow-indices", op):

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation, SSAValue
 
+from ttxform.analysis.flow import backward_slice
 from ttxform.analysis.graphs import reachable
 from ttxform.dialects import arith, math, scf, tt, ttg
 from ttxform.ir.control_flow import slot_of
@@ -133,7 +134,7 @@ def _unspread(value: SSAValue, axis: int) -> SSAValue:
         value = op.operands[0]
 
 
-def _takes_maximum(reduce: tt.ReduceOp) -> bool:
+def takes_maximum(reduce: tt.ReduceOp) -> bool:
     operands = len(reduce.srcs) == 1 and _maximum_of(block_ops(reduce.body)[-1].operands[0])
     return bool(operands) and set(operands) == set(reduce.body.args)
 
@@ -149,7 +150,7 @@ def _finish(reduce: tt.ReduceOp) -> tuple[tt.ReduceOp, Operation, State] | None:
         maximum, tested = producer(best, tt.ReduceOp), _tested_for_empty(_unspread(select.operands[0], axis))
         if not maximum or not tested or _unspread(tested, axis) is not best:
             continue
-        if _takes_maximum(maximum) and maximum.srcs[0] is gap.lhs and maximum.axis == axis:
+        if takes_maximum(maximum) and maximum.srcs[0] is gap.lhs and maximum.axis == axis:
             return maximum, exp, State(gap.lhs, total)
     return None
 
@@ -179,6 +180,13 @@ def is_seen_elsewhere(found: Softmax) -> bool:
         for value in reachable([x for state in (*found.steps, *found.carried) for x in state], computed)
         for use in value.uses
     )
+
+
+def feeds_its_steps(found: Softmax) -> bool:
+    """Whether the elements or masks of the steps depend on a state."""
+    inputs = [x for step in found.steps.values() for x in (step.x, step.mask) if x is not None]
+    needed = backward_slice(inputs, lambda op: True)
+    return any(x in needed for state in (*found.steps, *found.carried) for x in state)
 
 
 def softmax_behind(reduce: tt.ReduceOp) -> Softmax | None:

@@ -13,7 +13,7 @@ from ttxform.analysis.dimensions import DimensionGroup
 from ttxform.analysis.graphs import inputs_first
 from ttxform.analysis.induction import pure_inputs
 from ttxform.analysis.ranges import RangeAnalysis
-from ttxform.analysis.versions import RARE, is_rare
+from ttxform.analysis.versions import DISJOINT, RARE, is_rare
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.constants import UNIT, splat_raw
@@ -155,6 +155,7 @@ class SplitTiles(KernelPass):
         pieces = _in_pieces(
             loop, ops, Rewriter(fast_end), dims[0], candidate.parameters["piece"] * self.threads
         )
+        pieces.attributes[DISJOINT] = UNIT
         for old, new in zip(loop.results, branch.results):
             rewriter.replace_all_uses_with(old, new)
         rewriter.move_before(loop, slow_end)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from xdsl.ir import BlockArgument, SSAValue
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ttxform.analysis.graphs import inputs_first
-from ttxform.analysis.induction import pure_inputs
+from ttxform.analysis.induction import pure_inputs, unspread
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.traits import Spreads, producer_with
 from ttxform.ir.types import TensorType
@@ -61,6 +61,36 @@ def is_moving(edge: Edge) -> bool:
         or (isinstance(part, BlockArgument) and isinstance(part.block.parent_op(), scf.ForOp))
         for part in inputs_first([edge.below, edge.above], inputs)
     )
+
+
+def _programs_within(test: object) -> int | None:
+    """How many programs along x pass `id * n + range(n) < constant`, if that is the test."""
+    if (
+        not isinstance(test, arith.CmpIOp)
+        or test.predicate != "slt"
+        or not (end := arith.constant_int(test.rhs))
+    ):
+        return None
+    index, step = unspread(test.lhs), 1
+    if total := producer(index, arith.AddIOp):
+        index = unspread(total.lhs) if producer(unspread(total.rhs), tt.MakeRangeOp) else index
+    if product := producer(index, arith.MulIOp):
+        index, step = product.lhs, arith.constant_int(product.rhs) or 0
+    program = producer(index, tt.GetProgramIdOp)
+    return -(-end // step) if program and program.axis == "x" and step > 0 and end > 0 else None
+
+
+def most_programs(ops: list[Operation]) -> int | None:
+    """The likely size of a flat grid, if a test against a constant tells it, as Inductor's masks do."""
+    flat = all(op.axis == "x" for op in ops if isinstance(op, tt.GetProgramIdOp))
+    masks = [op.mask for op in ops if isinstance(op, tt.StoreOp)]
+    counts = [
+        min(filter(None, (_programs_within(x.owner) for x in inputs_first([mask], conjuncts))), default=None)
+        if mask is not None
+        else None
+        for mask in masks
+    ]
+    return max(filter(None, counts), default=None) if flat and all(counts) else None
 
 
 def moving_edges(access: tt.PointerAccessOp) -> bool:

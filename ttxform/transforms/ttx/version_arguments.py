@@ -18,6 +18,7 @@ from ttxform.analysis.graphs import inputs_first
 from ttxform.analysis.induction import pure_inputs
 from ttxform.analysis.versions import is_rare
 from ttxform.cost.accesses import GlobalAccess
+from ttxform.cost.transactions import LINE_BYTES
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.traits import Spreads, producer_with
@@ -85,6 +86,12 @@ def _unit_stride(axes: AxisAnalysis, access: tt.PointerAccessOp, arguments: Gues
 def _price(axes: AxisAnalysis, access: GlobalAccess) -> int:
     """Its instructions, and more if only its mask keeps it narrow: laid out wide, it touches more lines."""
     return access.instructions(axes) * max(1, access.width(axes, masked=False) // access.width(axes) // 4)
+
+
+def _coalesced_words(axes: AxisAnalysis, access: GlobalAccess) -> int:
+    """The elements of each thread, if they are words or wider and each warp takes them side by side."""
+    in_lines = access.run_bytes(axes) >= LINE_BYTES and access.width(axes, masked=False) == 1
+    return access.held * (in_lines and access.element_bytes >= 4)
 
 
 def _describe(value: SSAValue, multiple: int) -> str:
@@ -166,7 +173,10 @@ class VersionArguments(KernelPass):
             return None
         least = cost(guesses)
         saved = (sum(_price(axes, x) for x in narrow) - least) / sum(x.instructions(axes) for x in accesses)
-        if saved <= 0 or not (candidate := choose("version-arguments", function, saved_accesses=saved)):
+        words = min(_coalesced_words(axes, x) for x in narrow)
+        if saved <= 0 or not (
+            candidate := choose("version-arguments", function, saved_accesses=saved, coalesced_words=words)
+        ):
             return None
         # Arguments come before their products, which are the weaker thing to ask for.
         for value in list(guesses):

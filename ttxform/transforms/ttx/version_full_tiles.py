@@ -21,12 +21,14 @@ from ttxform.ir.constants import UNIT
 from ttxform.ir.types import i64
 from ttxform.ir.walk import ancestors, block_ops, enclosing, find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.targets import parse_target
+from ttxform.transforms import policy
 from ttxform.transforms.choices import Candidate, choose
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.dividends import assumed_divisions, sign_tests
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 from ttxform.transforms.ttx.kernel_pass import KernelPass
-from ttxform.transforms.ttx.tiles import Edge, edges, is_moving, room_of
+from ttxform.transforms.ttx.tiles import Edge, edges, is_moving, most_programs, room_of
 from ttxform.transforms.ttx.versions import add_fast_path, all_of, ops_under, outlives_block, why_not_copied
 
 _MAX_COPIES = 8
@@ -127,11 +129,20 @@ class VersionFullTiles(KernelPass):
             illegal="" if least < before else "no mask that keeps an access narrow is about a last tile",
             guard="the tile lies inside its bounds",
             saved_accesses=(before - least) / before,
+            waves=self._waves(at, list(found.values())),
         )
         for mask in list(found) if candidate and len(found) > 1 else ():
             if cost([other for other in found if other is not mask]) == least:
                 del found[mask]
         return candidate, list(found.values())
+
+    def _waves(self, at: Operation, found: list[Edge]) -> float | None:
+        """Of the grid, if that is known and its last program would run the old code throughout."""
+        loop, function = enclosing(at, scf.ForOp), enclosing(at, tt.FuncOp)
+        if not function or not loop or all(_closing_speed(edge, loop) != 0 for edge in found):
+            return None
+        programs = most_programs(nested_ops(function))
+        return programs and policy.waves(parse_target(self.target), programs, self.num_warps)
 
     def _split_loop(self, loop: scf.ForOp, found: list[Edge], axes: AxisAnalysis, tried: set[Block]) -> bool:
         step, speeds = arith.constant_int(loop.step), [_closing_speed(edge, loop) for edge in found]
