@@ -11,7 +11,7 @@ from ttxform.analysis.softmax import is_decay_factor
 from ttxform.analysis.trends import Trend, together, trend_of, trend_of_trips
 from ttxform.analysis.versions import MERGED, REVERSED
 from ttxform.analysis.waiting import programs_may_wait
-from ttxform.dialects import arith, scf, tt
+from ttxform.dialects import arith, scf, tt, ttng
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.constants import int_attr
 from ttxform.ir.types import i32
@@ -33,7 +33,7 @@ def _trend_of_work(loop: scf.ForOp, axis: str) -> Trend:
 def _reads_the_real_id(op: Operation) -> bool:
     if isinstance(op, tt.ElementwiseInlineAsmOp):
         return "%" in op.asm_string
-    return isinstance(op, (tt.CallOp, tt.PrintOp, tt.AssertOp)) or op.name.startswith("ttng.clc_")
+    return isinstance(op, (tt.CallOp, tt.PrintOp, tt.AssertOp, ttng.CLCGetProgramIdOp))
 
 
 def _why_illegal(function: tt.FuncOp) -> str:
