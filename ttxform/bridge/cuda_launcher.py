@@ -15,12 +15,15 @@ from triton.runtime.driver import driver
 from ttxform.bridge.builds import Binary
 
 
+def start_driver() -> None:
+    """Unless the program has. The whole driver would import PyTorch; a launcher needs only this part."""
+    if driver._active is None:
+        driver.set_active(SimpleNamespace(utils=CudaUtils()))  # pyright: ignore[reportArgumentType]
+
+
 class CudaKernel:
     def __init__(self, binary: Binary, types: Sequence[str], capability: int, device: int) -> None:
         """`types` has one entry for each value that the launcher takes."""
-        if driver._active is None:
-            # The whole driver would import PyTorch. The launcher only asks it for these.
-            driver.set_active(SimpleNamespace(utils=CudaUtils()))  # pyright: ignore[reportArgumentType]
         self.metadata = metadata = SimpleNamespace(**binary)
         source = SimpleNamespace(signature=dict(enumerate(types)), constants={})
         self._launcher = CudaLauncher(source, metadata)

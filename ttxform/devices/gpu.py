@@ -112,6 +112,9 @@ class Gpu:
         _cuda("cuDeviceGetName", name := ctypes.create_string_buffer(256), len(name), self._device)
         self.target, self.card = parse_target(f"cuda:{10 * major + minor}"), name.value.decode()
         self._flush = self._scratch = self._scratch_size = 0
+        from ttxform.bridge.cuda_launcher import start_driver
+
+        start_driver()
 
     def enter_thread(self) -> None:
         """Gives the context to a thread that has not used CUDA yet."""

@@ -23,7 +23,7 @@ def _warps(subject: Subject, warps: int, factor: int) -> Iterator[Move]:
 
 def _stages(subject: Subject, stages: int, step: int) -> Iterator[Move]:
     for other in (stages + step, stages - step):
-        if subject.has_stages and 1 <= other <= _MOST_STAGES:
+        if subject.has_loops and 1 <= other <= _MOST_STAGES:
             yield {"num_stages": other}
 
 

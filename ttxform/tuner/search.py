@@ -123,7 +123,7 @@ class Search:
         by_text = {each.text: each for each in reversed(self.results.values())}
         rewritten = [each for each in by_text.values() if each.attempt.move.keys() & {"rules", "constants"}]
         for other in sorted(rewritten, key=lambda each: -each.speedup):
-            if other.speedup > _HOPELESS * best.speedup:
+            if other is not best and other.speedup > _HOPELESS * best.speedup:
                 variant, move, _ = other.attempt
                 yield from self._made_on(other, second_moves(self.subject, variant, move, other.offers))
 

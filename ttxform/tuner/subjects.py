@@ -20,7 +20,6 @@ from ttxform.interp.compare import working_precision
 from ttxform.interp.launch import BadLaunch, Launch, bind
 from ttxform.interp.launch_file import read_launch
 from ttxform.interp.memory import Memory
-from ttxform.ir.traits import Dot
 from ttxform.ir.types import bit_width, is_int
 from ttxform.ir.walk import nested_ops
 from ttxform.pipeline.config import Config
@@ -53,7 +52,7 @@ class Subject:
     constants: Mapping[int, int]
     """The integer arguments that have one value in all launches."""
     may_change_warps: bool
-    has_stages: bool
+    has_loops: bool
     obstacle: str
     """Why it cannot be tuned, if it cannot."""
 
@@ -126,7 +125,7 @@ def subject_of(
         working_precision(module),
         _constants(kernel, [_launch(each, kernel) for each in launches]),
         target.is_nvidia and not any(_SEES_THREADS.search(op.asm_string) for op in assembly),
-        any(isinstance(op, scf.ForOp) for op in ops) and any(op.has_trait(Dot) for op in ops),
+        any(isinstance(op, scf.LoopOp) for op in ops),
         _obstacle(module, config, launches[0]),
     )
 
