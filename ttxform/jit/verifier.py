@@ -108,8 +108,11 @@ class Verifier:
         kernel = subject.kernel
         try:
             if launch.device.is_capturing():
-                # A later launch may be outside the graph.
-                self._reporter.verified(kernel, Verdict.NOT_VERIFIED, "it was launched under graph capture")
+                # An earlier launch may have been outside the graph, and a later one may be.
+                if not subject.grids:
+                    self._reporter.verified(
+                        kernel, Verdict.NOT_VERIFIED, "it was launched under graph capture"
+                    )
                 return
             subject.launches += not launch.is_benchmark
             subject.grids.add(launch.grid)
