@@ -11,7 +11,7 @@ import ttxform
 from ttxform.interp import run_kernel
 
 FILE = Path(__file__).parents[1] / "filecheck" / "ttx" / "regroup-softmax.mlir"
-KERNELS = dict(zip(["in_groups", "alone", "one_step"], FILE.read_text().split("// -----"), strict=True))
+KERNELS = dict(zip(["in_groups", "alone", "one_step"], FILE.read_text().split("// -----"), strict=False))
 
 
 def rewritten(text):

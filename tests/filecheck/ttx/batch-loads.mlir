@@ -219,3 +219,93 @@ tt.func public @filled_before(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y:
   tt.return
 }
 }
+
+// -----
+
+// More registers would cost a large program its occupancy.
+// CHECK-LABEL: @crowded
+// CHECK-COUNT-4: tt.load
+// CHECK-NOT: tt.load
+// CHECK: tt.store
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [8], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 8 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @crowded(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32 {tt.divisibility = 16 : i32}) {
+  %n = arith.constant 20480 : i32
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 1024 : i32
+  %lane = tt.make_range {start = 0 : i32, end = 1024 : i32} : tensor<1024xi32, #row>
+  %target = tt.addptr %y, %shift : !tt.ptr<f32>, i32
+  scf.for %start = %zero to %n step %size : i32 {
+    %starts = tt.splat %start : i32 -> tensor<1024xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<1024xi32, #row>
+    %ns = tt.splat %n : i32 -> tensor<1024xi32, #row>
+    %inside = arith.cmpi slt, %index, %ns : tensor<1024xi32, #row>
+    %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<1024x!tt.ptr<f32>, #row>
+    %from = tt.addptr %from_base, %index : tensor<1024x!tt.ptr<f32>, #row>, tensor<1024xi32, #row>
+    %value = tt.load %from, %inside : tensor<1024x!tt.ptr<f32>, #row>
+    %twice = arith.addf %value, %value : tensor<1024xf32, #row>
+    tt.store %from, %twice, %inside : tensor<1024x!tt.ptr<f32>, #row>
+  }
+  tt.return
+}
+}
+
+// -----
+
+// CHECK-LABEL: @crowded_and_of_any_length
+// CHECK: tt.load
+// CHECK-NOT: tt.load
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [8], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 8 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @crowded_and_of_any_length(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32 {tt.divisibility = 16 : i32}, %n: i32 {tt.divisibility = 16 : i32}) {
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 1024 : i32
+  %lane = tt.make_range {start = 0 : i32, end = 1024 : i32} : tensor<1024xi32, #row>
+  %target = tt.addptr %y, %shift : !tt.ptr<f32>, i32
+  scf.for %start = %zero to %n step %size : i32 {
+    %starts = tt.splat %start : i32 -> tensor<1024xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<1024xi32, #row>
+    %ns = tt.splat %n : i32 -> tensor<1024xi32, #row>
+    %inside = arith.cmpi slt, %index, %ns : tensor<1024xi32, #row>
+    %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<1024x!tt.ptr<f32>, #row>
+    %from = tt.addptr %from_base, %index : tensor<1024x!tt.ptr<f32>, #row>, tensor<1024xi32, #row>
+    %value = tt.load %from, %inside : tensor<1024x!tt.ptr<f32>, #row>
+    %twice = arith.addf %value, %value : tensor<1024xf32, #row>
+    tt.store %from, %twice, %inside : tensor<1024x!tt.ptr<f32>, #row>
+  }
+  tt.return
+}
+}
+
+// -----
+
+// The mask shows that 24 programs have the GPU to themselves.
+// CHECK-LABEL: @few_large_programs
+// CHECK-COUNT-8: tt.load
+// CHECK: tt.store
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [8], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 8 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @few_large_programs(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32 {tt.divisibility = 16 : i32}) {
+  %n = arith.constant 20480 : i32
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 1024 : i32
+  %lane = tt.make_range {start = 0 : i32, end = 1024 : i32} : tensor<1024xi32, #row>
+  %target = tt.addptr %y, %shift : !tt.ptr<f32>, i32
+  scf.for %start = %zero to %n step %size : i32 {
+    %starts = tt.splat %start : i32 -> tensor<1024xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<1024xi32, #row>
+    %ns = tt.splat %n : i32 -> tensor<1024xi32, #row>
+    %inside = arith.cmpi slt, %index, %ns : tensor<1024xi32, #row>
+    %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<1024x!tt.ptr<f32>, #row>
+    %from = tt.addptr %from_base, %index : tensor<1024x!tt.ptr<f32>, #row>, tensor<1024xi32, #row>
+    %value = tt.load %from, %inside : tensor<1024x!tt.ptr<f32>, #row>
+    %twice = arith.addf %value, %value : tensor<1024xf32, #row>
+    %pid = tt.get_program_id x : i32
+    %rows = arith.constant 24 : i32
+    %exists = arith.cmpi slt, %pid, %rows : i32
+    %wanted = tt.splat %exists : i1 -> tensor<1024xi1, #row>
+    tt.store %from, %twice, %wanted : tensor<1024x!tt.ptr<f32>, #row>
+  }
+  tt.return
+}
+}

@@ -6,6 +6,7 @@
 // LARGE-SAME: ttx.merged
 // LARGE-LABEL: @long_loop
 // LARGE-NOT: ttx.merged
+// LARGE: tt.return
 
 // CHECK-LABEL: @rows
 // CHECK-SAME: ttx.merged = 4
@@ -414,5 +415,78 @@ tt.func public @long_loop(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %n: i32) {
   scf.for %i = %zero to %n step %pitch : i32 {
     tt.store %to, %value : tensor<64x!tt.ptr<f32>>
   }
+  tt.return
+}
+
+// -----
+
+// CHECK-LABEL: @large_grid
+// CHECK-SAME: ttx.merged
+tt.func public @large_grid(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>) {
+  %size = arith.constant 64 : i32
+  %end = arith.constant dense<64000> : tensor<64xi32>
+  %pid = tt.get_program_id x : i32
+  %start = arith.muli %pid, %size : i32
+  %starts = tt.splat %start : i32 -> tensor<64xi32>
+  %lane = tt.make_range {start = 0 : i32, end = 64 : i32} : tensor<64xi32>
+  %index = arith.addi %starts, %lane : tensor<64xi32>
+  %inside = arith.cmpi slt, %index, %end : tensor<64xi32>
+  %xs = tt.splat %x : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %ys = tt.splat %y : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %from = tt.addptr %xs, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %value = tt.load %from, %inside : tensor<64x!tt.ptr<f32>>
+  %to = tt.addptr %ys, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  tt.store %to, %value, %inside : tensor<64x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
+// The guard would never hold for three programs.
+// CHECK-LABEL: @small_grid
+// CHECK-NOT: ttx.merged
+tt.func public @small_grid(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>) {
+  %size = arith.constant 64 : i32
+  %end = arith.constant dense<192> : tensor<64xi32>
+  %pid = tt.get_program_id x : i32
+  %start = arith.muli %pid, %size : i32
+  %starts = tt.splat %start : i32 -> tensor<64xi32>
+  %lane = tt.make_range {start = 0 : i32, end = 64 : i32} : tensor<64xi32>
+  %index = arith.addi %starts, %lane : tensor<64xi32>
+  %inside = arith.cmpi slt, %index, %end : tensor<64xi32>
+  %xs = tt.splat %x : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %ys = tt.splat %y : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %from = tt.addptr %xs, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %value = tt.load %from, %inside : tensor<64x!tt.ptr<f32>>
+  %to = tt.addptr %ys, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  tt.store %to, %value, %inside : tensor<64x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
+// Merged, a thread would hold more neighbours than one store takes.
+// CHECK-LABEL: @unpacks
+// CHECK-NOT: ttx.merged
+tt.func public @unpacks(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>) {
+  %size = arith.constant 64 : i32
+  %end = arith.constant dense<64000> : tensor<64xi32>
+  %pid = tt.get_program_id x : i32
+  %start = arith.muli %pid, %size : i32
+  %starts = tt.splat %start : i32 -> tensor<64xi32>
+  %lane = tt.make_range {start = 0 : i32, end = 64 : i32} : tensor<64xi32>
+  %index = arith.addi %starts, %lane : tensor<64xi32>
+  %inside = arith.cmpi slt, %index, %end : tensor<64xi32>
+  %xs = tt.splat %x : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %ys = tt.splat %y : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %from = tt.addptr %xs, %index : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %value = tt.load %from, %inside : tensor<64x!tt.ptr<f32>>
+  %pairs = tt.join %value, %value : tensor<64xf32> -> tensor<64x2xf32>
+  %twice = arith.addi %index, %index : tensor<64xi32>
+  %even = tt.addptr %ys, %twice : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %one = arith.constant dense<1> : tensor<64xi32>
+  %odd = tt.addptr %even, %one : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %to = tt.join %even, %odd : tensor<64x!tt.ptr<f32>> -> tensor<64x2x!tt.ptr<f32>>
+  tt.store %to, %pairs : tensor<64x2x!tt.ptr<f32>>
   tt.return
 }

@@ -153,3 +153,36 @@ tt.func public @one_step(%first: tensor<128xf32>, %rest: tensor<128xf32>, %mask:
   }) : (tensor<128xf32>) -> f32
   tt.return %best, %sum : f32, f32
 }
+
+// -----
+
+// CHECK-LABEL: @maximum
+// CHECK: %[[LARGER:.*]] = arith.maximumf
+// CHECK-NEXT: tt.reduce.return %[[LARGER]]
+tt.func public @maximum(%x: tensor<128xf32>) -> f32 {
+  %best = "tt.reduce"(%x) <{axis = 0 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %above = arith.cmpf ogt, %a, %b : f32
+    %nan = arith.cmpf une, %a, %a : f32
+    %keep = arith.ori %above, %nan : i1
+    %larger = arith.select %keep, %a, %b : f32
+    tt.reduce.return %larger : f32
+  }) : (tensor<128xf32>) -> f32
+  tt.return %best : f32
+}
+
+// -----
+
+// CHECK-LABEL: @drops_nans
+// CHECK-NOT: arith.maximumf
+tt.func public @drops_nans(%x: tensor<128xf32>) -> f32 {
+  %best = "tt.reduce"(%x) <{axis = 0 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %above = arith.cmpf ogt, %a, %b : f32
+    %nan = arith.cmpf une, %a, %a : f32
+    %keep = arith.ori %above, %nan : i1
+    %larger = arith.select %above, %a, %b : f32
+    tt.reduce.return %larger : f32
+  }) : (tensor<128xf32>) -> f32
+  tt.return %best : f32
+}

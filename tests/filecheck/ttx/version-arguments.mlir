@@ -119,3 +119,25 @@ tt.func public @ring(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<
   tt.store %to, %value : tensor<512x!tt.ptr<f32>>
   tt.return
 }
+
+// -----
+
+// Coalesced words keep memory busy without vectors.
+// CHECK-LABEL: @many_words
+// CHECK-NOT: scf.if
+tt.func public @many_words(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %stride: i32, %n: i32) {
+  %pid = tt.get_program_id x : i32
+  %first = arith.muli %pid, %stride : i32
+  %lane = tt.make_range {start = 0 : i32, end = 4096 : i32} : tensor<4096xi32>
+  %firsts = tt.splat %first : i32 -> tensor<4096xi32>
+  %index = arith.addi %firsts, %lane : tensor<4096xi32>
+  %ns = tt.splat %n : i32 -> tensor<4096xi32>
+  %inside = arith.cmpi slt, %lane, %ns : tensor<4096xi32>
+  %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>>
+  %from = tt.addptr %from_base, %index : tensor<4096x!tt.ptr<f32>>, tensor<4096xi32>
+  %to_base = tt.splat %y : !tt.ptr<f32> -> tensor<4096x!tt.ptr<f32>>
+  %to = tt.addptr %to_base, %index : tensor<4096x!tt.ptr<f32>>, tensor<4096xi32>
+  %value = tt.load %from, %inside : tensor<4096x!tt.ptr<f32>>
+  tt.store %to, %value, %inside : tensor<4096x!tt.ptr<f32>>
+  tt.return
+}

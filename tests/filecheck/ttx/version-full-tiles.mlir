@@ -189,3 +189,56 @@ tt.func public @integer_atomic(%x: !tt.ptr<i32> {tt.divisibility = 16 : i32}, %n
   %old = tt.atomic_rmw add, relaxed, gpu, %to, %one, %inside : (tensor<512x!tt.ptr<i32>>, tensor<512xi32>, tensor<512xi1>) -> tensor<512xi32>
   tt.return
 }
+
+// -----
+
+// CHECK-LABEL: @several_waves
+// CHECK: ttx.rare
+tt.func public @several_waves(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}) {
+  %c0 = arith.constant 0 : i32
+  %pitch = arith.constant 4194304 : i32
+  %last = arith.constant 12582912 : i32
+  %size = arith.constant 512 : i32
+  %end = arith.constant dense<4000001> : tensor<512xi32>
+  %one = arith.constant dense<1.0> : tensor<512xf32>
+  %pid = tt.get_program_id x : i32
+  %start = arith.muli %pid, %size : i32
+  %starts = tt.splat %start : i32 -> tensor<512xi32>
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %column = arith.addi %starts, %lane : tensor<512xi32>
+  %inside = arith.cmpi slt, %column, %end : tensor<512xi32>
+  scf.for %row = %c0 to %last step %pitch : i32 {
+    %base = tt.addptr %x, %row : !tt.ptr<f32>, i32
+    %bases = tt.splat %base : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+    %to = tt.addptr %bases, %column : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+    tt.store %to, %one, %inside : tensor<512x!tt.ptr<f32>>
+  }
+  tt.return
+}
+
+// -----
+
+// The last of the 8 programs would run the old loop, and all would wait for it.
+// CHECK-LABEL: @one_wave
+// CHECK-NOT: ttx.rare
+tt.func public @one_wave(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}) {
+  %c0 = arith.constant 0 : i32
+  %pitch = arith.constant 4194304 : i32
+  %last = arith.constant 12582912 : i32
+  %size = arith.constant 512 : i32
+  %end = arith.constant dense<4001> : tensor<512xi32>
+  %one = arith.constant dense<1.0> : tensor<512xf32>
+  %pid = tt.get_program_id x : i32
+  %start = arith.muli %pid, %size : i32
+  %starts = tt.splat %start : i32 -> tensor<512xi32>
+  %lane = tt.make_range {start = 0 : i32, end = 512 : i32} : tensor<512xi32>
+  %column = arith.addi %starts, %lane : tensor<512xi32>
+  %inside = arith.cmpi slt, %column, %end : tensor<512xi32>
+  scf.for %row = %c0 to %last step %pitch : i32 {
+    %base = tt.addptr %x, %row : !tt.ptr<f32>, i32
+    %bases = tt.splat %base : !tt.ptr<f32> -> tensor<512x!tt.ptr<f32>>
+    %to = tt.addptr %bases, %column : tensor<512x!tt.ptr<f32>>, tensor<512xi32>
+    tt.store %to, %one, %inside : tensor<512x!tt.ptr<f32>>
+  }
+  tt.return
+}

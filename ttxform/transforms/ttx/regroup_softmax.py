@@ -26,6 +26,7 @@ from ttxform.ir.types import TensorType, element_type, encoding_of
 from ttxform.ir.values import set_type
 from ttxform.ir.walk import block_ops, find_all
 from ttxform.rewrite.canonical import canonicalize
+from ttxform.rewrite.dead_code import erase_dead_code
 from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.rewrite.slots import add_receivers
@@ -165,6 +166,7 @@ class RegroupSoftmax(Pass):
                 if not op.single_combiner() and takes_maximum(op) and choose("maximum-instruction", op):
                     end = block_ops(op.body)[-1]
                     end.operands = [Rewriter(end).add(arith.MaximumFOp(*op.body.args))]
+                    erase_dead_code(op)
 
     def _rewrite(self, reduce: tt.ReduceOp) -> bool:
         if (found := softmax_behind(reduce)) is None:
