@@ -8,9 +8,11 @@ import pytest
 from ttxform.analysis.ranges.signs import Sign
 from ttxform.bridge.wheel import installed_release
 from ttxform.fuzz import trial
+from ttxform.fuzz.builds import source_of, transform
 from ttxform.fuzz.cases import case_for
 from ttxform.fuzz.verdicts import AGREEMENT, Verdict
 from ttxform.releases import NEWEST
+from ttxform.transforms.choices import Choices
 
 pytestmark = pytest.mark.skipif(
     installed_release() != NEWEST, reason="the seeds were found with this release"
@@ -35,6 +37,7 @@ pytestmark = pytest.mark.skipif(
         ("transforms.ttx.correct_hints._drop_senseless_hints", None, 160),
         ("analysis.tensor_cores._unavailable", None, 1793),
         ("interp.rules.libdevice._fused_multiply_add", 0.0, 245),
+        ("transforms.ttx.align_rows._hides_places", True, 437),
     ],
 )
 def test_a_guard_is_missed(guard, answer, seed, monkeypatch):
@@ -50,3 +53,22 @@ def test_the_barrier_before_a_batch_is_missed(monkeypatch):
     """`ttx-order-accesses` would separate this store from the loop's loads as well."""
     monkeypatch.setattr("ttxform.transforms.ttx.order_accesses._Orderer._races_unmoved", lambda *_: False)
     test_a_guard_is_missed("transforms.ttx.batch_loads.conflicts_before", [], 464, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("rewrites", "seed"),
+    [
+        (["regroup-softmax", "lay-out-tiles"], 818),
+        (["widen-products", "align-rows"], 156),
+        (["asserted-ranges", "defer-assertions"], 308),
+        (["share-periods"], 680),
+        (["recombine-divisions", "layouts-for-atomics"], 2634),
+    ],
+)
+def test_inductors_forms_are_rewritten(rewrites, seed):
+    case = case_for(seed, NEWEST)
+    module = source_of(case)
+    module.choices = Choices({})
+    transform(module, case)
+    assert {x.rewrite for x in module.choices.candidates.values() if x}.issuperset(rewrites)
+    assert trial.judge(case) == AGREEMENT

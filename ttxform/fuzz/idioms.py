@@ -238,5 +238,7 @@ class _Rows:
         )
         angles = self.pointers("f32", place)
         sine = draft.apply(draft.pick("math.sin", "math.cos"), indices.load(draft, angles, None, inf))
+        # No angle is near a step, so the last bits of the sine do not show.
+        sine = draft.apply("math.floor", draft.with_constant("arith.mulf", sine, 8))
         target = self.pointers("f32", at, (self.shape[1],) * 2)
         draft.line(f"tt.store {target}, {sine} : {target.type}")
