@@ -44,6 +44,7 @@ HELD = {
         "its address or mask depends on the atomic",
     ),
     "volatile": ("%p = row(%x, %i)\n %next = tt.load %p {isVolatile = true} : $P", "volatile"),
+    "after the grid before": ("tt.grid_dependency_wait\n" + LOAD, "another program"),
     "after a barrier": ("ttg.barrier all\n" + LOAD, "nothing may pass the barrier"),
 }
 

@@ -17,6 +17,7 @@ from ttxform.analysis.pipelining import is_innermost
 from ttxform.dialects import scf, tt
 from ttxform.ir.concurrency import Barrier
 from ttxform.ir.effects import Effect, effects_of, operands_read, operands_written
+from ttxform.ir.op import Op
 from ttxform.ir.types import dims_of, element_type
 from ttxform.ir.values import is_unused
 from ttxform.ir.walk import ancestors, holder_in, nested_ops
@@ -59,7 +60,11 @@ def _together(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def _is_opaque(op: Operation) -> bool:
-    """Whether `op` may write memory that it does not name, as a call or impure assembly may."""
+    """Whether `op` may write memory that it does not name, as a call or an unknown op may."""
+    if isinstance(op, tt.GridDependencyWaitOp) or (
+        not isinstance(op, Op) and effects_of(op) == Effect.UNKNOWN
+    ):
+        return True
     unnamed = not operands_read(op) and not operands_written(op)
     return unnamed and accesses_global(op) and bool(effects_of(op) & Effect.WRITE_GLOBAL)
 
@@ -69,7 +74,7 @@ class Legality:
 
     def __init__(self, loop: scf.ForOp) -> None:
         self.loop, self._overlaps = loop, Overlaps()
-        self.accesses = list(filter(accesses_global, nested_ops(loop)))
+        self.accesses = [op for op in nested_ops(loop) if accesses_global(op) or _is_opaque(op)]
         self._position = {op: number for number, op in enumerate(self.accesses)}
         self._writes = [op for op in self.accesses if effects_of(op) & Effect.WRITES]
 
