@@ -5,15 +5,18 @@ A sample of them must do the work of the same sample of the original. Merged one
 
 from collections.abc import Iterable
 
-from ttxform.analysis.versions import MERGED, REVERSED
+from ttxform.analysis.versions import MERGED, PERSISTENT, REVERSED
 from ttxform.dialects import tt
 from ttxform.ir.constants import splat_raw
 
 Program = tuple[int, ...]
+MULTIPROCESSORS = 2
+"""What `%nsmid` reads: few, so that a small grid has several waves."""
 
 
 def group_size(function: tt.FuncOp) -> int:
-    return min(max(splat_raw(function.attributes.get(MERGED)) or 1, 1), 1024)
+    merged, waves = (splat_raw(function.attributes.get(mark)) or 0 for mark in (MERGED, PERSISTENT))
+    return min(max(merged, waves * MULTIPROCESSORS, 1), 1024)
 
 
 def whole_groups(programs: Iterable[Program], size: int, grid: tuple[int, ...]) -> list[list[Program]]:

@@ -57,7 +57,7 @@ def _scheduling_steps(config: Config) -> list[Step]:
         return [
             *optimizing(
                 config.optimize and config.any_warps and capability == 90,
-                optional("ttx-specialize-warps"),
+                optional("ttx-specialize-warps", num_stages=stages),
             ),
             *fuse,
             step("canonicalize"),

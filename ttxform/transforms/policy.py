@@ -98,6 +98,7 @@ LIMITS: dict[str, Limits] = {
     "specialize-warps": {
         "tensor_core_cycles": (768, inf),
         "trips": (4, inf),
+        "tile_registers": (0, 216),
         "nothing_to_overlap": _NONE,  # one product for each program ran at 0.98x to 1.0x
         "unhidden_loads": _NONE,
         "repeated_elements": _NONE,
@@ -122,6 +123,9 @@ CROWDED_BATCH = 4, 16
 """Iterations, and registers for all of them. On an H200, 4 gained up to 1.6x, and 8 lost up to 26%."""
 EARLY_REGISTERS = 16
 PREFETCH_DISTANCE = 2
+RING_SLOTS, TURNS = 4, 8
+SPARE_REGISTERS = 40
+"""Of a consumer. With too few, ptxas waits after every `wgmma`."""
 
 
 def fitting_group(tile: int, threads: int) -> int:
@@ -147,6 +151,11 @@ def waves(target: Target, programs: int, warps: int) -> float:
 def is_crowded(target: Target, programs: int | None, warps: int) -> bool:
     """Whether more registers would cost occupancy: the program is large, and the grid may fill the GPU."""
     return warps > 4 and (programs is None or waves(target, programs, warps) > 0.5)
+
+
+def loader_registers(tile_registers: int, is_chained: bool) -> int:
+    """A product's loader carries 24 pointers. Chained dots make better use of the registers themselves."""
+    return 40 if tile_registers > 184 else 56 if is_chained or tile_registers > 144 else 88
 
 
 def busy_warps(target: Target) -> int:

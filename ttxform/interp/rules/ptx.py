@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ttxform.interp.groups import MULTIPROCESSORS
 from ttxform.interp.numbers import BOOL, F32, F64, UNSIGNED, DType, Value, dtype_of, full
 from ttxform.interp.rules.ptx_instructions import BITS, Type, instruction
 from ttxform.interp.stops import Unsupported
@@ -38,6 +39,8 @@ def _parts(word: str) -> list[str]:
 
 def _read(word: str, of: Type, registers: Registers) -> Value:
     """The parts of a vector lie side by side, the first one lowest."""
+    if word == "%nsmid":
+        return BITS(MULTIPROCESSORS)
     if word[0] != "{":
         return registers[word] if word in registers else _literal(word, of)
     piece = Type(f"b{of.width // len(_parts(word))}")

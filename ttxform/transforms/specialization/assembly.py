@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from ttxform.cost.registers import least_registers
 from ttxform.dialects import scf, tt
 from ttxform.ir.constants import int_attr
 from ttxform.ir.walk import find_all
@@ -16,11 +17,12 @@ from ttxform.transforms.specialization.partitions import (
     isolate,
     new_partitions,
     region_ends,
-    remaining_registers,
+    share_registers,
 )
 from ttxform.transforms.specialization.plan import Plan
 from ttxform.transforms.specialization.rings import Ring
 from ttxform.transforms.specialization.roles import Consumer, Loader, Role, Storer
+from ttxform.transforms.specialization.scopes import Unsuitable
 from ttxform.transforms.specialization.slices import Slice
 from ttxform.transforms.specialization.transfers import COPYING_WARPS
 
@@ -35,10 +37,16 @@ class Schedule(NamedTuple):
     overlap: int
     resident: int
     """1 to keep invariant operands in registers."""
-    tile_registers: int
-    """How many of a consumer's registers may hold tiles."""
+    spare_registers: int
+    """How many of a consumer's registers hold no tiles."""
     loader_registers: int
     """Where it copies through pointers."""
+    alternate: int
+    """1 to let the halves start their trips in turns."""
+    turns: int
+    """For how many programs one may work."""
+    occupancy: int
+    """How many programs are to fit an SM."""
 
 
 class _Helper(NamedTuple):
@@ -62,14 +70,19 @@ def _helpers(plan: Plan, schedule: Schedule) -> list[_Helper]:
     return [loader] * bool(plan.groups) + [_Helper(Storer, plan.storer)] * bool(plan.stores)
 
 
-def assemble(plan: Plan, schedule: Schedule, kernel_warps: int, target: Target) -> None:
-    """The first consumer is the default region."""
+def assemble(plan: Plan, schedule: Schedule, kernel_warps: int, target: Target) -> int:
+    """The first consumer is the default region. Returns the registers that each thread starts with."""
     scope, parts, helpers = plan.scope, plan.parts, _helpers(plan, schedule)
     warps = WARP_GROUP if parts > 1 else kernel_warps
-    registers = remaining_registers(parts * warps, [(x.warps, x.registers) for x in helpers], target)
+    available = target.multiprocessor.registers // target.warp_size // schedule.occupancy
+    start, registers = share_registers(available, parts * warps, [(x.warps, x.registers) for x in helpers])
+    if min(start, registers) < least_registers(scope.block.parent_op()):  # pyright: ignore[reportArgumentType]
+        raise Unsuitable("ptxas wants room for one wgmma in the registers that a thread starts with")
     attending = [helper for helper in helpers if helper.reads]
     meeting = Ring((), parts + len(attending), 0)
     rings = [*dict.fromkeys(plan.rings.values()), *[meeting] * bool(plan.ordering.meetings)]
+    turn = Ring((), 1, 1)
+    rings += [turn] * (schedule.alternate and parts == 2)
 
     end: Any = scope.block.last_op
     rewriter = Rewriter(end)
@@ -86,6 +99,8 @@ def assemble(plan: Plan, schedule: Schedule, kernel_warps: int, target: Target) 
     ]
     for role in roles:
         role.attend_meetings(meeting)
+        if turn in rings and isinstance(role, Consumer):
+            role.alternate(turn)
     for helper, last in zip(helpers, ends[parts:]):
         roles.append(helper.role(plan, Share(fewer_warps=kernel_warps // COPYING_WARPS), last))
         if helper in attending:
@@ -98,10 +113,12 @@ def assemble(plan: Plan, schedule: Schedule, kernel_warps: int, target: Target) 
     ring_of = {value: ring for ring in rings for value in (*ring.buffers, *ring.barriers)}
     for last in ends[:parts]:
         region: Any = last.parent_region()
-        schedule_dots(region, ring_of, schedule.overlap, bool(schedule.resident), schedule.tile_registers)
+        for_tiles = registers - schedule.spare_registers
+        schedule_dots(region, ring_of, schedule.overlap, bool(schedule.resident), for_tiles)
     for loop in find_all(op, scf.ForOp):
         loop.attributes["tt.num_stages"] = int_attr(0)  # keeps the pipeliner out
     isolate(op)
     for old in reversed(scope.body):
         if old not in scope.kept:
             Rewriter(old).erase(old)
+    return start

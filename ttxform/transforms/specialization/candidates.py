@@ -5,35 +5,68 @@ from typing import Any
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.threads import target_of
+from ttxform.transforms import policy
 from ttxform.transforms.choices import choose
 from ttxform.transforms.specialization.assembly import Schedule
 from ttxform.transforms.specialization.dots import ROTATE
-from ttxform.transforms.specialization.estimates import loop_estimates, plan_estimates
+from ttxform.transforms.specialization.estimates import Loops, plan_estimates
 from ttxform.transforms.specialization.hopper import plans_for, specialized
+from ttxform.transforms.specialization.persistence import can_persist
 from ttxform.transforms.specialization.scopes import Unsuitable
 
 _ALLOWED = {
     "parts": (1, 2),
-    "slots": (2, 3, 4, 5, 6),
+    "slots": (2, 3, 4, 6),
     "store_slots": (1, 2),
     "overlap": tuple(range(ROTATE + 1)),
     "resident": (0, 1),
-    "tile_registers": (152, 184, 216),
-    "loader_registers": (40, 56, 88, 120),
+    "spare_registers": (24, 40, 56),
+    "loader_registers": (40, 56, 88),
+    "alternate": (0, 1),
+    "turns": (1, 4, 8, 16),
+    "occupancy": (1, 2, 3),
 }
 
 
-def specialize(module: ModuleOp, kernel: tt.FuncOp, is_marked: bool, slots: int = 4) -> None:
+def _proposed(loops: Loops, may_persist: bool) -> Schedule:
+    return Schedule(
+        parts=2,
+        slots=policy.RING_SLOTS,
+        store_slots=2,
+        overlap=ROTATE,
+        resident=1,
+        spare_registers=policy.SPARE_REGISTERS,
+        loader_registers=policy.loader_registers(loops.tile_registers, loops.are_chained),
+        alternate=0,
+        turns=policy.TURNS if may_persist and not (loops.are_chained or loops.are_persistent) else 1,
+        occupancy=1,
+    )
+
+
+def specialize(
+    module: ModuleOp, kernel: tt.FuncOp, stages: int, is_marked: bool, is_plain: bool = False
+) -> None:
+    """A plain specialization, without `-O`, has rings of `stages` slots and keeps each program's work."""
     target: Any = target_of(module)
-    proposed = Schedule(2, slots, 2, ROTATE, 1, 184, 56)
-    parameters = {name: (value, _ALLOWED[name]) for name, value in proposed._asdict().items()}
-    rewrite = "specialize-marked-warps" if is_marked else "specialize-warps"
-    later = dict.fromkeys(("unhidden_loads", "repeated_elements"))
-    if not (candidate := choose(rewrite, kernel, parameters, **loop_estimates(kernel), **later)):
+    loops, may_persist = Loops(kernel), not is_plain and can_persist(kernel)
+    proposed = _proposed(loops, may_persist)
+    proposed = proposed._replace(slots=stages) if is_plain else proposed
+    candidate = choose(
+        "specialize-marked-warps" if is_marked else "specialize-warps",
+        kernel,
+        {name: (value, _ALLOWED[name]) for name, value in proposed._asdict().items()},
+        tensor_core_cycles=loops.tensor_core_cycles,
+        trips=loops.trips,
+        tile_registers=loops.tile_registers,
+        nothing_to_overlap=not (loops.are_chained or loops.are_persistent or may_persist),
+        unhidden_loads=None,
+        repeated_elements=None,
+    )
+    if not candidate:
         return
-    schedule = Schedule(**candidate.parameters)
+    schedule = Schedule(**candidate.parameters | ({} if may_persist else {"turns": 1}))
     try:
-        if candidate.weigh(**plan_estimates(plans_for(kernel, schedule.parts))):
-            module.take_contents(specialized(module, schedule, target))
+        if candidate.weigh(**plan_estimates(plans_for(kernel, schedule.parts, stages))):
+            module.take_contents(specialized(module, schedule, stages, target))
     except Unsuitable as reason:
         candidate.refuse(str(reason))

@@ -50,11 +50,12 @@ def schedule_dots(region: Region, ring_of: RingOf, overlap: int, resident: bool,
     for loop, degree in degrees.items():
         if not (reorder := Overlap(loop, ring_of)).is_possible:
             continue
-        reorder.read_late()
+        reorder.compute_late()
         if degree >= ISSUE_EARLY:
             reorder.issue_early()
         if degree >= ROTATE and (most_trips(loop) or _LONG) >= _LONG and reorder.can_rotate:
-            rotated.append(reorder.rotate())
+            rotated.append(loop := reorder.rotate())
+        Overlap(loop, ring_of).share_fences()
     if overlap >= WAIT_LATE:
         place_waits(region.block, ring_of)
         for op in find_all(region, (scf.ForOp, scf.IfOp)):

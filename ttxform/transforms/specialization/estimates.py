@@ -6,46 +6,66 @@ from typing import Any
 
 from ttxform.analysis.trends import most_trips
 from ttxform.dialects import scf, tt, ttg, ttng
+from ttxform.dialects.threads import threads_of
 from ttxform.ir.types import bit_width, dims_of
+from ttxform.ir.values import users
 from ttxform.ir.walk import enclosing, find_all
 from ttxform.rewrite.loops import known_trips
+from ttxform.transforms.specialization.dots import WAIT_LATE, tile_registers
+from ttxform.transforms.specialization.partitions import WARP_GROUP
 from ttxform.transforms.specialization.plan import Plan
 from ttxform.transforms.specialization.transfers import WIDEST_COPY_BITS, is_inner_dot_loop
 
 _BITS_PER_CYCLE = 2048 * 16
-"""Of the products that an SM's tensor cores add up, each counted with the width of an operand."""
+"""An SM's tensor cores add up 2,048 products of 16-bit operands in a cycle."""
 
 
-def _tensor_core_cycles(loop: scf.ForOp) -> int:
-    dots: list[Any] = find_all(loop, ttng.WarpGroupDotOp)
-    bits = (dot.d.type.size * dot.b.type.dims[0] * bit_width(dot.b.type.element_type) for dot in dots)
-    return sum(bits) // _BITS_PER_CYCLE
+def _dots(loop: scf.ForOp) -> list[Any]:
+    return find_all(loop, ttng.WarpGroupDotOp)
 
 
-def loop_estimates(kernel: tt.FuncOp) -> dict[str, Any]:
-    """Of a trip of the innermost loop that has the most to multiply. Unknown trips are taken to be many."""
-    loops = list(filter(is_inner_dot_loop, find_all(kernel, scf.ForOp)))
-    trips = [known_trips(loop) or most_trips(loop) for loop in loops]
-    is_persistent = any(
-        find_all(outer, (tt.StoreOp, tt.DescriptorWriteOp))
-        for loop in loops
-        if (outer := enclosing(loop, scf.ForOp))
-    )
-    is_chained = any(
-        not isinstance(user, ttng.WarpGroupDotOp | scf.YieldOp)
-        for loop in loops
-        for dot in find_all(loop, ttng.WarpGroupDotOp)[:-1]
-        for user in (use.operation for use in dot.d.uses)
-    )
-    return {
-        "tensor_core_cycles": max(map(_tensor_core_cycles, loops), default=0),
-        "trips": None if None in trips else sum(filter(None, trips)),
-        "nothing_to_overlap": not (is_chained or is_persistent),
-    }
+class Loops:
+    """The innermost loops of a kernel that multiply."""
+
+    def __init__(self, kernel: tt.FuncOp) -> None:
+        self._warps = threads_of(kernel).warps
+        self._loops = list(filter(is_inner_dot_loop, find_all(kernel, scf.ForOp)))
+
+    @property
+    def tensor_core_cycles(self) -> int:
+        """Of the longest trip."""
+        bits = (
+            sum(x.d.type.size * x.b.type.dims[0] * bit_width(x.b.type.element_type) for x in _dots(loop))
+            for loop in self._loops
+        )
+        return max(bits, default=0) // _BITS_PER_CYCLE
+
+    @property
+    def trips(self) -> int | None:
+        trips = [known_trips(loop) or most_trips(loop) for loop in self._loops]
+        return None if None in trips else sum(filter(None, trips))
+
+    @property
+    def tile_registers(self) -> int:
+        """In each thread of two warp groups."""
+        most = max((tile_registers(loop, WAIT_LATE) for loop in self._loops), default=0)
+        return most * self._warps // (2 * WARP_GROUP)
+
+    @property
+    def are_chained(self) -> bool:
+        """Whether there is arithmetic between the dots of a trip, as in attention."""
+        using = (user for loop in self._loops for dot in _dots(loop)[:-1] for user in users(dot.d))
+        return not all(isinstance(user, ttng.WarpGroupDotOp | scf.YieldOp) for user in using)
+
+    @property
+    def are_persistent(self) -> bool:
+        """Whether a loop around them stores one tile after the other."""
+        outer = filter(None, (enclosing(loop, scf.ForOp) for loop in self._loops))
+        return any(find_all(loop, (tt.StoreOp, tt.DescriptorWriteOp)) for loop in outer)
 
 
 def plan_estimates(plans: Sequence[Plan]) -> dict[str, Any]:
-    """Counts the tiles that consumers wait for in a loop, and what both halves have to compute in full."""
+    """Counts the tiles that arrive late or in small pieces, and what both halves have to compute in full."""
     unhidden = repeated = 0
     for plan in plans:
         for op, cuts in plan.consumer_slice(0).ops.items():

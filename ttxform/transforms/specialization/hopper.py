@@ -5,6 +5,7 @@ from typing import Any
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis
+from ttxform.cost.registers import MAXNREG
 from ttxform.cost.shared_memory import SharedMemory
 from ttxform.dialects import scf, tt, ttng
 from ttxform.dialects.builtin import ModuleOp
@@ -17,6 +18,7 @@ from ttxform.syntax.verify import verify
 from ttxform.targets import Target
 from ttxform.transforms.specialization.assembly import Schedule, assemble
 from ttxform.transforms.specialization.partitions import WARP_GROUP
+from ttxform.transforms.specialization.persistence import make_persistent
 from ttxform.transforms.specialization.plan import Plan
 from ttxform.transforms.specialization.rings import Ring
 from ttxform.transforms.specialization.scopes import Unsuitable, scopes_of
@@ -26,7 +28,7 @@ _SLACK_BYTES = 512
 """For what later passes may add."""
 
 
-def plans_for(kernel: tt.FuncOp, parts: int) -> list[Plan]:
+def plans_for(kernel: tt.FuncOp, parts: int, stages: int) -> list[Plan]:
     warps = threads_of(kernel).warps
     if warps not in (WARP_GROUP, 2 * WARP_GROUP):
         raise Unsuitable(f"it has {warps} warps")
@@ -35,7 +37,7 @@ def plans_for(kernel: tt.FuncOp, parts: int) -> list[Plan]:
         if of.dims[0] < parts * _WGMMA_ROWS or of.encoding.warps_per_cta != (warps, 1):
             raise Unsuitable(f"a product of {of.dims[0]} rows is too small for {parts} warp groups")
     axes = AxisAnalysis(kernel)
-    return [Plan(scope, parts, axes) for scope in scopes_of(kernel)]
+    return [Plan(scope, parts, stages, axes) for scope in scopes_of(kernel)]
 
 
 def _choose_depths(plan: Plan, schedule: Schedule, budget: int) -> int:
@@ -43,31 +45,37 @@ def _choose_depths(plan: Plan, schedule: Schedule, budget: int) -> int:
 
     One that an innermost loop reads needs two slots, as its release may wait for the next trip's tiles.
     """
-    deepest: dict[Ring, int] = {}
+    loads: dict[Ring, None] = {}
+    others: dict[Ring, None] = {}
     for user, ring in plan.rings.items():
         op = user if isinstance(user, Operation) else user.transfers[0].load
-        loop = enclosing(op, scf.ForOp)
-        if loop and op is not user and not find_all(loop, scf.ForOp):
-            ring.depth, deepest[ring] = 2, schedule.slots
-        elif loop:
-            deepest.setdefault(ring, schedule.store_slots)
+        if loop := enclosing(op, scf.ForOp):
+            (others if op is user or find_all(loop, scf.ForOp) else loads)[ring] = None
+    for ring in loads:
+        ring.depth = 2
     taken = sum(ring.depth * ring.slot_bytes for ring in set(plan.rings.values()))
     if taken > budget:
         raise Unsuitable("its rings do not fit in shared memory")
-    for depth in range(2, max(deepest.values(), default=0) + 1):
-        for ring, most in deepest.items():
-            if ring.depth < depth <= most and taken + ring.slot_bytes <= budget:
-                ring.depth, taken = ring.depth + 1, taken + ring.slot_bytes
+    wishes = [ring for _ in range(2, schedule.slots) for ring in loads]
+    wishes[len(loads) : len(loads)] = list(others) * (schedule.store_slots - 1)
+    for ring in wishes:
+        if taken + ring.slot_bytes <= budget:
+            ring.depth, taken = ring.depth + 1, taken + ring.slot_bytes
     return taken
 
 
-def _build(module: ModuleOp, schedule: Schedule, target: Target, budget: int) -> int:
+def _build(module: ModuleOp, schedule: Schedule, stages: int, target: Target, budget: int) -> int:
     """Returns the most bytes that the rings of one scope take."""
     (kernel,) = tt.defined_functions(module)
-    warps, plans = threads_of(kernel).warps, plans_for(kernel, schedule.parts)
+    if schedule.turns > 1:
+        make_persistent(kernel, schedule.turns)
+    warps, plans = threads_of(kernel).warps, plans_for(kernel, schedule.parts, stages)
     taken = [_choose_depths(plan, schedule, budget) for plan in plans]
-    for plan in plans:
-        assemble(plan, schedule, warps, target)
+    starts = {assemble(plan, schedule, warps, target) for plan in plans}
+    if len(starts) > 1:
+        raise Unsuitable("its branches need different numbers of warps")
+    if starts and schedule.occupancy > 1:
+        module.attributes[MAXNREG] = int_attr(*starts)
     if schedule.parts > 1:
         module.attributes[NUM_WARPS] = int_attr(WARP_GROUP)
     erase_dead_code(kernel)
@@ -75,13 +83,14 @@ def _build(module: ModuleOp, schedule: Schedule, target: Target, budget: int) ->
     return max(taken, default=0)
 
 
-def specialized(module: ModuleOp, schedule: Schedule, target: Target) -> ModuleOp:
+def specialized(module: ModuleOp, schedule: Schedule, stages: int, target: Target) -> ModuleOp:
     """Raises Unsuitable. Only a built kernel shows what memory it needs beside the rings, so it may retry."""
-    budget = limit = target.shared_memory_bytes - _SLACK_BYTES
+    reserved = target.multiprocessor.reserved_shared_bytes
+    budget = limit = (target.shared_memory_bytes + reserved) // schedule.occupancy - reserved - _SLACK_BYTES
     while True:
         copy = module.clone()
         try:
-            in_rings = _build(copy, schedule, target, budget)
+            in_rings = _build(copy, schedule, stages, target, budget)
         except TtxformError as error:
             raise Unsuitable(f"its layouts do not survive the cut: {error.message}") from None
         excess = SharedMemory(copy, target, copy.release).bytes(tt.defined_functions(copy)[0]) - limit

@@ -13,6 +13,8 @@ from xdsl.ir import Operation
 
 from ttxform.analysis.memory import accesses_global, bases, is_write
 from ttxform.analysis.origins import is_kernel_argument
+from ttxform.analysis.pipelining import stages_of
+from ttxform.analysis.versions import PERSISTENT
 from ttxform.dialects import scf, tt
 from ttxform.dialects.intrinsics import AssumeOp
 from ttxform.ir.concurrency import Barrier
@@ -52,14 +54,15 @@ def _synchronizes(op: Operation) -> bool:
     return isinstance(op, tt.AtomicOp) and op.sem != "relaxed"
 
 
-def _runs_ahead(loop: Operation) -> bool:
-    marked = "tt.flatten" in loop.attributes or "tt.warp_specialize" in loop.attributes
-    return marked or not find_all(loop, scf.LoopOp)
+def _is_marked(loop: Operation) -> bool:
+    """Whether its author asks for its trips to overlap."""
+    return "tt.flatten" in loop.attributes or "tt.warp_specialize" in loop.attributes
 
 
 class Ordering:
-    def __init__(self, scope: Scope, transferred: Collection[Operation]) -> None:
-        self._scope, self._transferred = scope, transferred
+    def __init__(self, scope: Scope, transferred: Collection[Operation], stages: int) -> None:
+        """`stages` is what the pipeliner would give a loop."""
+        self._scope, self._transferred, self._stages = scope, transferred, stages
         ops = scope.walk()
         self._place = {op: number for number, op in enumerate(ops)}
         self._barriers = [op for op in ops if op.has_trait(Barrier)]
@@ -72,13 +75,24 @@ class Ordering:
                 self._order(conflicts, later)
 
     def _loops(self, op: Operation) -> list[Operation]:
-        return [holder for holder in self._scope.around(op) if isinstance(holder, scf.LoopOp)]
+        """Nothing orders different programs, so a loop over them does not count."""
+        return [
+            x for x in self._scope.around(op) if isinstance(x, scf.LoopOp) and PERSISTENT not in x.attributes
+        ]
+
+    def _in_opposite_arms(self, first: Operation, second: Operation) -> bool:
+        branches = (op for op in self._scope.around(first) if isinstance(op, scf.IfOp))
+        return any(op.thenRegion.is_ancestor(first) and op.elseRegion.is_ancestor(second) for op in branches)
 
     def _conflict(self, first: Operation, second: Operation) -> bool:
         """Whether `first` can run before `second`, and must stay before it."""
         common = [loop for loop in self._loops(first) if loop.is_ancestor(second)]
         start, end = self._place[first], self._place[second]
-        if first is second or not (is_write(first) or is_write(second)) or (start > end and not common):
+        if first is second:
+            return isinstance(first, tt.StoreOp) and not all(map(_is_marked, common))
+        if not (is_write(first) or is_write(second)) or (start > end and not common):
+            return False
+        if not common and self._in_opposite_arms(first, second):
             return False
         if _synchronizes(second) or any(start < self._place[op] < end for op in self._barriers):
             return True
@@ -86,7 +100,10 @@ class Ordering:
             return True
         if is_write(first) and is_write(second):
             return False
-        return not (common and _runs_ahead(common[-1]))
+        return not (common and self._runs_ahead(common[-1]))
+
+    def _runs_ahead(self, loop: Operation) -> bool:
+        return stages_of(loop, self._stages) > 1 and (_is_marked(loop) or not find_all(loop, scf.LoopOp))
 
     def _order(self, conflicts: list[Operation], later: Operation) -> None:
         if later in self._transferred:

@@ -80,13 +80,17 @@ class Overlap:
 
         return reachable(using(value), lambda op: using(*op.results))
 
-    def read_late(self) -> None:
-        """Sinks the reads of slots, with what is computed from them alone, to their first use."""
-        body = self._body
-        reads = [op for op in body if isinstance(op, ttg.LocalLoadOp)]
+    def compute_late(self) -> None:
+        """Sinks the tensors that need no dot, such as masks and reads of slots, to their first use."""
         after_dots = {op for dot in self.dots for op in (dot, *self._dependents(dot.d))}
-        derived = {op for read in reads for op in self._dependents(read.result) if is_effect_free(op)}
-        for op in reversed([op for op in body if op in reads or (op in derived and op not in after_dots)]):
+        for op in reversed(self._body):
+            is_movable = isinstance(op, ttg.LocalLoadOp) or is_effect_free(op)
+            if (
+                op in after_dots
+                or not is_movable
+                or not any(isinstance(x.type, TensorType) for x in op.results)
+            ):
+                continue
             using = {holder_in(self.loop.body, user) for result in op.results for user in users(result)}
             rings, stop = self._rings(op), op.next_op
             while stop and stop.next_op and stop not in using:
@@ -114,6 +118,22 @@ class Overlap:
                 Rewriter(op).move_after(op, previous)
                 previous = op
         self.dots = [op for op in self._body if isinstance(op, Dot)]
+
+    def share_fences(self) -> None:
+        """Lets one fence serve the dots that are issued together, by waiting for all their slots first."""
+        shared: Operation | None = None
+        for op in self._body:
+            wait: Any = op.prev_op
+            if _is_fence(op) and isinstance(wait, ttng.WaitBarrierOp):
+                if shared is None:
+                    shared = op
+                    continue
+                moving = reachable([wait], self._inputs)
+                for other in [x for x in self._body if x in moving and shared.is_before_in_block(x)]:
+                    Rewriter(other).move_before(other, shared)
+                Rewriter(op).erase(op)
+            elif not isinstance(op, Dot) and any(isinstance(x.type, TensorType) for x in op.results):
+                shared = None
 
     @property
     def can_rotate(self) -> bool:

@@ -9,7 +9,6 @@ from ttxform.dialects import ttg
 from ttxform.ir.values import defining_op
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.targets import Target
 
 WARP_GROUP = 4
 _MOST_REGISTERS, _REGISTER_STEP = 256, 8
@@ -18,20 +17,24 @@ Worker = tuple[int, int]
 """The warps of a partition, and the registers that it asks for."""
 
 
-def remaining_registers(warps: int, others: Sequence[Worker], target: Target) -> int:
-    """What each thread of `warps` can have beside other partitions, of which small ones share a warp group.
+def _rounded(registers: int) -> int:
+    return min(_MOST_REGISTERS, registers - registers % _REGISTER_STEP)
 
-    Warp groups trade registers, and only those that the program starts with.
+
+def share_registers(available: int, warps: int, others: Sequence[Worker]) -> tuple[int, int]:
+    """What all threads start with, and what those of `warps` can have beside the other partitions.
+
+    `available` counts one lane of each warp. Whole warp groups trade registers, so small partitions share
+    a count, and they trade only what the program starts with.
+
+    >>> share_registers(2048, 8, [(1, 24), (1, 24)])
+    (168, 240)
     """
     taken = [registers for count, registers in others for _ in range(count // WARP_GROUP)]
     taken += sorted(registers for count, registers in others if count < WARP_GROUP)[-1:]
     groups = warps // WARP_GROUP + len(taken)
-
-    def rounded(registers: int) -> int:
-        return min(_MOST_REGISTERS, registers - registers % _REGISTER_STEP)
-
-    start = rounded(target.multiprocessor.registers // (groups * WARP_GROUP * target.warp_size))
-    return rounded((start * groups - sum(taken)) // (warps // WARP_GROUP))
+    start = _rounded(available // (groups * WARP_GROUP))
+    return start, _rounded((start * groups - sum(taken)) // (warps // WARP_GROUP))
 
 
 def new_partitions(rewriter: Rewriter, workers: Sequence[Worker]) -> ttg.WarpSpecializeOp:

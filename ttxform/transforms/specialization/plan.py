@@ -3,11 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
-from ttxform.dialects import scf, tt
+from ttxform.dialects import scf, tt, ttg
 from ttxform.ir.types import dims_of
+from ttxform.ir.values import producer
 from ttxform.ir.walk import find_all
 from ttxform.transforms.specialization.cuts import Cut, operand_cuts
 from ttxform.transforms.specialization.ordering import Ordering, writes_in
@@ -23,10 +24,16 @@ from ttxform.transforms.specialization.transfers import (
 )
 
 
+def staged(store: tt.DescriptorWriteOp) -> SSAValue:
+    """What goes to shared memory, which any layout can be written to."""
+    conversion = producer(store.src, ttg.ConvertLayoutOp)
+    return conversion.src if conversion else store.src
+
+
 class Plan:
     """Making one changes no IR. It raises Unsuitable."""
 
-    def __init__(self, scope: Scope, parts: int, axes: AxisAnalysis) -> None:
+    def __init__(self, scope: Scope, parts: int, stages: int, axes: AxisAnalysis) -> None:
         self.scope, self.parts = scope, parts
         writes = writes_in(scope)
         transfers = transfers_in(scope, axes)
@@ -34,7 +41,7 @@ class Plan:
         self.cuts = {op: self._cut_for(op) for op in writes}
         """A write that is not cut is made by the first consumer."""
         self.stores: list[Any] = [op for op in writes if isinstance(op, tt.DescriptorWriteOp)]
-        self.ordering = Ordering(scope, {transfer.load for transfer in transfers})
+        self.ordering = Ordering(scope, {transfer.load for transfer in transfers}, stages)
         used = self.consumer_slice(0).values
         self.groups = grouped([x for x in transfers if any(value in used for value in x.values)])
         self.rings = self._rings()
@@ -50,7 +57,7 @@ class Plan:
 
     def _add_write(self, needed: Slice, op: Any, cut: Cut) -> None:
         if isinstance(op, tt.DescriptorWriteOp):
-            needed.reach(op, [(op.src, cut)])
+            needed.reach(op, [(staged(op), cut)])
         else:
             needed.run(op, cut)
 

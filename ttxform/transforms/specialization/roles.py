@@ -6,13 +6,14 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.dialects import tt, ttg, ttng
+from ttxform.dialects import scf, tt, ttg, ttng
+from ttxform.ir.traits import Dot
 from ttxform.ir.types import i1
 from ttxform.ir.walk import block_ops
 from ttxform.rewrite.relayout import converted
 from ttxform.transforms.specialization.copier import Copier
 from ttxform.transforms.specialization.cuts import Cut, Share
-from ttxform.transforms.specialization.plan import Plan
+from ttxform.transforms.specialization.plan import Plan, staged
 from ttxform.transforms.specialization.rings import Ring, Slot
 from ttxform.transforms.specialization.slices import Slice
 from ttxform.transforms.specialization.transfers import Group, Transfer
@@ -113,6 +114,23 @@ class Consumer(Role):
             self.counts_at(store, plan.rings[store])
             self.after[store].append(partial(self._stage, store))
 
+    def alternate(self, turn: Ring) -> None:
+        """The halves start their trips in turns, so that one multiplies during the other's arithmetic."""
+        is_first = self.share.part == 0
+        wait, signal = (
+            (turn.wait_empty, turn.signal_full) if is_first else (turn.wait_full, turn.signal_empty)
+        )
+        for loop in self.slice.ops:
+            dots = (
+                [op for op in block_ops(loop.body) if op.has_trait(Dot)]
+                if isinstance(loop, scf.ForOp)
+                else []
+            )
+            if len(dots) > 1:
+                self.counts_at(dots[0], turn)
+                self.before[dots[0]].append(lambda: wait(self._next_slot(turn), self.rewriter))
+                self.after[dots[0]].insert(0, lambda: signal(self._held[turn], self.rewriter))
+
     def _receive_group(self, group: Group) -> None:
         """Takes the slot before its first use, and gives it back after the last read of it."""
         ring, ops = self.plan.rings[group], block_ops(group.block)
@@ -183,6 +201,6 @@ class Consumer(Role):
         ring.wait_empty(slot := self._next_slot(ring), rewriter)
         if cut is not None or self.share.part == 0:
             part = self._part(ring.tiles_at(slot, rewriter)[0], cut)
-            rewriter.insert(ttg.LocalStoreOp(self[store.src, cut], part))
+            rewriter.insert(ttg.LocalStoreOp(self[staged(store), cut], part))
             self._fence()
         ring.signal_full(slot, rewriter)

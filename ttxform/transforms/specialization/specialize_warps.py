@@ -32,12 +32,13 @@ class SpecializeWarps(Pass):
     """Gives the loads of a matrix loop their own warps, and each half of its tile to a warp group."""
 
     name = "ttx-specialize-warps"
+    num_stages: int = 3
 
     def run(self, module: ModuleOp) -> None:
         if kernel := _kernel_with_wgmma_loop(module):
             from ttxform.transforms.specialization.candidates import specialize
 
-            specialize(module, kernel, is_marked=_marked_stages(module, 2) > 1)
+            specialize(module, kernel, self.num_stages, is_marked=_marked_stages(module, self.num_stages) > 1)
 
 
 @dataclass(frozen=True)
@@ -53,4 +54,4 @@ class HopperWarpSpecialization(Pass):
         if stages > 1 and (kernel := _kernel_with_wgmma_loop(module)) and threads_of(kernel).warps == 4:
             from ttxform.transforms.specialization.candidates import specialize
 
-            specialize(module, kernel, is_marked=True, slots=stages)
+            specialize(module, kernel, stages, is_marked=True, is_plain=True)

@@ -12,9 +12,10 @@ from typing import Any, cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from ttxform.analysis.flow import backward_slice
 from ttxform.analysis.memory import bases
 from ttxform.dialects import scf, ttg, ttng
+from ttxform.ir.clone import clone
+from ttxform.ir.effects import is_effect_free
 from ttxform.ir.types import TensorType, bit_width, f32, i1, i32
 from ttxform.ir.values import users
 from ttxform.ir.walk import block_ops, holder_in, is_defined_inside
@@ -47,6 +48,11 @@ def _reads(op: Operation, value: SSAValue) -> bool:
     return value in op.operands
 
 
+def _only_fills_registers(op: Operation) -> bool:
+    """A mask, say. Computed before a wait, it would take registers while the dots still hold theirs."""
+    return not op.regions and (is_effect_free(op) or isinstance(op, ttg.LocalLoadOp))
+
+
 def _follows(op: Operation, earlier: Operation) -> bool:
     holder = holder_in(earlier.parent, op)
     return holder is not None and earlier.is_before_in_block(holder)
@@ -74,8 +80,15 @@ class _Waits:
         self.frugal = frugal
         self.ring_of, self.flying, self.waits = ring_of, list[_InFlight](), list[Wait]()
         *ops, end = block_ops(block)
+        self._after_waits: set[Operation] = set()
+        """The arithmetic on results of dots, which is what later dots are to overlap."""
+        self._overlapped = False
+        """Whether some of it has run under the dots in flight."""
         for op in ops:
             self._visit(op)
+            if any(isinstance(x.owner, Wait) or x.owner in self._after_waits for x in op.operands):
+                self._after_waits.add(op)
+                self._overlapped |= bool(self.flying) and not isinstance(op, Dot)
         loop = block.parent_op()
         if across_trips and isinstance(loop, scf.ForOp) and self.flying and self._may_stay(loop):
             self._carry(loop)
@@ -87,18 +100,44 @@ class _Waits:
         buffers = (x for x in (dot.a, dot.b) if isinstance(x.type, ttg.MemDescType))
         return [x for x in buffers if not any(base in self.ring_of for base in bases(x))]
 
+    def _held_slot(self, op: Operation) -> Operation | None:
+        """An earlier wait for a slot that a dot in flight still reads, so that repeating it costs nothing.
+
+        ptxas moves a wait for `wgmma` up past all arithmetic that does not need it, which undoes the
+        overlap. It does not move it past the loop that a wait for an mbarrier becomes.
+        """
+        rings = {ring for x in self.flying for ring in rings_used(x.dot, self.ring_of)}
+        deferred = [release for x in self.flying for release in x.releases]
+        earlier = op.prev_op
+        while earlier and rings and not isinstance(earlier, scf.ForOp | scf.IfOp):
+            if isinstance(earlier, ttng.WaitBarrierOp) and rings & rings_used(earlier, self.ring_of):
+                return earlier
+            if isinstance(earlier, ttng.ArriveBarrierOp) and earlier not in deferred:
+                rings -= rings_used(earlier, self.ring_of)
+            earlier = earlier.prev_op
+        return None
+
     def _complete(self, count: int, op: Operation) -> None:
         """Waits before `op` for the oldest dots."""
-        done, self.flying = self.flying[:count], self.flying[count:]
-        if not done:
+        if not count:
             return
+        held = self._held_slot(op)
+        done, self.flying = self.flying[:count], self.flying[count:]
         accumulated = {other.dot.c for other in (*done, *self.flying)}
         results = [x.dot.d for x in done if x.dot.d not in accumulated]
         buffers = [buffer for x in done for buffer in self._own_buffers(x.dot)]
+        while (
+            (previous := op.prev_op) and previous not in self._after_waits and _only_fills_registers(previous)
+        ):
+            op = previous
         rewriter = Rewriter(op)
+        if held and self._overlapped:
+            rewriter.insert(clone(held))
+        self._overlapped = False
         self.waits.append(_wait(rewriter, [*results, *buffers], len(self.flying)))
         for release in (release for x in done for release in x.releases):
-            rewriter.move_before(release, op)
+            if release.is_before_in_block(op):
+                rewriter.move_before(release, op)
 
     def _visit(self, op: Operation) -> None:
         if isinstance(op, ttng.ArriveBarrierOp):
@@ -113,9 +152,12 @@ class _Waits:
                 Rewriter(op).replace_with(op, *op.inputs)
         else:
             needed = [number for number, x in enumerate(self.flying, 1) if _reads(op, x.dot.d)]
-            if self.frugal and isinstance(op, Dot | ttg.LocalLoadOp):
-                holds = any(isinstance(x.dot.a.type, TensorType) for x in self.flying)
-                needed += [len(self.flying)] * (holds or isinstance(op, ttg.LocalLoadOp))
+            if (
+                self.frugal
+                and isinstance(op, Dot)
+                and any(isinstance(x.dot.a.type, TensorType) for x in self.flying)
+            ):
+                needed = [len(self.flying)]
             self._complete(max(needed, default=0), op)
             if isinstance(op, Dot):
                 if not op.c.has_one_use() and any(op.c is x.dot.d for x in self.flying):
@@ -131,12 +173,10 @@ class _Waits:
         for dot in (x.dot for x in self.flying):
             if any(is_defined_inside(buffer, loop) for x in self._own_buffers(dot) for buffer in bases(x)):
                 return False
-            if isinstance(dot.a.type, TensorType) and is_defined_inside(dot.a, loop):
-                # The next trip must not compute A anew before its first wait.
-                sources = backward_slice([dot.a], lambda op: op.parent is loop.body)
-                if first is None or not any(wait.outputs[0] in sources for wait in self.waits):
-                    return False
-            if not dot.d.has_one_use():
+            # An A in registers would stay live beside the next trip's, and ptxas would serialize all dots.
+            if (
+                isinstance(dot.a.type, TensorType) and is_defined_inside(dot.a, loop)
+            ) or not dot.d.has_one_use():
                 return False
         for argument in self._arguments(loop):
             early = [op for op in users(argument) if first is None or not _follows(op, first)]
@@ -180,6 +220,6 @@ class _Waits:
 def place_waits(block: Block, ring_of: RingOf, across_trips: bool = True, frugal: bool = False) -> None:
     """A wait that is there already marks a place at which all dots must be complete.
 
-    If `frugal`, a dot that holds A in registers is complete before the next dot or load takes more.
+    If `frugal`, a dot that holds A in registers is complete before the next dot takes more.
     """
     _Waits(block, ring_of, across_trips, frugal)
