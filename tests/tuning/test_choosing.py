@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from xml.dom import minidom
 
+import numpy as np
 import pytest
 
 import ttxform
@@ -110,3 +111,11 @@ def test_damage_is_refused_with_its_line(choose):
     ]:
         with pytest.raises(ttxform.TtxformError, match=f"choices:3:1: error: .*{said}"):
             ttxform.install(choices=choose(**change))
+
+
+def test_a_kernel_that_cannot_be_checked_keeps_tritons_build(record, programs, cli, monkeypatch):
+    monkeypatch.setattr("ttxform.devices.interpreter.Interpreter._interpret", lambda *_: None)
+    record(lambda: programs.through_table[(1,)](np.zeros(1, np.int64)))
+    done = cli("tune", "recording", "--no-gpu", "-j", 1, "-o", "best.ttgir", "--save-choices", "choices")
+    assert done.status == 0 and "'through_table' was not tuned: it takes pointers from memory" in done.out
+    assert "ttg.num-warps" in Path("best.ttgir").read_text() and not Path("choices").exists()

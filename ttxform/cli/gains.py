@@ -44,8 +44,8 @@ def _headline(searches: Sequence[Search], card: str) -> str:
     )
 
 
-def print_gains(searches: Sequence[Search], card: str) -> None:
-    console, rows, total = Console(highlight=False), _tuned(searches), _totals(searches)[0]
+def _print_tables(console: Console, searches: Sequence[Search]) -> None:
+    rows, total = _tuned(searches), _totals(searches)[0]
     table = Table("kernel", box=None, pad_edge=False)
     table.columns[0].overflow = "fold"
     for heading in ("share", "Triton", "tuned", "-O", "gain", "builds"):
@@ -73,6 +73,12 @@ def print_gains(searches: Sequence[Search], card: str) -> None:
             Text(winner),
         )
     console.print(table, "", plot, "")
+
+
+def print_gains(searches: Sequence[Search], card: str) -> None:
+    console = Console(highlight=False)
+    if _tuned(searches):
+        _print_tables(console, searches)
     for search in searches:
         failed = [each for each in search.results.values() if each.problem]
         if search.obstacle:
@@ -82,7 +88,8 @@ def print_gains(searches: Sequence[Search], card: str) -> None:
         for each in [] if search.obstacle else failed[:3]:
             line = f"'{search.subject.name}' rejected {each.attempt.variant}: {each.problem}"
             console.print(Text(printable(line), "dim"), soft_wrap=True)
-    console.print(Text(_headline(searches, card), "bold"), soft_wrap=True)
+    if _tuned(searches):
+        console.print(Text(_headline(searches, card), "bold"), soft_wrap=True)
 
 
 def plot_of(searches: Sequence[Search], card: str) -> str:

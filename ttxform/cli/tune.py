@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ttxform.cli.batch import progress_bar, signature_option
-from ttxform.cli.output import echo, protect, write_file
+from ttxform.cli.output import echo, protect
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import pass_options, plan_from
 from ttxform.errors import TtxformError
@@ -22,8 +22,6 @@ from ttxform.pipeline.steps import Step
 if TYPE_CHECKING:
     from ttxform.inputs.files import Input
     from ttxform.inputs.recordings import Recorded
-    from ttxform.pipeline.config import Config
-    from ttxform.pipeline.tuned_file import Tuned
     from ttxform.tuner.journal import Journal
     from ttxform.tuner.schedule import Budget
     from ttxform.tuner.search import Search
@@ -68,59 +66,6 @@ def _search(searches: Sequence[Search], workshop: Workshop, budget: Budget, jour
             raise
 
 
-def _for_elsewhere(path: Path, config: Config, card: str) -> list[Tuned]:
-    """The choices that the file already holds for other cards and releases."""
-    from ttxform.pipeline.tuned_file import read_choices
-
-    here = str(config.target), card, str(config.release)
-    try:
-        earlier = read_choices(path).kernels if path.is_file() else None
-    except TtxformError:
-        return []
-    return [entry for entry in earlier or () if (entry.target, entry.card, entry.release) != here]
-
-
-def _write_results(
-    searches: Sequence[Search], workshop: Workshop, card: str, output: Path, flags: Mapping[str, Any]
-) -> None:
-    from ttxform.cli.gains import plot_of
-    from ttxform.pipeline.tuned_file import Tuned, own_options, tuned_text
-
-    entries, files = list[Tuned](), dict[Path, str]()
-    for search in searches:
-        subject, outcome, config = search.subject, search.outcome, search.subject.config
-        if outcome is None:
-            continue
-        # A kernel that got no share of the budget is left to the flags.
-        if len(search.results) > 1:
-            where = own_options(config), str(config.target), card, str(config.release)
-            entries.append(
-                Tuned(
-                    subject.name,
-                    subject.digest,
-                    *where,
-                    outcome.winner,
-                    round(outcome.triton / outcome.best, 3),
-                )
-            )
-        paths = [output] * (output.suffix == ".ttgir")
-        paths += (
-            [flags["save_ttgir"] / label.with_suffix(".ttgir") for label in subject.labels]
-            if flags["save_ttgir"]
-            else []
-        )
-        files |= {path: workshop.binary(subject, outcome.winner)["ttgir"] for path in paths}
-    for path in filter(None, (None if output.suffix == ".ttgir" else output, flags["save_choices"])):
-        files[path] = tuned_text([*_for_elsewhere(path, searches[0].subject.config, card), *entries])
-    if flags["plot"]:
-        files[flags["plot"]] = plot_of(searches, card)
-    for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_file(path, text)
-    shown = [str(path) for path in files if not (flags["save_ttgir"] and flags["save_ttgir"] in path.parents)]
-    echo(f"wrote {', '.join([*shown, *filter(None, [str(flags['save_ttgir'] or '')])])}", err=True)
-
-
 @click.command(cls=PassFlagsCommand, options_metavar="[OPTIONS] [--PASS[=OPTIONS]]...")
 @click.argument("files", nargs=-1, required=True, metavar="DIR|FILE...")
 @click.option("--launch", metavar="launch.json", help="For a FILE that is no part of a recording.")
@@ -159,6 +104,7 @@ def command(files: tuple[str, ...], passes: list[Step | str], **flags: Any) -> N
     """
     from ttxform.bridge.wheel import require_triton
     from ttxform.cli.gains import document_of, print_gains
+    from ttxform.cli.tuned_outputs import write_outputs
     from ttxform.inputs.files import find_inputs
     from ttxform.jit.recipe import Recipe
     from ttxform.jit.settings import Settings
@@ -208,10 +154,9 @@ def command(files: tuple[str, ...], passes: list[Step | str], **flags: Any) -> N
         output.parent.mkdir(parents=True, exist_ok=True)
         journal = Journal(output.with_name(f"{output.name}.progress"), setting)
         _search(searches, workshop, budget, journal)
-        if any(search.outcome for search in searches):
-            _write_results(searches, workshop, card, output, flags)
+        has_written = write_outputs(searches, workshop, card, output, flags)
         journal.remove()
-    if not any(search.outcome for search in searches):
+    if not has_written:
         first, *others = (
             f"'{search.subject.name}' cannot be tuned: {search.obstacle}" for search in searches
         )

@@ -55,6 +55,7 @@ class Subject:
     has_loops: bool
     obstacle: str
     """Why it cannot be tuned, if it cannot."""
+    has_layouts: bool = False
 
     @property
     def count(self) -> int:
@@ -127,6 +128,7 @@ def subject_of(
         target.is_nvidia and not any(_SEES_THREADS.search(op.asm_string) for op in assembly),
         any(isinstance(op, scf.LoopOp) for op in ops),
         _obstacle(module, config, launches[0]),
+        has_layouts(module),
     )
 
 
