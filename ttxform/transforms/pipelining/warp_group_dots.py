@@ -190,11 +190,14 @@ def _wait(rewriter: Rewriter, values: Iterable[SSAValue], dots: Iterable[Dot], p
 
 
 def _wait_in_branches(dots: list[Dot], loop: scf.ForOp) -> None:
-    """Waits before the first use of each of `dots` in each arm of a branch."""
+    """Waits before the first use of each of `dots` in each arm of a branch, or in a view.
+
+    A view moves no register now, but a later pass may give it another layout.
+    """
     for dot in dots:
         aliases = _aliases(dot.d, loop.body)
         for op in nested_ops(loop):
-            if op.parent is loop.body or isinstance(op, scf.YieldOp | Wait):
+            if (op.parent is loop.body and not _renames_registers(op)) or isinstance(op, scf.YieldOp | Wait):
                 continue
             for value in dict.fromkeys(operand for operand in op.operands if operand in aliases):
                 wait = _wait(Rewriter(op), [value], [dot], pendings=0)
