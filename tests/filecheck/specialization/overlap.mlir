@@ -1,14 +1,10 @@
-// RUN: ttxform opt %s --strict --pipeline ttgir --target cuda:90 --num-warps=8 -O --any-warps -o %t
+// RUN: ttxform opt %s --strict --pipeline ttgir --target cuda:90 -o %t
 // RUN: filecheck %s --input-file %t
 // RUN: ttxform check %s %t | filecheck %s --check-prefix=SAME
-// RUN: ttxform opt %s --pipeline ttgir --target cuda:90 --num-warps=8 -O | filecheck %s --check-prefix=KEPT
 
 // SAME: {{^}}same:
-// KEPT: "ttg.num-warps" = 8
-// KEPT-NOT: ttg.warp_specialize(
 
 // The second dot of each trip runs under the next trip's arithmetic. A loop of no trips waits for nothing.
-// CHECK: "ttg.num-warps" = 4
 // CHECK: ttg.warp_specialize
 // CHECK: scf.if
 // CHECK: ttng.warp_group_dot

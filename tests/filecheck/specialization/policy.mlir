@@ -1,6 +1,10 @@
 // RUN: ttxform opt %s --split-input-file --strict --pipeline ttgir --target cuda:90 --num-warps=8 -O --any-warps | filecheck %s
+// RUN: ttxform opt %s --split-input-file --pipeline ttgir --target cuda:90 --num-warps=8 -O | filecheck %s --check-prefix=KEPT
+
+// KEPT-NOT: "ttg.num-warps" = 4
 
 // The first wave of programs works for the next seven, which end before any barrier is set up.
+// CHECK: "ttg.num-warps" = 4
 // CHECK-LABEL: @large
 // CHECK-SAME: ttx.persistent = 8
 // CHECK: %nsmid

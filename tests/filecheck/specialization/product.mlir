@@ -1,8 +1,8 @@
 // RUN: ttxform opt %s --split-input-file --strict --pipeline ttgir --target cuda:90 -o %t
 // RUN: filecheck %s --input-file %t
-// RUN: ttxform opt %s --split-input-file --pipeline ttgir --target cuda:90 --num-warps=8 | filecheck %s --check-prefix=EIGHT
+// RUN: ttxform opt %s --split-input-file --pipeline ttgir --target cuda:90 --num-warps=8 -O --any-warps | filecheck %s --check-prefix=EIGHT
 
-// Only -O with --any-warps halves the warps of a kernel.
+// As in Triton, the mark means no specialization for a kernel of 8 warps.
 // EIGHT-NOT: ttg.warp_specialize(
 
 // Both tiles share one ring. A dot stays in flight, and the next trip releases its slot.

@@ -21,10 +21,14 @@ def _kernel_with_wgmma_loop(module: ModuleOp) -> tt.FuncOp | None:
     return functions[0] if is_plain and any(enclosing(dot, scf.ForOp) for dot in dots) else None
 
 
-def _marked_stages(module: ModuleOp, default: int) -> int:
-    """The most stages of a loop with `warp_specialize=True`; 0 if there is none."""
-    marked = (loop for loop in find_all(module, scf.ForOp) if "tt.warp_specialize" in loop.attributes)
-    return max((stages_of(loop, default) for loop in marked), default=0)
+def _marked_loops(kernel: tt.FuncOp) -> list[scf.ForOp]:
+    return [loop for loop in find_all(kernel, scf.ForOp) if "tt.warp_specialize" in loop.attributes]
+
+
+def _requested_stages(kernel: tt.FuncOp, default: int) -> int:
+    """Those of a loop with `warp_specialize=True`. 0 where Triton ignores the mark, which users count on."""
+    stages = max((stages_of(loop, default) for loop in _marked_loops(kernel)), default=0)
+    return stages if min(stages, default) > 1 and threads_of(kernel).warps == 4 else 0
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,12 @@ class SpecializeWarps(Pass):
     num_stages: int = 3
 
     def run(self, module: ModuleOp) -> None:
-        if kernel := _kernel_with_wgmma_loop(module):
+        if (kernel := _kernel_with_wgmma_loop(module)) is None:
+            return
+        if (requested := _requested_stages(kernel, self.num_stages)) or not _marked_loops(kernel):
             from ttxform.transforms.specialization.candidates import specialize
 
-            specialize(module, kernel, self.num_stages, is_marked=_marked_stages(module, self.num_stages) > 1)
+            specialize(module, kernel, requested or self.num_stages, is_marked=requested > 0)
 
 
 @dataclass(frozen=True)
@@ -50,8 +56,8 @@ class HopperWarpSpecialization(Pass):
     dump_intermediate_steps: bool = False
 
     def run(self, module: ModuleOp) -> None:
-        stages = _marked_stages(module, self.num_stages) if self.num_stages > 1 else 0
-        if stages > 1 and (kernel := _kernel_with_wgmma_loop(module)) and threads_of(kernel).warps == 4:
+        kernel = _kernel_with_wgmma_loop(module)
+        if kernel and (stages := _requested_stages(kernel, self.num_stages)):
             from ttxform.transforms.specialization.candidates import specialize
 
             specialize(module, kernel, stages, is_marked=True, is_plain=True)
