@@ -121,6 +121,9 @@ def _hides_places(loop: scf.ForOp, sweep: _Sweep) -> bool:
     """Whether the loop does the same if its elements come in other places of their tiles."""
     inside, body = sweep.inside.result, block_ops(loop.body)[:-1]
     lanes = sweep.column.owner
+    # A hint speaks of the tiles where they were.
+    if any(name.startswith(tt.HINTS) for op in (loop, *body) for name in op.attributes):
+        return False
     for op in body:
         if isinstance(op, (tt.LoadOp, tt.StoreOp)):
             if getattr(op, "isVolatile", False) or not _implies(op.mask, inside):
