@@ -133,3 +133,26 @@ tt.func public @early_return(%a: !tt.tensordesc<128x32xf16>, %b: !tt.tensordesc<
   tt.descriptor_store %c[%0, %0], %sum : !tt.tensordesc<128x64xf32>, tensor<128x64xf32>
   tt.return
 }
+
+// -----
+
+// A tile that only the next trip uses is read before the yield.
+// CHECK-LABEL: @handed_on
+// CHECK: ttg.warp_specialize(
+// CHECK: scf.for
+// CHECK: ttg.local_load
+// CHECK: scf.yield
+tt.func public @handed_on(%a: !tt.tensordesc<128x32xf16>, %b: !tt.tensordesc<32x64xf16>, %c: !tt.tensordesc<128x64xf32>, %n: i32) {
+  %0 = arith.constant 0 : i32
+  %32 = arith.constant 32 : i32
+  %zero = arith.constant dense<0.0> : tensor<128x64xf32>
+  %ones = arith.constant dense<1.0> : tensor<32x64xf16>
+  %sum:2 = scf.for %k = %0 to %n step %32 iter_args(%acc = %zero, %before = %ones) -> (tensor<128x64xf32>, tensor<32x64xf16>) : i32 {
+    %x = tt.descriptor_load %a[%0, %k] : !tt.tensordesc<128x32xf16> -> tensor<128x32xf16>
+    %y = tt.descriptor_load %b[%k, %0] : !tt.tensordesc<32x64xf16> -> tensor<32x64xf16>
+    %d = tt.dot %x, %before, %acc : tensor<128x32xf16> * tensor<32x64xf16> -> tensor<128x64xf32>
+    scf.yield %d, %y : tensor<128x64xf32>, tensor<32x64xf16>
+  } {tt.warp_specialize}
+  tt.descriptor_store %c[%0, %0], %sum#0 : !tt.tensordesc<128x64xf32>, tensor<128x64xf32>
+  tt.return
+}

@@ -76,6 +76,8 @@ class Copier:
     def _copy_block(self, block: Block, op: Operation) -> list[SSAValue]:
         *ops, end = block_ops(block)
         self._copy_ops(ops)
+        for action in self.before.get(end, ()):
+            action()
         return self._send(op, end.operands)
 
     def _copy_loop(self, loop: scf.ForOp) -> None:
