@@ -73,3 +73,11 @@ def test_a_while_loop(step, more, copied):
       tt.store %table, %r#1 : !tt.ptr<i32>
       tt.store %out, %r#0 : $R""")
     assert (COPY in build(text, trips=(-1, 1, 4) if copied else (), optimize=True)[0]) == copied
+
+
+def test_an_index_keeps_its_ring_in_a_loop_that_reads_back():
+    counting = """%count = tt.load %x : !tt.ptr<f32>
+      %twice = arith.addf %count, %count : f32
+      tt.store %x, %twice : !tt.ptr<f32>"""
+    _, remarks = build(dot_loop(INDEX + OPERANDS + DOT + counting), trips=(), optimize=True)
+    assert sorted(x.stages for x in remarks if x.subject == "load") == [1, 2, 2, 2]

@@ -35,10 +35,12 @@ def fetch_ahead(loop: scf.ForOp, stages: int, axes: AxisAnalysis) -> None:
 
     indices = reachable([x for load in loads for x in producers(load)], producers)
     branched, held = _for_dots_in_branches(loop), 0
+    # A ring brings barriers, and one of them may be what lets a warp read back another's store.
+    reads_back = any(legality.running_ahead(load, 1).obstacle for load in loads)
     copied: list[Operation] = []
     early: list[Operation] = []
     for load in loads:
-        if load in usual and load not in indices:
+        if load in usual and (load not in indices or reads_back):
             copied.append(load)
             continue
         verdict = legality.running_ahead(load, stages)
