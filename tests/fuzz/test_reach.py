@@ -13,6 +13,7 @@ from ttxform.fuzz.cases import case_for
 from ttxform.fuzz.verdicts import AGREEMENT, Verdict
 from ttxform.releases import NEWEST
 from ttxform.transforms.choices import Choices
+from ttxform.transforms.ttx import skip_masks
 
 pytestmark = pytest.mark.skipif(
     installed_release() != NEWEST, reason="the seeds were found with this release"
@@ -63,12 +64,23 @@ def test_the_barrier_before_a_batch_is_missed(monkeypatch):
         (["asserted-ranges", "defer-assertions"], 308),
         (["share-periods"], 680),
         (["recombine-divisions", "layouts-for-atomics"], 2634),
+        (["fold-scales", "skip-masks", "longest-first"], 271),
     ],
 )
-def test_inductors_forms_are_rewritten(rewrites, seed):
+def test_idioms_are_rewritten(rewrites, seed):
     case = case_for(seed, NEWEST)
     module = source_of(case)
     module.choices = Choices({})
     transform(module, case)
     assert {x.rewrite for x in module.choices.candidates.values() if x}.issuperset(rewrites)
     assert trial.judge(case) == AGREEMENT
+
+
+def test_a_mask_that_is_skipped_one_element_early_is_missed(monkeypatch):
+    case, room_of = case_for(271, NEWEST), skip_masks.room_of
+    assert trial.judge(case) == AGREEMENT
+    monkeypatch.setattr(
+        skip_masks, "room_of", lambda bounds, x: room_of(bounds, x._replace(slack=x.slack + 1))
+    )
+    monkeypatch.setattr(trial, "_culprit", lambda *_: None)
+    assert trial.judge(case).verdict is Verdict.FAILED

@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from ttxform.bridge.wheel import installed_release
-from ttxform.fuzz import dense, idioms, kernels, loops, matmuls, rare, specialized
+from ttxform.fuzz import attention, dense, idioms, kernels, loops, matmuls, rare, specialized
 from ttxform.fuzz.parameters import Kernel
 from ttxform.pipeline.config import Config
 from ttxform.releases import Release
@@ -24,6 +24,8 @@ _RARE_KINDS |= idioms.SHARES
 """Of a hundred dense kernels, so many give way to each."""
 _RARE_ON_GPU = ("handover", "fma", "saturation", *idioms.SHARES)
 """The others may race, spin, or make Triton abort."""
+_ATTENTION = 0.012
+"""Its share of the dense kernels that remain."""
 
 
 class _Setting(NamedTuple):
@@ -125,6 +127,8 @@ def _dense_or_rare(seed: int, config: Config, release: Release, on_gpu: bool) ->
     [kind] = random.choices([*_RARE_KINDS, "dense"], [*_RARE_KINDS.values(), 100 - sum(_RARE_KINDS.values())])
     if (on_gpu and kind not in _RARE_ON_GPU) or (kind == "saturation" and not target.is_nvidia):
         kind = "dense"
+    if kind == "dense" and random.random() < _ATTENTION:
+        return Case(seed, "attention", attention.generate(seed), replace(config, num_warps=4), release)
     if kind == "setting":
         setting = random.choice(_SETTINGS)
         config = replace(
