@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import cast
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.dialects import scf, ttg
@@ -7,6 +8,7 @@ from ttxform.dialects.encodings import (
     BlockedEncoding,
     DistributedEncoding,
     PaddedSharedEncoding,
+    SharedEncoding,
     SwizzledSharedEncoding,
     layout_of,
     spread,
@@ -27,7 +29,8 @@ Copy = ttg.AsyncCopyGlobalToLocalOp
 
 
 def _in_lane_order(copy: Copy, blocked: BlockedEncoding, vector: int) -> DistributedEncoding | None:
-    tensor, shared, threads = copy.src.type, copy.result.type.encoding, threads_of(copy)
+    tensor, threads = copy.src.type, threads_of(copy)
+    shared = cast(SharedEncoding, copy.result.type.encoding)
     if isinstance(shared, PaddedSharedEncoding):
         fills_a_warp = shared.layout.size("offset") >= vector * threads.lanes
         return copy_source(shared, vector, threads.lanes, threads.warps) if fills_a_warp else None

@@ -33,6 +33,8 @@ _NO_FLOAT_ADD = {f16: _RDNA3, bf16: (Family.CDNA3, *_RDNA3), f64: (*_RDNA3, Fami
 def _row_stride(offsets: SSAValue) -> SSAValue | None:
     """The s of `rows[:, None] * s + columns`, which only guides the cache."""
     total = offsets.owner
+    if isinstance(total, arith.TruncIOp):
+        total = total.operands[0].owner
     for term in total.operands if isinstance(total, arith.AddIOp) else ():
         if isinstance(term.owner, tt.BroadcastOp) and isinstance(
             product := term.owner.src.owner, arith.MulIOp

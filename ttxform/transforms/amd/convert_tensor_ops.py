@@ -16,7 +16,7 @@ def _convert(access: Any) -> None:
     from ttxform.transforms.amd.tdm import copies
 
     rewriter, loads = Rewriter(access), bool(access.results)
-    if isinstance(access, tt.DescriptorRowsOp):
+    if hasattr(access, "x_offsets"):
         if not copies.has_data_mover(access):
             return
         access.x_offsets = copies.row_indices(access, rewriter)

@@ -5,7 +5,7 @@ from every lane.
 """
 
 from ttxform.cost.banks import consecutive_registers, offsets_of
-from ttxform.dialects.encodings import SharedEncoding, SwizzledSharedEncoding, layout_of
+from ttxform.dialects.encodings import MemoryEncoding, SwizzledSharedEncoding, layout_of
 from ttxform.dialects.ttg import MemDescType
 from ttxform.ir.types import TensorType
 from ttxform.linear import LinearLayout, bits_of
@@ -17,7 +17,7 @@ def legal_vector(elements: int, bits: int, target: Target) -> int:
     return max((width // bits for width in target.direct_to_lds_bits if width <= elements * bits), default=0)
 
 
-def _offsets(tensor: TensorType, buffer: MemDescType, encoding: SharedEncoding) -> LinearLayout:
+def _offsets(tensor: TensorType, buffer: MemDescType, encoding: MemoryEncoding) -> LinearLayout:
     return offsets_of(layout_of(tensor), encoding.linear_layout(buffer.alloc_shape[-encoding.rank :]))
 
 

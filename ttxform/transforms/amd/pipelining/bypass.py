@@ -4,12 +4,13 @@ from typing import Any
 
 from xdsl.ir import Operation
 
+from ttxform.analysis.graphs import reachable
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.encodings import BlockedEncoding, DistributedEncoding, distributed_encoding, layout_of
 from ttxform.dialects.encodings.inference import reshape_result, trans_source
 from ttxform.ir.constants import bool_attr
 from ttxform.ir.traits import Dot
-from ttxform.ir.values import producer
+from ttxform.ir.values import producer, users
 from ttxform.rewrite.relayout import convert_operand, convert_result
 
 BYPASS = "amdg.bypass_lds_load"
@@ -37,16 +38,19 @@ def bypass_lds(load: Any, dot: Operation) -> None:
     """Gives `load` its operand's layout, if the access stays as wide and no two warps fetch the same."""
     if not isinstance(load, tt.LoadOp) or not dot.has_trait(Dot):
         return
-    found = [encoding for operand in dot.operands if (encoding := _pulled_back(operand, load))]
+    start: list[Operation] = [load]
+    later = reachable(start, lambda op: [user for result in op.results for user in users(result)])
+    fed = [operand for operand in dot.operands if operand.owner in later]
+    found = _pulled_back(fed[0], load) if len(fed) == 1 else None
     tensor: Any = load.result.type
-    if len(found) != 1 or not isinstance(tensor.encoding, BlockedEncoding):
+    if found is None or not isinstance(tensor.encoding, BlockedEncoding):
         return
-    new, fastest = found[0].linear_layout(tensor.dims), tensor.encoding.order[0]
+    new, fastest = found.linear_layout(tensor.dims), tensor.encoding.order[0]
     if new.contiguity_per_thread[fastest] < layout_of(tensor).contiguity_per_thread[fastest] or not all(
         new.warp
     ):
         return
     for index in range(len(load.operands)):
-        convert_operand(load, index, found[0])
-    convert_result(load, 0, found[0])
+        convert_operand(load, index, found)
+    convert_result(load, 0, found)
     load.attributes[BYPASS] = bool_attr(True)

@@ -45,7 +45,7 @@ def _empty(loop: scf.ForOp) -> tuple[Schedule, dict[_At, Place]]:
     return schedule, {at: Place(_STAGE_OF[at], schedule.new_cluster()) for at in _At}
 
 
-def _dots(loop: scf.ForOp) -> list[tt.DotOp]:
+def _dots(loop: scf.ForOp) -> list[Operation]:
     return [op for op in body_ops(loop) if isinstance(op, tt.DotOp)]
 
 
@@ -66,7 +66,7 @@ def _cut_softmax(
             else:
                 pending += filter(None, (made_in(loop, value) for value in op.operands))
     for op in (made_in(loop, value) for value in loop.yield_op.operands):
-        if op in after:
+        if op is not None and op in after:
             schedule.places.setdefault(op, places[_At.LATE_HALF])
 
 
