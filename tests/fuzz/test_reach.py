@@ -29,7 +29,6 @@ pytestmark = pytest.mark.skipif(
         ("transforms.ttx.defer_reductions.order_without", None, 124),
         ("transforms.ttx.version_full_tiles._may_wrap", [], 133),
         ("transforms.ttx.program_groups._assume_no_signs", True, 236),
-        ("transforms.amd.advance_chained_loads.AdvanceChainedLoads.run", None, 175),
         ("analysis.axis.analysis.AxisAnalysis._sign_of_dividend", Sign.NATURAL, 74),
         ("pipeline.build._fits", True, 394),
         ("transforms.ttx.order_accesses._Orderer._races_unmoved", False, 579),
