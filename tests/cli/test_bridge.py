@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import ttxform
-from ttxform.bridge.portions import KERNELS_AT_A_TIME
 from ttxform.ir.clone import clone
 from ttxform.pipeline.catalog import build_pass
 from ttxform.pipeline.steps import Step
@@ -119,19 +118,19 @@ def test_output_does_not_depend_on_hashing(examples, target):
     assert first == second
 
 
-def test_many_kernels_are_pipelined_as_one_is():
+def test_each_kernel_of_a_module_is_pipelined():
     text = (Path(__file__).parents[2] / "examples" / "matmul.source").read_text()
     one, many = ttxform.parse(text), ttxform.parse(text)
     ttxform.run_pipeline(many, "cuda:90", to="ttir")
     kernel = many.body.block.first_op
-    for number in range(KERNELS_AT_A_TIME):
+    for number in range(2):
         many.body.block.add_op(copy := clone(kernel))
         copy.sym_name = f"copy{number}"
     for module in (one, many):
         ttxform.run_pipeline(module, "cuda:90")
     assert many.attributes == one.attributes
     copies = [ttxform.to_text(module).count("async_copy_global_to_local") for module in (one, many)]
-    assert copies[1] == copies[0] * (KERNELS_AT_A_TIME + 1) > 0
+    assert copies[1] == copies[0] * 3 > 0
 
 
 def test_compile_needs_a_kernel(cli):

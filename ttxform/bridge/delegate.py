@@ -1,6 +1,5 @@
 """Runs Triton's own passes on our modules."""
 
-import gc
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -8,16 +7,14 @@ from typing import Any
 from ttxform.bridge.wheel import INSTALL_HINT, installed_release, require_triton, why_no_triton
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Source, TtxformError, TtxformWarning
+from ttxform.ir.walk import nested_ops
 from ttxform.pipeline.catalog import convert_option, match_options, option_fields, option_key, pass_class
-from ttxform.pipeline.census import Census
 from ttxform.pipeline.runner import PassCrash
 from ttxform.pipeline.steps import Step
 from ttxform.pipeline.table import NATIVE_PASSES, PASSES, TRITON_PASSES
 from ttxform.releases import Release
 from ttxform.syntax.reader import Reader
 from ttxform.syntax.writer import write_module
-
-_OPS_WORTH_COLLECTING = 10_000
 
 
 def _call(step: Step) -> tuple[str, list[Any]]:
@@ -54,11 +51,10 @@ class TritonDelegate:
         _call(step)
 
     def run(self, module: ModuleOp, steps: Sequence[Step]) -> list[Step]:
-        from ttxform.bridge.portions import in_portions
         from ttxform.transforms.ttx.fit_release import FitRelease
 
-        census = Census(module)
-        useful = [step for step in steps if step.in_triton or PASSES[step.name].needs(census)]
+        marks = {"", *(name for op in nested_ops(module) for name in op.attributes)}
+        useful = [step for step in steps if step.in_triton or PASSES[step.name].needs_mark in marks]
         if not useful:
             return []
         if installed_release() is None and all(step.optional for step in useful):
@@ -69,17 +65,9 @@ class TritonDelegate:
         # What the first useful pass makes may give the later ones work.
         batch = list(steps[list(steps).index(useful[0]) :])
         FitRelease.fit(module, release)
-
-        def transformed(part: ModuleOp) -> ModuleOp:
-            text = write_module(part, locations=True, release=release)
-            output = _run_in_triton(text, batch, self._save_reproducers)
-            return Reader(Source(f"<after {batch[-1].name}>", output)).module()
-
-        module.take_contents(in_portions(module, transformed))
-        if len(census.ops) > _OPS_WORTH_COLLECTING:
-            # The replaced ops are a web of cycles, and so old that the collector would seldom look at them.
-            del census
-            gc.collect()
+        text = write_module(module, locations=True, release=release)
+        output = _run_in_triton(text, batch, self._save_reproducers)
+        module.take_contents(Reader(Source(f"<after {batch[-1].name}>", output)).module())
         return batch
 
     def _warn_once(self) -> None:

@@ -3,17 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ttxform.pipeline.census import (
-    Need,
-    anything,
-    descriptors,
-    holds,
-    in_a_loop,
-    marked,
-    pipelined_loop,
-    several_branches,
-)
-
 
 class Row(NamedTuple):
     native: str = ""
@@ -24,8 +13,8 @@ class Row(NamedTuple):
     """That function's arguments in order, with triton-opt's names and defaults."""
     own_options: tuple[str, ...] = ()
     """Options that only our pass has, and that Triton's runs without."""
-    needs: Need = anything
-    """What a module must hold for Triton's pass to change more than its dead ops and constants."""
+    needs_mark: str = ""
+    """An attribute without which Triton's pass has nothing to do, so that the hand-over is spared."""
     part_of: str = ""
     """The job that it does together with other passes. If one of them crashes, all are left out."""
     builds_on: str = ""
@@ -35,8 +24,6 @@ class Row(NamedTuple):
     sets_option: bool = False
     """It carries out a compile option, and changes nothing else."""
 
-
-_SPECIALIZED = marked("tt.warp_specialize")
 
 # fmt: off
 PASSES: dict[str, Row] = {
@@ -69,19 +56,17 @@ PASSES: dict[str, Row] = {
         "passes.ttgpuir.add_optimize_thread_locality"),
     # Software pipelining
     "tritongpu-fuse-nested-loops": Row("pipelining.fuse_nested_loops:FuseNestedLoops",
-        "passes.ttgpuir.add_fuse_nested_loops", needs=marked("tt.flatten", "ttg.always-fuse")),
+        "passes.ttgpuir.add_fuse_nested_loops"),
     "tritongpu-assign-latencies": Row("nvidia.assign_latencies:AssignLatencies",
-        "passes.ttgpuir.add_assign_latencies", {"num-stages": 3}, needs=pipelined_loop, part_of="pipelining"),
+        "passes.ttgpuir.add_assign_latencies", {"num-stages": 3}, part_of="pipelining"),
     "tritongpu-schedule-loops": Row("nvidia.schedule_loops:ScheduleLoops",
-        "passes.ttgpuir.add_schedule_loops", needs=pipelined_loop, part_of="pipelining"),
+        "passes.ttgpuir.add_schedule_loops", part_of="pipelining"),
     "tritongpu-pipeline": Row("nvidia.pipeline:Pipeline", "passes.ttgpuir.add_pipeline",
-        {"num-stages": 3, "dump-intermediate-steps": False}, needs=pipelined_loop, part_of="pipelining",
+        {"num-stages": 3, "dump-intermediate-steps": False}, part_of="pipelining",
         own_options=("exact-guards",)),
     "nvgpu-warp-specialization": Row("specialization.specialize_warps:HopperWarpSpecialization",
-        "nvidia.passes.hopper.add_hopper_warpspec", {"num-stages": 3, "dump-intermediate-steps": False},
-        needs=_SPECIALIZED, builds_on="pipelining"),
-    "tritongpu-prefetch": Row("pipelining.prefetch:Prefetch", "passes.ttgpuir.add_prefetch",
-        needs=in_a_loop("tt.dot")),
+        "nvidia.passes.hopper.add_hopper_warpspec", {"num-stages": 3, "dump-intermediate-steps": False}, builds_on="pipelining"),
+    "tritongpu-prefetch": Row("pipelining.prefetch:Prefetch", "passes.ttgpuir.add_prefetch"),
     # Dots and shared memory
     "tritongpu-F32DotTC": Row("ttgir.f32_dot_tc:F32DotTC", "passes.ttgpuir.add_f32_dot_tc",
         {"emu-tf32": False}),
@@ -159,32 +144,30 @@ PASSES: dict[str, Row] = {
     "tritonamdgpu-fold-true-cmpi": Row("amd.fold_true_cmpi:FoldTrueCmpI",
         "amd.passes.ttgpuir.add_fold_true_cmpi"),
     "tritonamdgpu-coalesce-async-copy": Row("amd.coalesce_async_copy:CoalesceAsyncCopy",
-        "amd.passes.ttgpuir.add_coalesce_async_copy", {"gfx-arch": ""},
-        needs=holds("ttg.async_copy_global_to_local")),
+        "amd.passes.ttgpuir.add_coalesce_async_copy", {"gfx-arch": ""}),
     "tritonamdgpu-in-thread-transpose": Row("amd.in_thread_transpose:InThreadTranspose",
-        "amd.passes.ttgpuir.add_in_thread_transpose", needs=holds("ttg.local_load")),
+        "amd.passes.ttgpuir.add_in_thread_transpose"),
     "tritonamdgpu-move-up-prologue-loads": Row("amd.move_up_prologue_loads:MoveUpPrologueLoads",
-        "amd.passes.ttgpuir.add_move_up_prologue_loads", needs=marked("amd.pipeliner_part")),
+        "amd.passes.ttgpuir.add_move_up_prologue_loads"),
     "tritonamdgpu-prepare-if-combining": Row("amd.prepare_if_combining:PrepareIfCombining",
-        "amd.passes.ttgpuir.add_prepare_if_combining", needs=several_branches),
+        "amd.passes.ttgpuir.add_prepare_if_combining"),
     "tritonamdgpu-reorder-instructions": Row("amd.reorder_instructions:ReorderInstructions",
         "amd.passes.ttgpuir.add_reorder_instructions"),
     "tritonamdgpu-block-pingpong": Row("amd.block_pingpong:BlockPingpong",
-        "amd.passes.ttgpuir.add_block_pingpong", {"num-stages": 3}, needs=in_a_loop("tt.dot"),
+        "amd.passes.ttgpuir.add_block_pingpong", {"num-stages": 3},
         builds_on="pipelining"),
     "tritonamdgpu-schedule-loops": Row("amd.schedule_loops:ScheduleLoops",
-        "amd.passes.ttgpuir.add_schedule_loops", {"num_stages": 2}, needs=pipelined_loop,
+        "amd.passes.ttgpuir.add_schedule_loops", {"num_stages": 2},
         part_of="pipelining"),
     "tritonamdgpu-pipeline": Row("amd.pipeline:Pipeline",
-        "amd.passes.ttgpuir.add_pipeline", {"use_async_copy": False, "use_pingpong": False},
-        needs=pipelined_loop, part_of="pipelining", own_options=("exact-guards",)),
+        "amd.passes.ttgpuir.add_pipeline", {"use_async_copy": False, "use_pingpong": False}, part_of="pipelining", own_options=("exact-guards",)),
     "tritonamdgpu-convert-tensor-ops": Row("amd.convert_tensor_ops:ConvertTensorOps",
-        "amd.passes.ttgpuir.add_convert_to_tensor_ops", needs=descriptors),
+        "amd.passes.ttgpuir.add_convert_to_tensor_ops"),
     "tritonamdgpu-optimize-descriptor-encoding": Row(
         "amd.optimize_descriptor_encoding:OptimizeDescriptorEncoding",
-        "amd.passes.ttgpuir.add_optimize_descriptor_encoding", needs=descriptors),
+        "amd.passes.ttgpuir.add_optimize_descriptor_encoding"),
     "tritonamdgpu-optimize-buffer-op-ptr": Row("amd.optimize_buffer_op_ptr:OptimizeBufferOpPtr",
-        "amd.passes.ttgpuir.add_optimize_buffer_op_ptr", needs=in_a_loop("amdg.buffer_")),
+        "amd.passes.ttgpuir.add_optimize_buffer_op_ptr"),
     "tritonamdgpu-warp-pipeline": Row("amd.warp_pipeline:WarpPipeline",
         "amd.passes.ttgpuir.add_warp_pipeline"),
     "triton-amdgpu-insert-instruction-sched-hints": Row(
@@ -250,7 +233,8 @@ PASSES: dict[str, Row] = {
         "passes.gluon.add_resolve_auto_encodings"),
     # Triton's alone: NVIDIA
     "tritongpu-automatic-warp-specialization": Row(triton="passes.ttgpuir.add_warp_specialize",
-        options={"num-stages": 3}, needs=_SPECIALIZED, part_of="specialization", builds_on="pipelining"),
+        options={"num-stages": 3}, needs_mark="tt.warp_specialize", part_of="specialization",
+        builds_on="pipelining"),
 }
 # fmt: on
 
