@@ -7,7 +7,7 @@ place of its tile, which must not show: the loop stores under its mask, or carri
 
 from dataclasses import dataclass
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from xdsl.ir import Operation, SSAValue
 
@@ -55,7 +55,7 @@ def _sweep(loop: scf.ForOp) -> _Sweep | None:
         return None
     if not isinstance(total := users(splat.result)[0], arith.AddIOp) or encoding_of(total.result.type):
         return None
-    lanes, column = producer(unspread(total.rhs), tt.MakeRangeOp), total.result
+    lanes, column = producer(unspread(total.rhs), tt.MakeRangeOp), cast(SSAValue[TensorType], total.result)
     if (
         not lanes
         or lanes.start
@@ -152,7 +152,7 @@ def _peel(loop: scf.ForOp, sweep: _Sweep, multiple: int, aligned: AxisInfo) -> N
     ends = add(tt.SplatOp(end, type=sweep.column.type))
     first = rewriter.insert(clone(loop, copies))
     first.operands[1], first.attributes[RARE] = end, UNIT
-    copies[sweep.inside.result].owner.operands[1] = ends
+    cast(Operation, copies[sweep.inside.result].owner).operands[1] = ends
     loop.operands = [head, loop.upperBound, loop.step, *first.results]
     write_hints(sweep.offsets, aligned)
 

@@ -40,9 +40,13 @@ def _is_small_where_masked(index: SSAValue, mask: SSAValue, end: int, function: 
         op = value.owner
         return list(op.operands) if isinstance(op, Operation) and is_pointwise(op) else []
 
-    loads = [op for x in reachable([index], inputs) if (op := producer(x, tt.LoadOp)) and op.mask is mask]
-    given = {op.result: Interval(n, n) for op in loads if (n := arith.constant_int(op.other)) is not None}
-    return bool(given) and RangeAnalysis(function, given=given)[index].within(Interval(0, end - 1))
+    given: dict[SSAValue, Interval] = {}
+    for leaf in (x for x in reachable([index], inputs) if not inputs(x) and arith.constant_int(x) is None):
+        load = producer(leaf, tt.LoadOp)
+        if not load or load.mask is not mask or (other := arith.constant_int(load.other)) is None:
+            return False
+        given[leaf] = Interval(other, other)
+    return RangeAnalysis(function, given=given)[index].within(Interval(0, end - 1))
 
 
 def _wrapped(index: SSAValue, end: int) -> arith.SelectOp | None:

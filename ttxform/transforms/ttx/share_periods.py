@@ -49,7 +49,7 @@ def _period(op: Operation, periods: dict[SSAValue, int], axes: AxisAnalysis) -> 
     if isinstance(op, (arith.RemSIOp, arith.RemUIOp)) and axes[op.lhs].contiguity[0] >= extent:
         # The axis rules find whole runs only if the dividend is not negative.
         run = axes[result].contiguity[0]
-        return run if run == arith.constant_int(op.rhs) > 1 else extent
+        return run if run > 1 and run == arith.constant_int(op.rhs) else extent
     return max((periods.get(x, 1) for x in op.operands), default=extent)
 
 
@@ -60,7 +60,7 @@ def _is_splat(value: SSAValue) -> bool:
 def _share(roots: list[Operation], period: int) -> None:
     """Each op is copied beside its original, so a load passes no store."""
     parts = inputs_first(
-        [op.results[0] for op in roots],
+        list[SSAValue](op.results[0] for op in roots),
         lambda x: [y for y in x.owner.operands if dims_of(y.type)] if isinstance(x.owner, Operation) else [],
     )
     copies: ValueMap = {}
@@ -94,7 +94,7 @@ class SharePeriods(KernelPass):
         tiles: dict[object, list[Operation]] = {}
         for op in costly:
             if 1 < periods.get(op.results[0], 0) < dims_of(op.results[0].type)[0]:
-                tiles.setdefault((op.parent, dims_of(op.results[0].type)), []).append(op)
+                tiles.setdefault(dims_of(op.results[0].type), []).append(op)
         return any(
             [self._rewrite(roots, max(periods[op.results[0]] for op in roots)) for roots in tiles.values()]
         )

@@ -37,8 +37,8 @@ _MAX_TERMS = 8
 
 def _matching_remainder(whole: SSAValue, part: SSAValue) -> arith.DivisionOp | None:
     """The op behind `part`, if the two are `(i / n) * n` and `i % n`."""
-    division, rest = rounded_down(whole), part.owner
-    if division is None or not isinstance(rest, _REMAINDER_OF[type(division)]):
+    division, rest = rounded_down(whole), producer(part, arith.DivisionOp)
+    if division is None or rest is None or type(rest) is not _REMAINDER_OF[type(division)]:
         return None
     return rest if all(map(same_elements, rest.operands, division.operands)) else None
 
