@@ -7,7 +7,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from ttxform.analysis.dominance import Dominance
 from ttxform.cost.work import fills_registers
 from ttxform.dialects import scf, tt, ttg
-from ttxform.dialects.encodings import MmaEncoding
+from ttxform.dialects.encodings import DotOperandEncoding, MmaEncoding
 from ttxform.ir.walk import ancestors
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.layouts.problem import Fit, Layout, Need, Problem, Site, Value
@@ -50,6 +50,8 @@ class Connector:
     def _convert(self, value: Value, source: Any, layout: Layout, users: list[Operation]) -> SSAValue:
         """A conversion of the input stays in its place if that is no worse than the best one."""
         following = self._latest_place(source, users)
+        if _is_hoisted_operand(value, layout) and following.parent is source.owner.parent:
+            following = source.owner.next_op
         olds = self.old.get(value, [])
         same = [old for old in olds if old.result.type.encoding is layout]
         for old in same:
@@ -86,6 +88,12 @@ class Connector:
             if path[depth] is not first and self.order.is_before(path[depth], first):
                 first = path[depth]
         return first
+
+
+def _is_hoisted_operand(value: Value, layout: Layout) -> bool:
+    """Whether a load is converted for the ops before a dot. Its buffer is then free before the next load."""
+    is_operand = isinstance(value.node.op, tt.LOADS) and isinstance(layout, DotOperandEncoding)
+    return is_operand and any(user.required for user, _ in value.uses)
 
 
 def _rise_above_large_loads(conversion: ttg.ConvertLayoutOp) -> None:

@@ -66,9 +66,10 @@ _KINDS: dict[type[Operation], Callable[[Any], tuple[Any, ...] | None]] = {
     tt.CatOp: lambda op: (rules.Cat, op.lhs.type.dims, op.result.type.dims),
     tt.TransOp: lambda op: (rules.Trans, op.src.type.dims, op.result.type.dims, tuple(op.order)),
     ttg.Fp4ToFpOp: lambda op: (rules.Unpack, op.src.type.dims, op.result.type.dims, op.axis),
+    # Only a reshape that may reorder has a layout worth keeping. The scales of a dot must follow its operand.
     tt.ReshapeOp: lambda op: (
         None
-        if op.efficient_layout
+        if op.efficient_layout and op.allow_reorder
         else (
             rules.ReorderingReshape if op.allow_reorder else rules.Reshape,
             op.src.type.dims,
