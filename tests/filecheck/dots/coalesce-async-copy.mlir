@@ -8,9 +8,11 @@
 module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"} {
   // CHECK-LABEL: @wider_than_the_swizzle
   // CHECK: ttg.convert_layout {{.*}}, #[[$CLIPPED]]>
+  // Nothing else tells how wide the copy can be, so its claim is only clipped.
+  // CHECK-NEXT: {contiguity = 8 : i32}
   tt.func @wider_than_the_swizzle(%p: tensor<64x64x!tt.ptr<i8>, #wide>) -> tensor<64x64xi8, #rows> {
     %buffer = ttg.local_alloc : () -> !ttg.memdesc<64x64xi8, #xor, #smem, mutable>
-    %copy = ttg.async_copy_global_to_local %p, %buffer : tensor<64x64x!tt.ptr<i8>, #wide> -> <64x64xi8, #xor, #smem, mutable>
+    %copy = ttg.async_copy_global_to_local %p, %buffer {contiguity = 16 : i32} : tensor<64x64x!tt.ptr<i8>, #wide> -> <64x64xi8, #xor, #smem, mutable>
     %group = ttg.async_commit_group tokens %copy
     %done = ttg.async_wait %group {num = 0 : i32}
     %v = ttg.local_load %buffer token %done : !ttg.memdesc<64x64xi8, #xor, #smem, mutable> -> tensor<64x64xi8, #rows>

@@ -53,13 +53,14 @@ def _clipped(copy: Copy) -> BlockedEncoding | None:
 
 
 def _contiguity(copy: Copy, encoding: BlockedEncoding, axes: AxisAnalysis) -> int:
+    """1, as in Triton, if the lowering will find the width by itself. Else what the pipeliner knew of it."""
     dim, held = thread_run(copy.src.type.with_encoding(encoding))
-    width = min(axes.alignment(copy.src, dim), held)
-    return width if copy.mask is None else min(width, axes.mask_alignment(copy.mask, dim))
+    stated, found = min(copy.contiguity, held), axes.alignment(copy.src, dim)
+    found = found if copy.mask is None else min(found, axes.mask_alignment(copy.mask, dim))
+    return stated if found < stated and dim == thread_run(copy.src.type)[0] else 1
 
 
 def _relayout(copy: Copy, encoding: BlockedEncoding, axes: AxisAnalysis) -> None:
-    # The conversions may hide from later analyses what is known now.
     copy.contiguity = _contiguity(copy, encoding, axes)
     convert_tensor_operands(copy, encoding)
 
