@@ -64,10 +64,10 @@ def _launch(loop: scf.ForOp, dots: list[Dot], tight: Set[SSAValue]) -> None:
         return
     if first_wait is None:
         halves = [split_in_halves(dot) for dot in in_flight]
-        _wait_in_branches([parts[-1] for parts in halves], loop)
+        _wait_before_uses([parts[-1] for parts in halves], loop)
         _wait_for_the_trip_before([dot for parts in halves for dot in parts], loop)
     else:
-        _wait_in_branches(in_flight, loop)
+        _wait_before_uses(in_flight, loop)
     _wait(Rewriter(loop).after(loop), results, [], pendings=0)
 
 
@@ -189,10 +189,11 @@ def _wait(rewriter: Rewriter, values: Iterable[SSAValue], dots: Iterable[Dot], p
     return wait
 
 
-def _wait_in_branches(dots: list[Dot], loop: scf.ForOp) -> None:
+def _wait_before_uses(dots: list[Dot], loop: scf.ForOp) -> None:
     """Waits before the first use of each of `dots` in each arm of a branch, or in a view.
 
-    A view moves no register now, but a later pass may give it another layout.
+    A view moves no register now, but a later pass may give it another layout. Left in flight past one, the
+    transposed product of a scaled dot also held two trips' A, spilled, and ran at 0.74x on an H100.
     """
     for dot in dots:
         aliases = _aliases(dot.d, loop.body)
