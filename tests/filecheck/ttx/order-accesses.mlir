@@ -499,3 +499,44 @@ tt.func public @aliased_in_one_thread(%x: !tt.ptr<i32> {tt.divisibility = 16 : i
   tt.return
 }
 }
+
+// -----
+
+// No data leaves its thread, so Triton's build has no barrier that these stores could count on.
+// CHECK-LABEL: @one_layout
+// CHECK: tt.store
+// CHECK-NOT: ttg.barrier
+// CHECK: tt.store
+tt.func public @one_layout(%x: !tt.ptr<f32>, %pitch: i32) {
+  %lane = tt.make_range {start = 0 : i32, end = 128 : i32} : tensor<128xi32>
+  %base = tt.splat %x : !tt.ptr<f32> -> tensor<128x!tt.ptr<f32>>
+  %first = tt.addptr %base, %lane : tensor<128x!tt.ptr<f32>>, tensor<128xi32>
+  %step = tt.splat %pitch : i32 -> tensor<128xi32>
+  %second = tt.addptr %first, %step : tensor<128x!tt.ptr<f32>>, tensor<128xi32>
+  %value = tt.load %first : tensor<128x!tt.ptr<f32>>
+  tt.store %first, %value : tensor<128x!tt.ptr<f32>>
+  tt.store %second, %value : tensor<128x!tt.ptr<f32>>
+  tt.return
+}
+
+// -----
+
+// Here it converts between them.
+// CHECK-LABEL: @one_layout_but_a_transpose
+// CHECK: tt.store
+// CHECK: ttg.barrier
+// CHECK: tt.store
+tt.func public @one_layout_but_a_transpose(%x: !tt.ptr<f32>, %pitch: i32) {
+  %lane = tt.make_range {start = 0 : i32, end = 128 : i32} : tensor<128xi32>
+  %base = tt.splat %x : !tt.ptr<f32> -> tensor<128x!tt.ptr<f32>>
+  %first = tt.addptr %base, %lane : tensor<128x!tt.ptr<f32>>, tensor<128xi32>
+  %step = tt.splat %pitch : i32 -> tensor<128xi32>
+  %second = tt.addptr %first, %step : tensor<128x!tt.ptr<f32>>, tensor<128xi32>
+  %value = tt.load %first : tensor<128x!tt.ptr<f32>>
+  tt.store %first, %value : tensor<128x!tt.ptr<f32>>
+  %square = tt.reshape %value : tensor<128xf32> -> tensor<8x16xf32>
+  %turned = tt.trans %square {order = array<i32: 1, 0>} : tensor<8x16xf32> -> tensor<16x8xf32>
+  %flat = tt.reshape %turned : tensor<16x8xf32> -> tensor<128xf32>
+  tt.store %second, %flat : tensor<128x!tt.ptr<f32>>
+  tt.return
+}

@@ -14,6 +14,7 @@ from xdsl.ir import Attribute, Operation
 from ttxform.analysis.axis import Mode
 from ttxform.analysis.barriers import EXCHANGES
 from ttxform.analysis.divergence import divergent_around
+from ttxform.analysis.flow import backward_slice
 from ttxform.analysis.memory import (
     Earlier,
     Overlap,
@@ -27,6 +28,8 @@ from ttxform.analysis.pipelining import pipelined_loops
 from ttxform.analysis.versions import DISJOINT, version_of
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.effects import is_effect_free
+from ttxform.ir.traits import moved_elements
 from ttxform.ir.types import dims_of
 from ttxform.ir.walk import ancestors, enclosing, find_all, nested_ops
 from ttxform.rewrite.barriers import add_barrier, separate
@@ -91,6 +94,9 @@ class _Orderer:
                 add_barrier(Rewriter(end))
         if not moved:
             accesses = self._worth_a_search(accesses)
+            if accesses and self._has_one_layout(function):
+                # A read-back still gets its barrier, since it may work in Triton by timing alone.
+                accesses = [op for op in accesses if not is_write(op)]
         # A barrier within an iteration often serves between iterations too, so those come second.
         for across_iterations in (False, True):
             for op in accesses:
@@ -99,6 +105,21 @@ class _Orderer:
                     needed = [x for x in conflicts if across_iterations or not x.loop]
                     if needed := [x for x in needed if self._needs_barrier(x, op)]:
                         separate(op, needed, _may_synchronize)
+
+    def _has_one_layout(self, function: tt.FuncOp) -> bool:
+        """Whether all data stays in the thread that loaded it. Then no build has a barrier to count on."""
+        ops = nested_ops(function)
+        accesses = list(filter(accesses_global, ops))
+        tiles = [op for op in accesses if op in self._noted]
+        plain = all(isinstance(op, tt.LoadOp | tt.StoreOp) for op in accesses)
+        if not function.is_public or not plain or any(map(self._is_small, tiles)):
+            return False
+        moving = (x for op in ops for x in moved_elements(op) if dims_of(x.type))
+        if any(map(_may_synchronize, ops)) or any(
+            x.owner in self._noted for x in backward_slice(moving, is_effect_free)
+        ):
+            return False
+        return len({self._prediction.layouts[op] for op in tiles}) == 1
 
     def _worth_a_search(self, accesses: list[Operation]) -> list[Operation]:
         """Picks the small stores, the loads shaped like a store, and the accesses to a written base."""
