@@ -95,3 +95,29 @@ tt.func public @hashed_argument(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %
   tt.store %to, %value : tensor<512x!tt.ptr<f32>>
   tt.return
 }
+
+// -----
+
+// An argument that only divides the program's id is trusted to be positive. One that is added is not.
+// CHECK-LABEL: @rows_of_a_tile
+// CHECK: arith.divsi %{{[a-z0-9_]*}}, %{{[a-z0-9_]*}} : tensor<128xi32>
+// CHECK: arith.divsi {{.*}}tt.constancy = dense<1>
+tt.func public @rows_of_a_tile(%y: !tt.ptr<i32>, %tiles: i32, %shift: i32 {tt.divisibility = 16 : i32}) {
+  %c128 = arith.constant 128 : i32
+  %group = arith.constant dense<16> : tensor<128xi32>
+  %id = tt.get_program_id x : i32
+  %tile = arith.divsi %id, %tiles : i32
+  %start = arith.muli %tile, %c128 : i32
+  %starts = tt.splat %start : i32 -> tensor<128xi32>
+  %lane = tt.make_range {start = 0 : i32, end = 128 : i32} : tensor<128xi32>
+  %row = arith.addi %starts, %lane : tensor<128xi32>
+  %first = arith.divsi %row, %group : tensor<128xi32>
+  %shifts = tt.splat %shift : i32 -> tensor<128xi32>
+  %shifted = arith.addi %row, %shifts : tensor<128xi32>
+  %second = arith.divsi %shifted, %group : tensor<128xi32>
+  %sum = arith.addi %first, %second : tensor<128xi32>
+  %base = tt.splat %y : !tt.ptr<i32> -> tensor<128x!tt.ptr<i32>>
+  %to = tt.addptr %base, %row : tensor<128x!tt.ptr<i32>>, tensor<128xi32>
+  tt.store %to, %sum : tensor<128x!tt.ptr<i32>>
+  tt.return
+}

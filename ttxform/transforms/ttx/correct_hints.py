@@ -8,10 +8,10 @@ from ttxform.analysis.axis.analysis import may_be_overclaimed
 from ttxform.analysis.axis.hints import hint_vector
 from ttxform.analysis.axis.info import extents
 from ttxform.analysis.flow import backward_slice
-from ttxform.analysis.graphs import inputs_first
+from ttxform.analysis.graphs import inputs_first, reachable
 from ttxform.analysis.memory import accesses_global
 from ttxform.analysis.origins import is_kernel_argument
-from ttxform.dialects import tt
+from ttxform.dialects import arith, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.base import Pass
@@ -55,6 +55,19 @@ def _widening_nothing(
     return [op for op in divisions if op.results[0] not in parts]
 
 
+def _adds_an_argument(division: Operation) -> bool:
+    """Whether an argument has a part in the dividend, other than as a divisor of a program's id."""
+
+    def signed_inputs(value: SSAValue) -> Sequence[SSAValue]:
+        op = value.owner
+        if isinstance(op, arith.DivSIOp | arith.RemSIOp):
+            return [op.lhs]
+        return op.operands if isinstance(op, Operation) else ()
+
+    parts = reachable([division.operands[0]], signed_inputs)
+    return any(not isinstance(part.owner, Operation) or part.owner.regions for part in parts)
+
+
 @dataclass(frozen=True)
 class CorrectHints(Pass):
     """Cancels, with hints, what the lowering of the module's release would wrongly infer about an index."""
@@ -73,4 +86,5 @@ class CorrectHints(Pass):
         for op in (*axes.corrected, *_of_counters(list(axes.dividends))):
             write_hints(op, axes[op.results[0]])
         # Elsewhere, trusting an argument's sign gains little, and Triton's layout may hide what ours shows.
-        withdraw_claims(axes, _widening_nothing(axes, ops, assumed_divisions(axes, list(axes.dividends))))
+        assumed = assumed_divisions(axes, list(filter(_adds_an_argument, axes.dividends)))
+        withdraw_claims(axes, _widening_nothing(axes, ops, assumed))
