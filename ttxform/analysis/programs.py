@@ -5,9 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.graphs import reachable
+from ttxform.analysis.origins import defined_values
 from ttxform.dialects import scf, tt
 from ttxform.ir.control_flow import RegionFlowOp, sources
 from ttxform.ir.traits import Atomic
+from ttxform.ir.walk import nested_ops
+
+Follow = Callable[[Operation], bool]
 
 
 def deciders(op: Operation | None) -> Sequence[SSAValue]:
@@ -19,31 +23,46 @@ def deciders(op: Operation | None) -> Sequence[SSAValue]:
     return op.operands[:1] if isinstance(op, scf.IfOp) else ()
 
 
-def influences(
-    roots: Iterable[SSAValue], follow: Callable[[Operation], bool] = lambda _: True
-) -> dict[SSAValue, None]:
+def _inputs(value: SSAValue, follow: Follow) -> Sequence[SSAValue]:
+    owner = value.owner
+    if isinstance(owner, Block):
+        return [*sources(value), *deciders(owner.parent_op())]
+    if isinstance(owner, RegionFlowOp):
+        return [*sources(value), *deciders(owner)]
+    return owner.operands if follow(owner) else ()
+
+
+def influences(roots: Iterable[SSAValue], follow: Follow = lambda _: True) -> dict[SSAValue, None]:
     """A backward slice that also takes in bounds, conditions, and the operands of reductions."""
-
-    def inputs(value: SSAValue) -> Sequence[SSAValue]:
-        owner = value.owner
-        if isinstance(owner, Block):
-            return [*sources(value), *deciders(owner.parent_op())]
-        if isinstance(owner, RegionFlowOp):
-            return [*sources(value), *deciders(owner)]
-        return owner.operands if follow(owner) else ()
-
-    return reachable(roots, inputs)
+    return reachable(roots, lambda value: _inputs(value, follow))
 
 
-def program_axes(values: Iterable[SSAValue]) -> set[str]:
-    """The axes along which these values may differ: all, if an atomic or foreign code has a say."""
-    axes: set[str] = set()
-    for part in influences(values):
-        if isinstance(op := part.owner, tt.GetProgramIdOp):
-            axes.add(op.axis)
-        elif isinstance(op, Operation) and (op.has_trait(Atomic) or _is_opaque(op)):
-            return set("xyz")
-    return axes
+class Influence:
+    """The same edges forwards, for questions about many values at once."""
+
+    def __init__(self, root: Operation) -> None:
+        self.ops = nested_ops(root)
+        self._next: dict[SSAValue, list[SSAValue]] = {}
+        for value in defined_values(self.ops):
+            for earlier in _inputs(value, lambda _: True):
+                self._next.setdefault(earlier, []).append(value)
+        unknown = [x for op in self.ops if op.has_trait(Atomic) or _is_opaque(op) for x in op.results]
+        self._along = {axis: self.of([*self.program_ids(axis), *unknown]) for axis in "xyz"}
+
+    def program_ids(self, axis: str) -> list[SSAValue]:
+        return [op.result for op in self.ops if isinstance(op, tt.GetProgramIdOp) and op.axis == axis]
+
+    def of(self, roots: Iterable[SSAValue], follow: Follow = lambda _: True) -> dict[SSAValue, None]:
+        """The roots and what they go into, through control flow and the ops that `follow` accepts."""
+
+        def passes(value: SSAValue) -> bool:
+            return isinstance(value.owner, (Block, RegionFlowOp)) or follow(value.owner)
+
+        return reachable(roots, lambda value: filter(passes, self._next.get(value, ())))
+
+    def axes(self, values: Iterable[SSAValue]) -> set[str]:
+        """The axes along which these values may differ: all, if an atomic or foreign code has a say."""
+        return {axis for value in values for axis, reached in self._along.items() if value in reached}
 
 
 def _is_opaque(op: Operation) -> bool:

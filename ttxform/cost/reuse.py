@@ -6,40 +6,33 @@ memory of its own in each program. A matmul's operand uses only some of the part
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from math import inf
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.programs import influences, program_axes
-from ttxform.dialects import arith, tt
+from ttxform.analysis.programs import Influence
+from ttxform.dialects import arith
 
 _SPLITS = (arith.DivSIOp, arith.DivUIOp, arith.RemSIOp, arith.RemUIOp)
+_MOST_SPLITS = 32
 
 
-def _parts_used(addresses: Sequence[SSAValue], axes: dict[SSAValue, set[str]]) -> dict[str, float]:
-    """For each axis, how many parts of its program id are used: `inf` for the whole."""
-    used: Counter[str] = Counter()
-    whole: dict[str, float] = {}
-    for part in influences(addresses, lambda op: not isinstance(op, _SPLITS)):
-        if isinstance(part.owner, tt.GetProgramIdOp):
-            whole[part.owner.axis] = inf
-        elif isinstance(part.owner, _SPLITS):
-            if part not in axes:
-                axes[part] = program_axes([part])
-            used.update(axes[part])
-    return dict[str, float](used) | whole
-
-
-def streaming(addresses: Mapping[Operation, Sequence[SSAValue]]) -> set[Operation]:
+def streaming(addresses: Mapping[Operation, Sequence[SSAValue]], influence: Influence) -> set[Operation]:
     """Those of these accesses whose memory no other program touches."""
-    axes: dict[SSAValue, set[str]] = {}
-    used = {op: _parts_used(values, axes) for op, values in addresses.items()}
-    needed: dict[str, float] = {}
-    for parts in used.values():
-        for axis, count in parts.items():
-            needed[axis] = max(needed.get(axis, 2), count if count < inf else 0)
-    return {
-        op
-        for op, parts in used.items()
-        if parts and all(parts.get(axis, 0) >= n for axis, n in needed.items())
-    }
+
+    def using(roots: Sequence[SSAValue]) -> list[Operation]:
+        reached = influence.of(roots, lambda op: not isinstance(op, _SPLITS))
+        return [op for op, values in addresses.items() if any(value in reached for value in values)]
+
+    own = {op for op, values in addresses.items() if influence.axes(values)}
+    for axis in filter(influence.program_ids, "xyz"):
+        splits = [
+            op for op in influence.ops if isinstance(op, _SPLITS) and axis in influence.axes(op.results)
+        ]
+        whole = set(using(influence.program_ids(axis)))
+        parts = Counter(
+            op for split in splits[:_MOST_SPLITS] for op in using(split.results) if op not in whole
+        )
+        if whole or parts:
+            needed = max(2, max(parts.values(), default=0))
+            own &= whole | {op for op, count in parts.items() if count == needed}
+    return own

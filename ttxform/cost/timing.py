@@ -4,7 +4,7 @@ Each unit of a multiprocessor has a queue of work, and the longest queue sets th
 resident together hide each other's waiting, but a program alone takes the sum of its parts.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from math import ceil, prod
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -12,7 +12,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from ttxform.analysis.addresses import AddressAnalysis
 from ttxform.analysis.axis import AxisAnalysis, Mode
 from ttxform.analysis.barriers import synchronizes
-from ttxform.analysis.programs import influences, program_axes
+from ttxform.analysis.programs import Influence, influences
 from ttxform.cost import demand
 from ttxform.cost.accesses import GLOBAL_ACCESSES, GlobalAccess, access_of
 from ttxform.cost.demand import MEMORY_LATENCY, Demand
@@ -70,13 +70,14 @@ class Timing:
         # The widths are those of Triton's lowering, so they follow from what Triton believes.
         self.axes = AxisAnalysis(module, Mode.TRITON)
         self._grids = AddressAnalysis(module, [access.addresses for access in self.accesses.values()])
-        copies = [op for op in ops if op.has_trait(DescriptorAccess) and effects_of(op) & Effect.GLOBAL]
+        copies = {op: None for op in ops if op.has_trait(DescriptorAccess) and effects_of(op) & Effect.GLOBAL}
         addresses = {op: [x for x in (a.addresses, a.base) if x] for op, a in self.accesses.items()}
-        self._streaming = streaming(addresses | {op: list(op.operands) for op in copies})
+        self._influence = Influence(module)
+        self._streaming = streaming(addresses | {op: list(op.operands) for op in copies}, self._influence)
         self.waits: dict[Operation, float] = {}
         """For each access, the cycles by which waiting for it makes its block longer."""
         for block in (block for op in ops for region in op.regions for block in region.blocks):
-            self._find_waits(block, set(copies))
+            self._find_waits(block, copies)
         data, prologues = _data(ops), _prologues([*self.accesses, *copies])
         self.demands: dict[Operation, Demand] = {}
         """For one run of each op."""
@@ -116,7 +117,9 @@ class Timing:
 
     def _access_demand(self, access: GlobalAccess, width: int, spacings: tuple[Spacing, ...]) -> Demand:
         op, contenders = access.op, 1
-        if op.has_trait(Atomic) and not program_axes([x for x in (access.addresses, access.base) if x]):
+        if op.has_trait(Atomic) and not self._influence.axes(
+            [x for x in (access.addresses, access.base) if x]
+        ):
             contenders = min(self._multiprocessors, self._programs or self._multiprocessors)
         found = demand.access_demand(access, width, spacings, op in self._streaming, contenders)
         return self._awaited(op, found)
@@ -135,7 +138,7 @@ class Timing:
         best = best._replace(dram=now.dram, l2=now.l2 if access.op.has_trait(Atomic) else best.l2)
         return self._awaited(access.op, best)
 
-    def _find_waits(self, block: Block, copies: set[Operation]) -> None:
+    def _find_waits(self, block: Block, copies: Container[Operation]) -> None:
         """Loads start together, unless one needs the other, or a store or barrier lies between them."""
         ready: dict[SSAValue, int] = {}
         floor = deepest = 0
@@ -158,9 +161,9 @@ class Timing:
             waves, resident = ceil(mean), max(min(resident, ceil(mean)), 1)
         issue = total.issue * max(1, _CYCLES_BETWEEN_ISSUES * demand.SCHEDULERS / self._warps)
         alone = total.latency + max(issue + total.l1 / 2, total.tensor)
-        own = (waves * queue for queue in (total.issue, total.l1, total.tensor))
         rounds = waves / resident if self._programs is None else max(waves / resident, 1)
-        return Demand(*own, mean * total.l2, mean * total.dram, alone * rounds)
+        busy = Demand().plus(total, waves)
+        return busy._replace(l2=mean * total.l2, dram=mean * total.dram, latency=alone * rounds)
 
     def _cycles(self, total: Demand) -> float:
         busy = sum(max(queue, 0) ** _SHARPNESS for queue in self._queues(total)) ** (1 / _SHARPNESS)

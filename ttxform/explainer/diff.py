@@ -73,8 +73,8 @@ def _row(what: str, left: Document | None, right: Document | None) -> Document:
 
 
 def _whole(what: str, values: list[object]) -> Document:
-    cells = (x is not None and {"text": str(x), "place": None, "ir_lines": []} for x in values)
-    return _row(what, *(cell or None for cell in cells))
+    cells = (None if x is None else {"text": str(x), "place": None, "ir_lines": []} for x in values)
+    return _row(what, *cells)
 
 
 def diff_of(documents: Sequence[Document], labels: Sequence[str]) -> Document:

@@ -142,10 +142,10 @@ def _finding(dot: Any, profile: Profile, causes: list[Cause]) -> Finding:
     )
     if instruction == _SCALAR:
         title, causes = f"{title}, not on tensor cores", causes or [_other_cause(profile.target)]
-    best = {dot: dot_demand(dot, threads.warps, threads.ctas, on_tensor_cores=True)}
+    best: dict[Any, Demand] = {dot: dot_demand(dot, threads.warps, threads.ctas, on_tensor_cores=True)}
     # Without tensor cores, each thread reads whole rows and columns of the operands.
     reads = (x.owner for x in dot.operands if isinstance(x.owner, ttg.LocalLoadOp) and instruction == _SCALAR)
-    saved = profile.timing.saved_by(best | dict.fromkeys(reads, Demand()))
+    saved = profile.timing.saved_by({**best, **dict.fromkeys(reads, Demand())})
     facts = {
         "instruction": instruction,
         "tensor_cores": instruction != _SCALAR,

@@ -45,8 +45,9 @@ class Anchor(NamedTuple):
 
 def anchor_of(op: object, kind: str = "") -> Anchor | None:
     """`kind` is the op's name in TTIR, if a pass has made another of it."""
-    is_placed = isinstance(op, Operation) and op.location is not UNKNOWN
-    return Anchor(kind or op.name, op.location) if is_placed else None
+    if not isinstance(op, Operation) or op.location is UNKNOWN:
+        return None
+    return Anchor(kind or op.name, op.location)
 
 
 class Edit:

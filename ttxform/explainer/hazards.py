@@ -1,6 +1,6 @@
 """Mistakes that a kernel's text shows: a store that programs share, a forgotten mask, a late widening."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 from typing import Any
 
@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.analysis.graphs import reachable
 from ttxform.analysis.memory import bases
 from ttxform.analysis.origins import is_kernel_argument
-from ttxform.analysis.programs import deciders, influences, program_axes
+from ttxform.analysis.programs import Influence, deciders, influences
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.cost.accesses import GLOBAL_ACCESSES
 from ttxform.dialects import arith, cf, scf, tt, ttg
@@ -19,7 +19,7 @@ from ttxform.ir.control_flow import sources
 from ttxform.ir.locations import source_line
 from ttxform.ir.types import bit_width, dims_of
 from ttxform.ir.values import is_unused, users
-from ttxform.ir.walk import ancestors, enclosing, find_all, is_defined_inside, nested_ops
+from ttxform.ir.walk import ancestors, enclosing, find_all, is_defined_inside
 
 _COPIES = (tt.ExpandDimsOp, tt.BroadcastOp, tt.SplatOp, arith.ExtSIOp, arith.ExtUIOp, ttg.ConvertLayoutOp)
 _SUMS = (arith.AddIOp, arith.SubIOp, tt.AddPtrOp)
@@ -31,13 +31,13 @@ def _original(value: SSAValue) -> SSAValue:
     return value
 
 
-def _terms(root: SSAValue, through: tuple[type[Operation], ...]) -> dict[SSAValue, None]:
-    """What `root` is made of by these ops alone."""
+def _terms(roots: Iterable[SSAValue], through: tuple[type[Operation], ...]) -> dict[SSAValue, None]:
+    """What the roots are made of by these ops alone."""
 
     def inputs(value: SSAValue) -> Sequence[SSAValue]:
         return value.owner.operands if isinstance(value.owner, through) else sources(value)
 
-    return reachable([root], inputs)
+    return reachable(roots, inputs)
 
 
 def _guards(op: Any) -> list[SSAValue]:
@@ -60,27 +60,26 @@ def takes_locks(kernel: Operation) -> bool:
     return any(not is_unused(op) for op in find_all(kernel, (tt.AtomicOp, tt.AtomicPollOp)))
 
 
-def shared_stores(kernel: tt.FuncOp, grid: Sequence[int] | None) -> Iterator[Finding]:
+def shared_stores(kernel: tt.FuncOp, influence: Influence, grid: Sequence[int] | None) -> Iterator[Finding]:
     """Stores at addresses that lack a program id on which the stored value depends."""
-    used = {op.axis for op in find_all(kernel, tt.GetProgramIdOp)}
-    used -= {axis for axis, count in zip("xyz", grid or ()) if count == 1}
+    used = {
+        axis for axis, count in zip("xyz", grid or (0, 0, 0)) if count != 1 and influence.program_ids(axis)
+    }
     for store in find_all(kernel, tt.StoreOp) if used and not takes_locks(kernel) else ():
-        own = program_axes([store.ptr])
+        own = influence.axes([store.ptr])
         if not (missing := used - own):
             continue
-        loads = (x.owner for x in influences([store.value]) if isinstance(x.owner, tt.LoadOp))
-        read = next((load for load in loads if load.ptr is store.ptr), None)
-        missing &= used if read else program_axes([store.value])
-        if missing := missing - program_axes(_selecting(_guards(store))):
-            yield _shared_store(
-                store, read, sorted(missing), is_sure=not own or (read is not None and bool(grid))
-            )
+        loads = [use for use in store.ptr.uses if isinstance(use.operation, tt.LoadOp)]
+        updates = bool(loads) and store.value in influence.of(use.operation.results[0] for use in loads)
+        missing &= used if updates else influence.axes([store.value])
+        if missing and (missing := missing - influence.axes(_selecting(_guards(store)))):
+            yield _shared_store(store, updates, sorted(missing), is_sure=not own or (updates and bool(grid)))
 
 
 def _selecting(guards: list[SSAValue]) -> Iterator[SSAValue]:
     """The guards that may pick one program. A bound by a size that the launch passes lets many through."""
     for guard in guards:
-        for part in _terms(guard, (*_COPIES, arith.AndIOp)):
+        for part in _terms([guard], (*_COPIES, arith.AndIOp)):
             test = part.owner
             bounds = isinstance(test, arith.CmpIOp) and test.predicate in ("slt", "sge")
             if not isinstance(test, (*_COPIES, arith.AndIOp)) and not (
@@ -89,35 +88,35 @@ def _selecting(guards: list[SSAValue]) -> Iterator[SSAValue]:
                 yield part
 
 
-def _shared_store(store: tt.StoreOp, read: Operation | None, axes: list[str], is_sure: bool) -> Finding:
+def _shared_store(store: tt.StoreOp, updates: bool, axes: list[str], is_sure: bool) -> Finding:
     ids = " or ".join(f"`tl.program_id({'xyz'.index(axis)})`" for axis in axes)
-    doing = "load, change and store" if read else "store different values at"
+    doing = "load, change and store" if updates else "store different values at"
     title = f"a race between programs: they {doing} the same addresses of {_buffer_name(store)}"
     title += "" if is_sure else ", unless the grid is 1 wide there"
-    first = "use an atomic such as `tl.atomic_add`" if read else "let only one program store"
+    first = "use an atomic such as `tl.atomic_add`" if updates else "let only one program store"
     cure = f"{first}; or give each program its own part of the buffer, and combine the parts afterwards"
     cause = Cause("shared-address", f"the address does not depend on {ids}, and no lock is taken", None, cure)
     return Finding(Kind.RACE, Severity.UNSAFE if is_sure else Severity.NOTE, store, title, [cause])
 
 
-def forgotten_masks(kernel: tt.FuncOp) -> Iterator[Finding]:
+def forgotten_masks(kernel: tt.FuncOp, influence: Influence) -> Iterator[Finding]:
     """Accesses that do not bound an index by the size with which the kernel's other accesses do."""
     accesses: list[Any] = [op for op in find_all(kernel, GLOBAL_ACCESSES) if dims_of(op.operands[0].type)]
-    indices = {op: _terms(op.operands[0], (*_COPIES, *_SUMS, arith.MulIOp)) for op in accesses}
-    bounded: dict[tuple[SSAValue, SSAValue], list[Operation]] = {}
+    bounded: dict[tuple[SSAValue, SSAValue], set[Operation]] = {}
     for op in accesses:
-        for index, bound in dict.fromkeys(_bounds(op.mask) if getattr(op, "mask", None) else ()):
-            if index in indices[op]:
-                bounded.setdefault((index, bound), []).append(op)
-    for (index, bound), masked in bounded.items():
-        others = (op for op in accesses if index in indices[op] and op not in masked)
-        bare = [op for op in others if not _may_be_bounded(op, index, bound)]
-        yield from (_forgotten_mask(op, index, bound, masked, len(bare) <= len(masked)) for op in bare)
+        for pair in _bounds(op.mask) if getattr(op, "mask", None) else ():
+            bounded.setdefault(pair, set()).add(op)
+    for (index, bound), tested in bounded.items():
+        addresses = influence.of([index], lambda op: isinstance(op, (*_COPIES, *_SUMS, arith.MulIOp)))
+        indexed = [op for op in accesses if op.operands[0] in addresses]
+        if masked := [op for op in indexed if op in tested]:
+            bare = [op for op in indexed if op not in tested and not _may_be_bounded(op, index, bound)]
+            yield from (_forgotten_mask(op, index, bound, masked, len(bare) <= len(masked)) for op in bare)
 
 
 def _bounds(mask: SSAValue) -> Iterator[tuple[SSAValue, SSAValue]]:
     """Each `index < size` that the mask requires, where the size is an argument or a constant."""
-    for test in (part.owner for part in _terms(mask, (*_COPIES, arith.AndIOp))):
+    for test in (part.owner for part in _terms([mask], (*_COPIES, arith.AndIOp))):
         if isinstance(test, arith.CmpIOp) and test.predicate in ("slt", "ult"):
             index, bound = _original(test.lhs), _original(test.rhs)
             number, extent = arith.constant_int(bound), prod(dims_of(index.type))
@@ -128,7 +127,7 @@ def _bounds(mask: SSAValue) -> Iterator[tuple[SSAValue, SSAValue]]:
 
 def _may_be_bounded(op: Operation, index: SSAValue, bound: SSAValue) -> bool:
     """Whether its mask says anything about the index, or a branch or loop around it about the size."""
-    ranges = [x for x in _terms(index, (*_COPIES, *_SUMS)) if isinstance(x.owner, tt.MakeRangeOp)]
+    ranges = [x for x in _terms([index], (*_COPIES, *_SUMS)) if isinstance(x.owner, tt.MakeRangeOp)]
     guards = influences(_guards(op), lambda part: not isinstance(part, tt.LoadOp))
     if not ranges or any(part in guards for part in ranges):
         return True
@@ -156,12 +155,12 @@ def _forgotten_mask(
 def late_widenings(kernel: tt.FuncOp) -> Iterator[Finding]:
     """Offsets that are cast to 64 bits only after a product that may already have wrapped."""
     addresses = [op.operands[0] for op in find_all(kernel, (*GLOBAL_ACCESSES, tt.MakeTensorDescOp))]
-    offsets = {part.owner: None for root in addresses for part in _terms(root, (*_COPIES, *_SUMS))}
+    offsets = {part.owner: None for part in _terms(addresses, (*_COPIES, *_SUMS))}
     casts = [op for op in offsets if isinstance(op, arith.ExtSIOp) and bit_width(op.operands[0].type) == 32]
     products = {
         part.owner: cast
         for cast in filter(_widens_an_offset, casts)
-        for part in _terms(cast.operands[0], (*_COPIES, *_SUMS))
+        for part in _terms(cast.operands, (*_COPIES, *_SUMS))
         if isinstance(part.owner, arith.MulIOp) and _spans_the_data(part.owner, kernel)
     }
     if products:
@@ -203,7 +202,9 @@ def _late_widening(product: arith.MulIOp, cast: Operation) -> Finding:
 
 def hazard_findings(module: Operation, grid: Sequence[int] | None) -> list[Finding]:
     """Ask after inlining and CSE, before any pass copies or narrows an index."""
-    kernels = [
-        op for op in nested_ops(module) if isinstance(op, tt.FuncOp) and op.is_public and op.body.first_block
-    ]
-    return [x for k in kernels for x in (*shared_stores(k, grid), *forgotten_masks(k), *late_widenings(k))]
+    findings: list[Finding] = []
+    for kernel in (function for function in tt.defined_functions(module) if function.is_public):
+        influence = Influence(kernel)
+        findings += (*shared_stores(kernel, influence, grid), *forgotten_masks(kernel, influence))
+        findings += late_widenings(kernel)
+    return findings

@@ -31,7 +31,7 @@ class Stages(Edit):
 
 def counter_of(loop: scf.WhileOp) -> tuple[int, SSAValue, SSAValue] | None:
     """For `while i < end: ...; i += step`: the place of `i` among the carried values, `end` and `step`."""
-    carried, test = list(loop.before.block.args), loop.condition_op.condition.owner
+    carried, test = list[SSAValue](loop.before.block.args), loop.condition_op.condition.owner
     forwarded = list(loop.condition_op.args)
     if not isinstance(test, arith.CmpIOp) or test.predicate != "slt" or test.lhs not in forwarded:
         return None

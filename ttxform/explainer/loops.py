@@ -18,6 +18,7 @@ from ttxform.ir.traits import Atomic, Dot
 from ttxform.ir.walk import enclosing, find_all, nested_ops
 from ttxform.transforms.pipelining.remarks import Remark, position_of
 
+_Said = dict[tuple[str, Position | None], Remark]
 _STAGES = 3
 _RANGE = f"`tl.range(..., num_stages={_STAGES})`"
 _STILL_AWAITED = 1 / (2 * _STAGES)
@@ -27,7 +28,7 @@ def loop_findings(
     profile: Profile, remarks: Iterable[Remark], accesses: Sequence[Finding] = ()
 ) -> list[Finding]:
     """`accesses` are the findings about them, whose cures may also be those of a loop."""
-    said = {(remark.subject, remark.position): remark for remark in remarks if remark.position}
+    said: _Said = {(remark.subject, remark.position): remark for remark in remarks if remark.position}
     loads: dict[Operation | None, list[Operation]] = {}
     for op in (op for op in profile.timing.waits if not op.has_trait(Atomic)):
         loads.setdefault(enclosing(op, scf.LoopOp), []).append(op)
@@ -41,7 +42,7 @@ class _Loop:
         loop: scf.LoopOp,
         loads: list[Operation],
         profile: Profile,
-        said: dict[tuple[str, Position | None], Remark],
+        said: _Said,
         accesses: Sequence[Finding],
     ) -> None:
         self.loop, self.loads, self.profile, self.said, self.accesses = loop, loads, profile, said, accesses

@@ -39,6 +39,7 @@ class Profile:
         self.module, self.target, self.workload, self.stages = module, target, workload, stages
         self.remarks = list(remarks)
         self.usage: Usage | None = None
+        self._was_lowered = False
         self.why_estimated = "the kernel was not lowered"
         self.resources: list[Resources] = []
         """Empty for a target or a layout that Triton does not lower."""
@@ -50,8 +51,10 @@ class Profile:
 
     def measure(self) -> None:
         """Has Triton lower the kernel, if it can, so that the figures are no estimates."""
-        release = installed_release()
-        if release is None:
+        if self._was_lowered:
+            return
+        self._was_lowered = True
+        if installed_release() is None:
             self.why_estimated = why_no_triton()
         elif len(self.resources) != 1 or self.target is None:
             self.why_estimated = "Triton compiles one kernel at a time"

@@ -47,6 +47,7 @@ class Trials:
             find,
         )
         self._builds: dict[frozenset[Edit], Profile | None] = {}
+        self._found: dict[object, dict[object, list[Finding]]] = {}
 
     def build(self, edits: Sequence[Edit]) -> Profile | None:
         """None if the kernel then fails to compile."""
@@ -84,7 +85,7 @@ class Trials:
                 return Trial(False, 0, "the kernel then needs more than the GPU has")
             if finding.kind is Kind.SPILLS:
                 self._measure(built)
-            forms = [x for x in self._find(built, finding.kind) if x.op.location == finding.op.location]
+            forms = self._forms(built, finding)
             left = [form for form in forms if form.severity is not Severity.OK]
             if sum(sum(form.saved) for form in left) < _LEFT_OF_A_CURED_FLAW * sum(finding.saved) or not left:
                 return self._judged(finding, built, forms)
@@ -95,8 +96,16 @@ class Trials:
         finding.causes = causes
         return Trial(False, 0, "nothing changes")
 
+    def _forms(self, built: Profile, finding: Finding) -> list[Finding]:
+        """What has become of a finding in another build."""
+        if (key := (built, finding.kind, built.usage)) not in self._found:
+            self._found[key] = {}
+            for form in self._find(built, finding.kind):
+                self._found[key].setdefault(form.op.location, []).append(form)
+        return self._found[key].get(finding.op.location, [])
+
     def _measure(self, built: Profile) -> None:
-        if self._base.usage and not built.usage:
+        if self._base.usage:
             built.measure()
 
     def _judged(self, finding: Finding, built: Profile, forms: list[Finding]) -> Trial:
