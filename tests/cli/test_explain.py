@@ -57,7 +57,7 @@ def test_from_a_slow_kernel_to_its_cure(report):
     optimized = report("add_bias", "--target", "cuda:90", "-O")["findings"]
     accesses = [finding for finding in optimized if finding["kind"] == "access"]
     assert [finding["facts"]["width"] for finding in accesses if finding["severity"] == "ok"] == [8, 8, 8]
-    assert not [x for x in optimized if x["severity"] == "slow" and x["kind"] == "access"]
+    assert not [finding for finding in optimized if finding["severity"] == "slow"]
 
 
 @pytest.mark.parametrize("name", ["add_bias", "add_bias_cured", "attention"])

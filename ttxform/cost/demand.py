@@ -28,6 +28,8 @@ SCHEDULERS = 4
 DRAM_RATE, L2_RATE = 13, 50
 # In cycles.
 MEMORY_LATENCY, BARRIER_LATENCY, SHUFFLE_LATENCY, DOT_LATENCY = 700, 50, 30, 100
+DISPATCH = 140
+"""An H200 starts a million programs in 0.6 ms, however small they are."""
 _F16_PRODUCTS = 2048
 """Multiply-adds a cycle."""
 _SYNC_EFFICIENCY = 0.6
@@ -47,9 +49,16 @@ class Demand(NamedTuple):
     dram: float = 0
     latency: float = 0
     """Cycles in which the program waits, and others may run."""
+    dispatch: float = 0
+    """Starting the program."""
 
     def plus(self, other: Demand, factor: float = 1) -> Demand:
         return Demand(*(mine + factor * its for mine, its in zip(self, other)))
+
+
+def narrowness(vector_bytes: int) -> float:
+    """Narrow accesses keep fewer bytes in flight. On an H200, those of 2 bytes lost about a fifth."""
+    return 1 + 0.5 / vector_bytes
 
 
 def access_demand(
@@ -88,7 +97,7 @@ def access_demand(
         issue=warps * instructions * (1 + _AROUND_AN_ACCESS) / SCHEDULERS,
         l1=warps * max(lines, instructions) + useful / LINE_BYTES * bool(access.buffer),
         l2=l2 / L2_RATE,
-        dram=useful / DRAM_RATE * streams,
+        dram=useful / DRAM_RATE * streams * narrowness(width * size),
     )
 
 

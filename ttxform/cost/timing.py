@@ -42,6 +42,7 @@ _UNITS = {
     "l2": "the L2 cache",
     "dram": "memory bandwidth",
     "latency": "latency",
+    "dispatch": "starting programs",
 }
 
 
@@ -91,7 +92,7 @@ class Timing:
                 warps = threads_of(op).warps or 1
                 found = demand.op_demand(op, warps, threads.ctas, any(x in data for x in op.results))
             self.demands[op] = found._replace(l2=0, dram=0) if op in prologues else found
-        self.total = Demand()
+        self.total = Demand(dispatch=demand.DISPATCH)
         for op, found in self.demands.items():
             self.total = self.total.plus(found, self.runs[op])
         # Spills lie among the other instructions, and so run as often as those do on average.
@@ -135,7 +136,9 @@ class Timing:
         now, layout = self.demands.get(access.op, Demand()), layout_of(access.tensor)
         instructions = layout.size("warp") * max(layout.distinct_registers // width, 1)
         best = demand.dense_demand(instructions, prod(layout.shape_per_cta) * access.element_bytes)
-        best = best._replace(dram=now.dram, l2=now.l2 if access.op.has_trait(Atomic) else best.l2)
+        size, before = access.element_bytes, access.width(self.axes)
+        dram = now.dram * demand.narrowness(width * size) / demand.narrowness(before * size)
+        best = best._replace(dram=dram, l2=now.l2 if access.op.has_trait(Atomic) else best.l2)
         return self._awaited(access.op, best)
 
     def _find_waits(self, block: Block, copies: Container[Operation]) -> None:
@@ -174,6 +177,10 @@ class Timing:
         """What sets the pace."""
         queues = self._queues(self.total)
         return _UNITS[Demand._fields[queues.index(max(queues))]]
+
+    @property
+    def is_bound_by_dispatch(self) -> bool:
+        return self.limit == _UNITS["dispatch"]
 
     def share(self, saved: Demand) -> float:
         """The part of the time that would go with this much less work in each program."""

@@ -33,6 +33,7 @@ class Kind(StrEnum):
     LOOP = "loop"
     SPILLS = "spills"
     WARPS = "warps"
+    GRID = "grid"
     ATOMIC = "atomic"
     RACE = "race"
     MASK = "mask"

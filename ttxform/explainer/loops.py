@@ -22,6 +22,8 @@ _Said = dict[tuple[str, Position | None], Remark]
 _STAGES = 3
 _RANGE = f"`tl.range(..., num_stages={_STAGES})`"
 _STILL_AWAITED = 1 / (2 * _STAGES)
+_STILL_AWAITED_WITHOUT_DOT = 0.9
+"""LLVM unrolls such a loop and starts its loads early. Of 7 timed on an H200, none gained from stages."""
 
 
 def loop_findings(
@@ -47,6 +49,7 @@ class _Loop:
     ) -> None:
         self.loop, self.loads, self.profile, self.said, self.accesses = loop, loads, profile, said, accesses
         self.remark = said.get(("loop", position_of(loop)))
+        self.has_dot = any(op.has_trait(Dot) for op in nested_ops(loop))
         self.ahead = list(filter(self._is_ahead, loads))
         self.behind = [load for load in loads if load not in self.ahead]
 
@@ -80,10 +83,9 @@ class _Loop:
             "trips_assumed": self.loop in timing.runs.assumed,
             "assumes": list(dict.fromkeys(x for load in ahead for x in self._of(load).assumes)),
         }
+        left = _STILL_AWAITED if self.has_dot else _STILL_AWAITED_WITHOUT_DOT
         demands = {load: timing.demands[load] for load in behind if load in timing.demands}
-        saved = timing.saved_by(
-            {op: x._replace(latency=x.latency * _STILL_AWAITED) for op, x in demands.items()}
-        )
+        saved = timing.saved_by({op: x._replace(latency=x.latency * left) for op, x in demands.items()})
         severity = Severity.SLOW if behind else Severity.OK
         return Finding(Kind.LOOP, severity, self.loop, title, self._causes() if behind else [], facts, saved)
 
@@ -95,7 +97,7 @@ class _Loop:
         if isinstance(loop, scf.WhileOp):
             cure, edit = "write it as a `for` loop over `range`", at and counter_of(loop) and CountedLoop(at)
             text = "only `for` loops are pipelined"
-            if not edit:
+            if not edit or not self.has_dot:
                 return [Cause("while-loop", text, None, cure, doubtful=True)]
             return [Cause("while-loop", text, None, cure, edit)]
         if self.profile.as_given:
@@ -114,20 +116,24 @@ class _Loop:
 
     def _of_the_loop(self, remark: Remark) -> Cause | None:
         """What keeps all its loads back, unless they each have a reason of their own."""
-        if (self.profile.stages or 0) < 2 and any(op.has_trait(Dot) for op in nested_ops(self.loop)):
+        if (self.profile.stages or 0) < 2 and self.has_dot:
             cure, edit = f"use num_stages={_STAGES}", Option("num_stages", _STAGES)
             return Cause("one-stage", remark.reason, None, cure, edit)
         blamed = self._blamed(remark)
         if blamed and (blamed.has_trait(Barrier) or isinstance(blamed, (tt.AssertOp, tt.PrintOp))):
-            at = anchor_of(blamed)
-            return Cause("ordered-loop", remark.reason, blamed.location, remark.advice, at and Remove(at))
+            at = anchor_of(blamed) if self.has_dot else None
+            edit = at and Remove(at)
+            return Cause("ordered-loop", remark.reason, blamed.location, remark.advice, edit, not edit)
         if any(self._of(load).reason for load in self.behind if self._of(load).stages == 1):
             return None
         return self._advised("unsuitable-loop", remark.reason, remark, blamed.location if blamed else None)
 
     def _advised(self, code: str, text: str, remark: Remark, location: Attribute | None) -> Cause:
         if "num_stages" in remark.advice and (at := anchor_of(self.loop)):
-            return Cause(code, text, location, f"loop over {_RANGE}", Stages(at, _STAGES))
+            if self.has_dot:
+                return Cause(code, text, location, f"loop over {_RANGE}", Stages(at, _STAGES))
+            cure = f"loop over {_RANGE}, though a loop without a dot seldom gains from that"
+            return Cause(code, text, location, cure, doubtful=True)
         return Cause(code, text, location, remark.advice, doubtful=True)
 
     def _of_a_load(self, load: Operation) -> list[Cause]:
@@ -136,7 +142,7 @@ class _Loop:
         text = f"a load stays behind: {remark.reason}"
         cause = self._advised("load-behind", text, remark, load.location)
         blamed, at = self._blamed(remark), anchor_of(self.loop)
-        if isinstance(blamed, scf.IfOp) and (branch := anchor_of(blamed)) and at:
+        if self.has_dot and isinstance(blamed, scf.IfOp) and (branch := anchor_of(blamed)) and at:
             cure = f"load before the `if`, with its condition in the mask, and loop over {_RANGE}"
             edit = Together((MaskedLoads(branch), Stages(at, _STAGES)))
             return [Cause("load-behind", text, load.location, cure, edit)]

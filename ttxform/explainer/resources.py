@@ -7,7 +7,7 @@ from ttxform.cost.demand import Demand
 from ttxform.cost.registers import held_data
 from ttxform.cost.resources import Resources
 from ttxform.cost.shared_memory import buffer_bytes
-from ttxform.dialects import ttg
+from ttxform.dialects import tt, ttg
 from ttxform.explainer.dots import instruction_of
 from ttxform.explainer.edits import Option
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
@@ -47,9 +47,7 @@ def _dots(resources: Resources) -> list[Any]:
 
 
 def resource_findings(profile: Profile) -> list[Finding]:
-    found = (
-        check(profile, each) for each in profile.resources for check in (_excess, _spills, _idle_threads)
-    )
+    found = (check(profile, each) for each in profile.resources for check in _CHECKS)
     return list(filter(None, found))
 
 
@@ -104,3 +102,17 @@ def _idle_threads(profile: Profile, resources: Resources) -> Finding | None:
     cause = Cause("idle-warps", text, cure=f"use num_warps={enough}", edit=Option("num_warps", enough))
     saved = Demand(issue=profile.timing.total.issue * (1 - enough / warps))
     return Finding(Kind.WARPS, Severity.SLOW, resources.kernel, title, [cause], {"elements": elements}, saved)
+
+
+def _small_programs(profile: Profile, resources: Resources) -> Finding | None:
+    timing = profile.timing
+    if not timing.is_bound_by_dispatch or not find_all(resources.kernel, tt.GetProgramIdOp):
+        return None
+    text = "an SM starts programs more slowly than it finishes these"
+    cure = "in a large grid, give each program a larger block or several rows"
+    cause = Cause("small-programs", text, cure=cure, doubtful=profile.workload.grid is None)
+    title, saved = "each program has too little work", Demand(dispatch=timing.total.dispatch)
+    return Finding(Kind.GRID, Severity.SLOW, resources.kernel, title, [cause], saved=saved)
+
+
+_CHECKS = (_excess, _spills, _idle_threads, _small_programs)
