@@ -61,6 +61,11 @@ def narrowness(vector_bytes: int) -> float:
     return 1 + 0.5 / vector_bytes
 
 
+def _used_of_a_sector(spacings: tuple[Spacing, ...], element_bytes: int) -> int:
+    counts = (min(x.run, SECTOR_BYTES // abs(x.stride)) for x in spacings if x.stride)
+    return max(1, max(counts, default=1)) * element_bytes
+
+
 def access_demand(
     access: GlobalAccess,
     width: int,
@@ -77,22 +82,19 @@ def access_demand(
         instructions, sectors, _ = traffic(layout, spacings, width, size, SECTOR_BYTES)
         lines = traffic(layout, spacings, width, size, LINE_BYTES).transactions
         shape = layout.shape_per_cta
-        elements, distinct = (
-            prod(shape),
-            prod(n // x.run if not x.stride else n for n, x in zip(shape, spacings)),
-        )
+        elements = prod(shape)
+        distinct = prod(n if spacing.stride else n // spacing.run for n, spacing in zip(shape, spacings))
         sectors *= warps >> layout.replicating_bits("warp").bit_count()
     useful = max(distinct, 1) * size
     l2 = sectors * SECTOR_BYTES
     if access.op.has_trait(Atomic):
         # Lanes that go to one address take turns.
         turns = max(sectors, elements // width * (elements > distinct))
-        l2 = turns * _ATOMIC_CYCLES * max(SECTOR_BYTES, contenders * L2_RATE / max(distinct * size / 32, 1))
+        crowding = contenders * L2_RATE / max(useful / SECTOR_BYTES, 1)
+        l2 = turns * _ATOMIC_CYCLES * max(SECTOR_BYTES, crowding)
     elif not isinstance(access.op, tt.StoreOp) and not access.buffer:
         # The L1 cache keeps a sector for the other loads of the tile.
-        run = max((x.run * size // max(abs(x.stride) // size, 1) for x in spacings if x.stride), default=size)
-        dense = max((size / abs(x.stride) for x in spacings if x.stride and x.run > 1), default=1)
-        l2 = min(l2, useful * min(SECTOR_BYTES / size, max(1 / dense, SECTOR_BYTES / max(run, 1), 1)))
+        l2 = min(l2, useful * SECTOR_BYTES / _used_of_a_sector(spacings, size))
     return Demand(
         issue=warps * instructions * (1 + _AROUND_AN_ACCESS) / SCHEDULERS,
         l1=warps * max(lines, instructions) + useful / LINE_BYTES * bool(access.buffer),

@@ -65,6 +65,7 @@ def document_of(report: Report, name: str, sources: Sources, listing: Listing) -
                     "text": cause.text,
                     "place": place(cause.location),
                     "cure": cause.cure or None,
+                    "tried": bool(finding.trial and finding.trial.works) and cause in finding.cures,
                 }
                 for cause in finding.causes
             ],

@@ -87,9 +87,16 @@ class Finding:
         self.function: str = next((op.sym_name for op in parents if isinstance(op, tt.FuncOp)), "")
 
     @property
+    def cures(self) -> list[Cause]:
+        """The causes whose cures go together. An access needs all; in a loop, each load gains by itself."""
+        cured = [cause for cause in self.causes if cause.cure]
+        sure = [cause for cause in cured if cause.edit and not cause.doubtful]
+        return sure if sure and self.kind is Kind.LOOP else cured
+
+    @property
     def edits(self) -> tuple[Edit, ...]:
-        """All its cures; none if one of its causes has a cure that cannot be tried."""
-        edits = dict.fromkeys(cause.edit for cause in self.causes if cause.cure)
+        """Its cures; none if one of them cannot be tried."""
+        edits = dict.fromkeys(cause.edit for cause in self.cures)
         return () if None in edits else tuple(filter(None, edits))
 
 

@@ -14,9 +14,11 @@ from ttxform.explainer.findings import Cause, Finding, Kind, Severity
 from ttxform.explainer.loop_edits import CountedLoop, MaskedLoads, Stages, counter_of
 from ttxform.explainer.profile import Profile
 from ttxform.ir.concurrency import Barrier
-from ttxform.ir.traits import Atomic, Dot
+from ttxform.ir.effects import Effect, effects_of
+from ttxform.ir.traits import Dot
 from ttxform.ir.walk import enclosing, find_all, nested_ops
 from ttxform.transforms.pipelining.remarks import Remark, position_of
+from ttxform.transforms.pipelining.shared_encodings import LEAST_COPY_BITS
 
 _Said = dict[tuple[str, Position | None], Remark]
 _STAGES = 3
@@ -32,7 +34,7 @@ def loop_findings(
     """`accesses` are the findings about them, whose cures may also be those of a loop."""
     said: _Said = {(remark.subject, remark.position): remark for remark in remarks if remark.position}
     loads: dict[Operation | None, list[Operation]] = {}
-    for op in (op for op in profile.timing.waits if not op.has_trait(Atomic)):
+    for op in (op for op in profile.timing.waits if not effects_of(op) & Effect.WRITE_GLOBAL):
         loads.setdefault(enclosing(op, scf.LoopOp), []).append(op)
     loops = find_all(profile.module, scf.LoopOp)
     return [_Loop(loop, loads.get(loop, []), profile, said, accesses).finding() for loop in loops]
@@ -148,11 +150,9 @@ class _Loop:
             return [Cause("load-behind", text, load.location, cure, edit)]
         narrow = [x for found in self.accesses if found.op is load for x in found.causes if x.cure]
         access = self.profile.timing.accesses.get(load)
-        if (
-            narrow
-            and not cause.edit
-            and access
-            and access.width(self.profile.timing.axes) * access.element_bytes < 4
-        ):
+        copied = (
+            access.width(self.profile.timing.axes) * access.element_bytes * 8 if access else LEAST_COPY_BITS
+        )
+        if narrow and copied < LEAST_COPY_BITS and "num_stages" not in remark.advice:
             return [replace(cause, cure="", edit=None), *narrow]
         return [cause]

@@ -72,9 +72,10 @@ def context(finding: Document) -> str:
 def advice(finding: Document) -> Iterator[tuple[str, str]]:
     """A cure has been tried, or mends what is unsafe. All else is an idea."""
     trial = finding["trial"]
-    is_cure = trial["works"] if trial else finding["severity"] == Severity.UNSAFE
-    for cure in dict.fromkeys(filter(None, (cause["cure"] for cause in finding["causes"]))):
-        yield "cure" if is_cure else "idea", cure
+    cures = {x["cure"]: x["tried"] for x in finding["causes"] if x["cure"]}
+    mends = finding["severity"] == Severity.UNSAFE and finding["kind"] not in (Kind.RESOURCES, Kind.BUFFER)
+    yield from (("idea", cure) for cure, tried in cures.items() if not (tried or mends))
+    yield from (("cure", cure) for cure, tried in cures.items() if tried or mends)
     if trial and trial["works"]:
         gain = f", and about {trial['gain']:.0%} less time" * (trial["gain"] >= 0.01)
         yield "tried", f"compiled with that: {trial['outcome']}{gain}"

@@ -74,7 +74,10 @@ class Trials:
             ):
                 finding.trial = self._try(finding)
                 if not finding.trial.works:
-                    finding.causes = [replace(cause, cure="", edit=None) for cause in finding.causes]
+                    failed = finding.cures
+                    finding.causes = [
+                        replace(x, cure="", edit=None) if x in failed else x for x in finding.causes
+                    ]
 
     def _try(self, finding: Finding) -> Trial:
         causes = finding.causes
@@ -90,9 +93,9 @@ class Trials:
             if sum(sum(form.saved) for form in left) < _LEFT_OF_A_CURED_FLAW * sum(finding.saved) or not left:
                 return self._judged(finding, built, forms)
             more = [x for x in left[0].causes if x.edit not in finding.edits and x not in finding.causes]
-            if not (cures := [cause.edit for cause in more if cause.cure]) or None in cures:
+            count, finding.causes = len(finding.edits), [*finding.causes, *more]
+            if len(finding.edits) <= count:
                 break
-            finding.causes = [*finding.causes, *more]
         finding.causes = causes
         return Trial(False, 0, "nothing changes")
 
@@ -161,8 +164,7 @@ def _divide(group: list[Finding], gain: float, least: float) -> None:
     total = sum(finding.share for finding in group)
     for finding in group:
         part = finding.share / total if total else 1 / len(group)
-        cured = [cause for cause in finding.causes if cause.cure]
-        has_cure = cured and not any(cause.doubtful for cause in cured)
+        has_cure = finding.cures and not any(cause.doubtful for cause in finding.cures)
         finding.share = gain * part
         if not (has_cure and gain >= least and part >= 1 / (4 * len(group))):
             finding.severity = Severity.NOTE
