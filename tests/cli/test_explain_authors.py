@@ -163,3 +163,22 @@ def test_a_launch_gives_the_trips(explain):
     (loop,) = of_kind(document, "loop")
     assert (loop["facts"]["trips"], loop["facts"]["trips_assumed"]) == (10, False)
     assert 4 < document["time"]["microseconds"] < 20
+
+
+def test_strides_are_cured_together(explain):
+    for access in of_kind(explain("copy_strided", 2 * HALF + "i32,i32"), "access"):
+        assert "`x_stride`, `out_stride` are all 1" in access["causes"][0]["cure"]
+        assert access["severity"] == "slow" and access["trial"]["outcome"].startswith("8 of 8")
+
+
+def test_a_needless_fence_and_idle_warps(explain):
+    (fenced,) = of_kind(explain("count", INT + "'acq_rel'"), "atomic")
+    assert fenced["causes"][0]["tried"] and 'sem="relaxed"' in fenced["causes"][0]["cure"]
+    relaxed = explain("count", INT + "'relaxed'", "--num-warps=16")
+    assert of_kind(relaxed, "atomic") == []
+    assert of_kind(relaxed, "warps")[0]["causes"][0]["cure"] == "use num_warps=4"
+
+
+def test_programs_with_too_little_work(explain):
+    assert of_kind(explain("last_wins", 3 * INT + "i32,'first'", "--num-warps=1"), "grid")
+    assert not of_kind(explain("mm", MATMUL + TILE), "grid")

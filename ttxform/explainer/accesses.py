@@ -7,11 +7,15 @@ from ttxform.analysis.axis.analysis import thread_run
 from ttxform.analysis.versions import is_fallback
 from ttxform.cost.accesses import GlobalAccess
 from ttxform.cost.transactions import Traffic, segment_bytes, traffic
+from ttxform.dialects import tt
 from ttxform.dialects.encodings import is_distributed, layout_of
+from ttxform.explainer.blame import unit_strides
+from ttxform.explainer.edits import Argument, Together
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
 from ttxform.explainer.profile import Profile
 from ttxform.explainer.tracing import Fact, Goal, Tracer
-from ttxform.explainer.wording import op_word, tile
+from ttxform.explainer.wording import op_word, tile, value_name
+from ttxform.ir.walk import enclosing
 
 
 def access_findings(profile: Profile) -> list[Finding]:
@@ -33,7 +37,24 @@ def access_findings(profile: Profile) -> list[Finding]:
         findings.append(finding := _finding(access, width, best, moved, segment, causes))
         if causes:
             finding.saved = timing.saved_by({access.op: timing.best_demand(access, best)})
+    _join_strides(findings)
     return findings
+
+
+def _join_strides(findings: list[Finding]) -> None:
+    """Strides of alike tiles are cured together. One wide access among narrow ones only adds a conversion."""
+    alike: dict[object, list[Finding]] = {}
+    for finding in findings:
+        if [cause.code for cause in finding.causes] == ["unknown-stride"] and finding.edits:
+            alike.setdefault((finding.function, *finding.facts["shape"]), []).append(finding)
+    for group in alike.values():
+        if len(edits := tuple(dict.fromkeys(finding.edits[0] for finding in group))) > 1:
+            function = enclosing(group[0].op, tt.FuncOp)
+            names = [
+                value_name(function.args[x.index]) for x in edits if function and isinstance(x, Argument)
+            ]
+            for finding in group:
+                finding.causes = [replace(finding.causes[0], cure=unit_strides(names), edit=Together(edits))]
 
 
 def _memory_dim(access: GlobalAccess, axes: AxisAnalysis) -> int:

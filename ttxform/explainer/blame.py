@@ -81,14 +81,17 @@ def not_consecutive(value: SSAValue, need: int) -> Cause:
         return Cause("gather", f"{name} is loaded, so neighbours may lie anywhere", at, cure, edit, True)
     if isinstance(op, (tt.SplatOp, tt.BroadcastOp, arith.ConstantOp)):
         cure = "access each element once, and broadcast the values"
-        return Cause("repeated-address", "neighbouring elements have the same address", at, cure)
+        return Cause(
+            "repeated-address", "neighbouring elements have the same address", at, cure, doubtful=True
+        )
     if isinstance(op, (arith.MinSIOp, arith.MaxSIOp, arith.MinUIOp, arith.MaxUIOp)):
         return Cause(
             "clamped-index", f"{name} is clamped, which can end a run anywhere", at, "use a mask instead"
         )
     if isinstance(op, (arith.DivSIOp, arith.DivUIOp, arith.ShRSIOp, arith.ShRUIOp)):
         cure = "access each element once, and repeat the values with `tl.broadcast_to` or `tl.interleave`"
-        return Cause("repeated-address", f"{name} is a quotient, so neighbours share an address", at, cure)
+        text = f"{name} is a quotient, so neighbours share an address"
+        return Cause("repeated-address", text, at, cure, doubtful=True)
     if isinstance(op, tt.MakeRangeOp):
         text = f"{name} covers only {op.end - op.start} neighbouring elements"
         return Cause("short-run", text, at, f"make the block at least {need} long in that dimension")
@@ -121,11 +124,20 @@ def not_equal(value: SSAValue, need: int, what: str) -> Cause:
     )
 
 
+def unit_strides(names: list[str]) -> str:
+    what, they = (
+        (f"{names[0]} is", "it is") if len(names) == 1 else (f"{', '.join(names)} are all", "they are")
+    )
+    return (
+        f"lay the data out so that {what} 1, as `.contiguous()` does; "
+        f"if {they} 1 already, let Triton specialize on that, or leave the factor out"
+    )
+
+
 def strided(op: Operation, stride: SSAValue, constant: int | None) -> Cause:
     if constant is None:
         text = f"the index is multiplied by {value_name(stride)}, which is not known to be 1"
-        cure = f"lay the tensor out so that {value_name(stride, 'this stride')} is 1, as `.contiguous()` does"
-        cure += "; if it is 1 already, let Triton specialize on it, or drop it from the address"
+        cure = unit_strides([value_name(stride, "this stride")])
         return Cause("unknown-stride", text, op.location, cure, edits.unit_stride(stride))
     step = 1 << min(max(constant, 0), 62) if isinstance(op, arith.ShLIOp) else constant
     cure = "let the block run along the dimension that is contiguous in memory"
