@@ -92,7 +92,10 @@ def access_demand(
         turns = max(sectors, elements // width * (elements > distinct))
         crowding = contenders * L2_RATE / max(useful / SECTOR_BYTES, 1)
         l2 = turns * _ATOMIC_CYCLES * max(SECTOR_BYTES, crowding)
-    elif not isinstance(access.op, tt.StoreOp) and not access.buffer:
+    elif isinstance(access.op, tt.StoreOp):
+        # Such a store is seldom aligned: it touches one more sector, and the L2 cache must merge both ends.
+        l2 += 3 * SECTOR_BYTES * warps * instructions * (width * size < 4 <= access.best_width * size)
+    elif not access.buffer:
         # The L1 cache keeps a sector for the other loads of the tile.
         l2 = min(l2, useful * SECTOR_BYTES / _used_of_a_sector(spacings, size))
     return Demand(
