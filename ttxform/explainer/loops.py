@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from xdsl.ir import Attribute, Operation
 
+from ttxform.analysis.pipelining import LEAST_COPY_BITS
 from ttxform.cost.demand import Demand
 from ttxform.cost.timing import ring_of
 from ttxform.dialects import scf, tt, ttg
@@ -18,7 +19,6 @@ from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import Dot
 from ttxform.ir.walk import enclosing, find_all, nested_ops
 from ttxform.transforms.pipelining.remarks import Remark, position_of
-from ttxform.transforms.pipelining.shared_encodings import LEAST_COPY_BITS
 
 _Said = dict[tuple[str, Position | None], Remark]
 _STAGES = 3
