@@ -156,7 +156,8 @@ def grade(findings: list[Finding], base: Profile, trials: Trials | None) -> None
             _divide(group, max(gains[edits] - part, 0), REAL_GAIN)
         else:
             saved = reduce(Demand.plus, (finding.saved for finding in group))
-            _divide(group, base.timing.share(saved), REAL_GAIN if edits and not trials else REAL_SHARE)
+            is_usual = not trials and (edits or group[0].kind is Kind.BUFFER)
+            _divide(group, base.timing.share(saved), REAL_GAIN if is_usual else REAL_SHARE)
 
 
 def _divide(group: list[Finding], gain: float, least: float) -> None:
