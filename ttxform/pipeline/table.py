@@ -65,7 +65,8 @@ PASSES: dict[str, Row] = {
         {"num-stages": 3, "dump-intermediate-steps": False}, part_of="pipelining",
         own_options=("exact-guards",)),
     "nvgpu-warp-specialization": Row("specialization.specialize_warps:HopperWarpSpecialization",
-        "nvidia.passes.hopper.add_hopper_warpspec", {"num-stages": 3, "dump-intermediate-steps": False}, builds_on="pipelining"),
+        "nvidia.passes.hopper.add_hopper_warpspec", {"num-stages": 3, "dump-intermediate-steps": False},
+        builds_on="pipelining"),
     "tritongpu-prefetch": Row("pipelining.prefetch:Prefetch", "passes.ttgpuir.add_prefetch"),
     # Dots and shared memory
     "tritongpu-F32DotTC": Row("ttgir.f32_dot_tc:F32DotTC", "passes.ttgpuir.add_f32_dot_tc",
@@ -160,7 +161,8 @@ PASSES: dict[str, Row] = {
         "amd.passes.ttgpuir.add_schedule_loops", {"num_stages": 2},
         part_of="pipelining"),
     "tritonamdgpu-pipeline": Row("amd.pipeline:Pipeline",
-        "amd.passes.ttgpuir.add_pipeline", {"use_async_copy": False, "use_pingpong": False}, part_of="pipelining", own_options=("exact-guards",)),
+        "amd.passes.ttgpuir.add_pipeline", {"use_async_copy": False, "use_pingpong": False},
+        part_of="pipelining", own_options=("exact-guards",)),
     "tritonamdgpu-convert-tensor-ops": Row("amd.convert_tensor_ops:ConvertTensorOps",
         "amd.passes.ttgpuir.add_convert_to_tensor_ops"),
     "tritonamdgpu-optimize-descriptor-encoding": Row(
