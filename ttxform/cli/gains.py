@@ -23,7 +23,7 @@ def _tuned(searches: Sequence[Search]) -> list[tuple[Search, Outcome]]:
 
 
 def _totals(searches: Sequence[Search]) -> tuple[float, float, float]:
-    """The microseconds of all launches: with Triton, with `-O`, and tuned."""
+    """The microseconds of all launches: with Triton, with `-O` where that was timed, and tuned."""
     rows = [(search.subject.count, each) for search, each in _tuned(searches)]
     times = ((n * x.triton, n * (x.default or x.triton), n * x.best) for n, x in rows)
     triton, default, best = map(sum, zip(*times))
@@ -39,9 +39,8 @@ def _short(name: str, columns: int = _NAME_COLUMNS) -> str:
 def _headline(searches: Sequence[Search], card: str) -> str:
     triton, default, best = _totals(searches)
     where = "in the interpreter's steps" if card == "interpreter" else f"on {card}"
-    return (
-        f"All launches together, {where}: {triton / best:.2f}x tuned, {triton / default:.2f}x with -O alone"
-    )
+    alone = f", {triton / default:.2f}x with -O alone" * any(each.default for _, each in _tuned(searches))
+    return f"All launches together, {where}: {triton / best:.2f}x tuned{alone}"
 
 
 def _print_tables(console: Console, searches: Sequence[Search]) -> None:

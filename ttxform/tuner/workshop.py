@@ -9,6 +9,7 @@ from queue import LifoQueue
 from typing import Any
 
 from ttxform.bridge.builds import Binary
+from ttxform.devices.device import NoGpu
 from ttxform.devices.isolated import Isolated, Lost
 from ttxform.errors import TtxformError
 from ttxform.pipeline.plan import Plan
@@ -51,7 +52,11 @@ class Workshop:
         self._binaries: dict[tuple[str, str], dict[str, Binary]] = {}
 
     def describe_device(self) -> tuple[Target, str]:
-        target, card = self._bench.call("describe", seconds=self._timeout)
+        try:
+            target, card = self._bench.call("describe", seconds=self._timeout)
+        except NoGpu as failure:
+            failure.notes.append("tuning times kernels on an NVIDIA GPU; --no-gpu only tries the steps out")
+            raise
         return parse_target(target), card
 
     def close(self) -> None:
