@@ -81,3 +81,12 @@ def test_an_index_keeps_its_ring_in_a_loop_that_reads_back():
       tt.store %x, %twice : !tt.ptr<f32>"""
     _, remarks = build(dot_loop(INDEX + OPERANDS + DOT + counting), trips=(), optimize=True)
     assert sorted(x.stages for x in remarks if x.subject == "load") == [1, 2, 2, 2]
+
+
+def test_not_if_a_stride_of_zero_would_feed_it():
+    """Triton leaves this load in place, so the loop may add to one element."""
+    strided = SCALED.replace(
+        "%at = tt.addptr %x, %i", "%k = arith.muli %i, %first : i32\n %at = tt.addptr %x, %k"
+    )
+    update = "%twice = arith.addf %s, %s : f32\n tt.store %at, %twice : !tt.ptr<f32>"
+    assert load_stages(dot_loop(strided + update)) == [3, 3, 1]

@@ -139,7 +139,7 @@ class Legality:
     def fails_in_place(self, load: tt.LoadOp, iterations: int) -> bool:
         """Whether a tile of the load's shape and type is written that the load, if early, would miss.
 
-        That is, if the caller passed one tensor for both.
+        That is, if the caller passed one tensor for both, or a stride at which the rows of one overlap.
         """
 
         def tile(op: Any) -> tuple[object, ...]:
@@ -149,6 +149,7 @@ class Legality:
         named = (op for op in self._writes if isinstance(op, tt.PointerAccessOp | tt.DescriptorAccessOp))
         return any(
             self._overlaps.separation(op, load, self.loop, distance, in_place=True) is Separation.NONE
+            or self._overlaps.separation(op, load, self.loop, distance) is Separation.BY_PITCH
             for op in named
             if tile(op) == tile(load)
             for distance in range(self._position[op] > self._position[load], iterations + 1)
