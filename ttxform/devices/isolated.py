@@ -88,6 +88,7 @@ class Isolated:
 def serve() -> None:
     answers, subject = os.fdopen(os.dup(1), "wb"), None
     os.dup2(2, 1)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.setrecursionlimit(5_000)
     while sys.stdin.buffer.peek():  # pyright: ignore[reportAttributeAccessIssue]
         name, arguments, seconds = pickle.load(sys.stdin.buffer)
