@@ -38,7 +38,8 @@ class MadeUp:
         gains = variant.constants, variant.rules.get("prefetch-loads"), variant.counts.get("num_stages") == 4
         return by_warps * 1.1 ** sum(map(bool, gains))
 
-    def attempt(self, search, attempt):
+    def attempt(self, search, attempt, compile_limit):
+        assert len(search.results) < 2 or compile_limit <= 100
         if len(self.made) == self.stop_after:
             raise KeyboardInterrupt
         self.made.append((search.subject.name, key_of(attempt.variant)))

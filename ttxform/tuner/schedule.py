@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from math import inf
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -45,6 +46,13 @@ class Schedule:
         is_owed = len(search.results) + len(search.running) < (1 if self._budget.for_each is None else 2)
         return (is_owed or self._used(search, 1) <= 1) and search.next_attempt() is not None
 
+    def _seconds_left(self, search: Search) -> float:
+        """For one more compile. Some take many times the usual, and must not overrun the budget by that."""
+        if len(search.results) < 2:
+            return inf
+        whole = self._budget.seconds or self._budget.for_each or 0
+        return max(whole * (1 - self._used(search)), 2 * search.cost, 1)
+
     def _urgency(self, search: Search) -> tuple[Any, ...]:
         """The least goes first."""
         if self._budget.seconds is None:
@@ -68,8 +76,9 @@ class Schedule:
                     search = min(with_work, key=self._urgency)
                     attempt = search.next_attempt()
                     assert attempt is not None
+                    seconds = self._seconds_left(search)
                     search.running[key_of(attempt.variant)] = attempt
-                    pending[pool.submit(self._workshop.attempt, search, attempt)] = search
+                    pending[pool.submit(self._workshop.attempt, search, attempt, seconds)] = search
                     continue
                 for done in wait(pending, return_when=FIRST_COMPLETED).done:
                     search, found = pending.pop(done), done.result()

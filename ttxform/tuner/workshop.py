@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from math import inf
 from queue import LifoQueue
 from typing import Any
 
@@ -28,7 +29,8 @@ _PATIENCE_WITH_TRITON = 4
 class _Clock:
     """Adds up the time of work, without that of waiting for a turn."""
 
-    seconds = 0.0
+    def __init__(self, compile_limit: float = inf) -> None:
+        self.seconds, self.compile_limit = 0.0, compile_limit
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -68,7 +70,9 @@ class Workshop:
         try:
             builder.start()
             with clock.running():
-                return builder.call(method, *arguments, seconds=patience * self._timeout)
+                return builder.call(
+                    method, *arguments, seconds=min(patience * self._timeout, clock.compile_limit)
+                )
         finally:
             self._idle.put(builder)
 
@@ -87,7 +91,7 @@ class Workshop:
         return kept[key]
 
     def _measure(self, clock: _Clock, subject: Subject, binaries: Sequence[Binary], rounds: int) -> Timed:
-        reference = self.binary(subject, TRITONS, clock)
+        reference = self.binary(subject, TRITONS, None if binaries else clock)
         seconds = self._timeout * (1 if len(binaries) == 1 else _PATIENCE_WITH_TRITON)
         with self._device_turn:
             self._bench.start()
@@ -100,8 +104,8 @@ class Workshop:
                     self._bench.stop()
                 raise
 
-    def attempt(self, search: Search, attempt: Attempt) -> Result:
-        subject, result, clock = search.subject, Result(attempt), _Clock()
+    def attempt(self, search: Search, attempt: Attempt, compile_limit: float) -> Result:
+        subject, result, clock = search.subject, Result(attempt), _Clock(compile_limit)
         try:
             if attempt.variant == TRITONS:
                 result.microseconds, result.speedup = self._measure(clock, subject, [], _ROUNDS).reference, 1
