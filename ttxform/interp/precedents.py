@@ -29,6 +29,11 @@ def laid_out(original: ModuleOp, changed: tt.FuncOp, reference: Reference | None
         yield functions[name]
 
 
+def _is_between_parts(race: Race) -> bool:
+    """Whether it is between the parts of a store that was cut, which may have overlapped itself before."""
+    return race.is_global and race.earlier is not race.later and race.earlier.location == race.later.location
+
+
 def new_race(races: list[Race], trial: Trial, originals: Iterable[tt.FuncOp], merged: bool) -> Race | None:
     """A buffer on which an original races has no defined contents, so no race on it is new.
 
@@ -42,6 +47,12 @@ def new_race(races: list[Race], trial: Trial, originals: Iterable[tt.FuncOp], me
             outcome = execute(original, trial.launch, options, trial.expected.programs)
             known, any_ran = {race.subject for race in outcome.races}, True
             races = [race for race in races if race.subject not in known]
+            if any(map(_is_between_parts, races)):
+                outcome = execute(
+                    original, trial.launch, replace(options, races=Scope.STORES), trial.expected.programs
+                )
+                known = {race.subject for race in outcome.races if race.earlier is race.later}
+                races = [race for race in races if not (_is_between_parts(race) and race.subject in known)]
         if not races:
             return None
     return next((race for race in races if any_ran or not race.is_global), None)
