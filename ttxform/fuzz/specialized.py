@@ -31,7 +31,6 @@ def forced_schedule(seed: int) -> dict[Site, Recorded]:
         "store_slots": pick(1, 2),
         "overlap": pick(0, 1, 2, 3, 3, 3),
         "resident": pick(0, 1),
-        "alternate": pick(0, 1),
         "turns": pick(1, 1, 1, 4),
     }
     return {Site("specialize-warps", "kernel", 1, 0): Recorded(True, parameters)}

@@ -94,14 +94,27 @@ LIMITS: dict[str, Limits] = {
         "masks_in_loop": (1, 1),  # one gained up to 6% on an H200; the four of a backward pass lost 4%
     },
     "longest-first": {},
-    # A specialized program has an SM to itself. Where a trip is short, several plain programs do better.
     "specialize-warps": {
+        # A specialized program has an SM to itself. With 512 cycles a trip four kernels ran at 0.66x to
+        # 1.04x, as several plain programs share one.
         "tensor_core_cycles": (768, inf),
-        "trips": (4, inf),
+        "trips": (8, inf),
+        "trips_of_four_warps": (24, inf),  # two such programs fit an SM: 0.99x at 16 trips, 1.11x at 32
         "tile_registers": (0, 216),
-        "nothing_to_overlap": _NONE,  # one product for each program ran at 0.98x to 1.0x
+        "nothing_to_overlap": _NONE,  # one product for each program ran at 0.95x to 1.0x
         "unhidden_loads": _NONE,
         "repeated_elements": _NONE,
+        "copies": (0, 24),  # two kernels with 32 ran at 0.91x and 1.0x
+    },
+    # Attention of 64 rows, through descriptors: 1.11x with three programs to an SM, 0.98x with two.
+    "specialize-loads": {
+        "warps": (4, 4),
+        "is_one_product": _NONE,
+        "tensor_core_cycles": (256, inf),
+        "trips": (24, inf),
+        "tile_registers": (0, 96),
+        "unhidden_loads": _NONE,
+        "copies": _NONE,
     },
     "specialize-marked-warps": {},
     # Triton moves no load of such a loop, so a call with overlapping arguments may count on their order.
@@ -126,6 +139,8 @@ PREFETCH_DISTANCE = 2
 RING_SLOTS, TURNS = 4, 8
 SPARE_REGISTERS = 40
 """Of a consumer. With too few, ptxas waits after every `wgmma`."""
+CROWDED_REGISTERS = 184
+"""Tiles that take more need the loader's registers, and leave none for rotation."""
 
 
 def fitting_group(tile: int, threads: int) -> int:
@@ -151,11 +166,6 @@ def waves(target: Target, programs: int, warps: int) -> float:
 def is_crowded(target: Target, programs: int | None, warps: int) -> bool:
     """Whether more registers would cost occupancy: the program is large, and the grid may fill the GPU."""
     return warps > 4 and (programs is None or waves(target, programs, warps) > 0.5)
-
-
-def loader_registers(tile_registers: int, is_chained: bool) -> int:
-    """A product's loader carries 24 pointers. Chained dots make better use of the registers themselves."""
-    return 40 if tile_registers > 184 else 56 if is_chained or tile_registers > 144 else 88
 
 
 def busy_warps(target: Target) -> int:

@@ -41,8 +41,6 @@ class Schedule(NamedTuple):
     """How many of a consumer's registers hold no tiles."""
     loader_registers: int
     """Where it copies through pointers."""
-    alternate: int
-    """1 to let the halves start their trips in turns."""
     turns: int
     """For how many programs one may work."""
     occupancy: int
@@ -74,6 +72,8 @@ def assemble(plan: Plan, schedule: Schedule, kernel_warps: int, target: Target) 
     """The first consumer is the default region. Returns the registers that each thread starts with."""
     scope, parts, helpers = plan.scope, plan.parts, _helpers(plan, schedule)
     warps = WARP_GROUP if parts > 1 else kernel_warps
+    if parts == 1 and not helpers:
+        raise Unsuitable("there is nothing for a second partition to do")
     available = target.multiprocessor.registers // target.warp_size // schedule.occupancy
     start, registers = share_registers(available, parts * warps, [(x.warps, x.registers) for x in helpers])
     if min(start, registers) < least_registers(scope.block.parent_op()):  # pyright: ignore[reportArgumentType]
@@ -81,8 +81,6 @@ def assemble(plan: Plan, schedule: Schedule, kernel_warps: int, target: Target) 
     attending = [helper for helper in helpers if helper.reads]
     meeting = Ring((), parts + len(attending), 0)
     rings = [*dict.fromkeys(plan.rings.values()), *[meeting] * bool(plan.ordering.meetings)]
-    turn = Ring((), 1, 1)
-    rings += [turn] * (schedule.alternate and parts == 2)
 
     end: Any = scope.block.last_op
     rewriter = Rewriter(end)
@@ -99,8 +97,6 @@ def assemble(plan: Plan, schedule: Schedule, kernel_warps: int, target: Target) 
     ]
     for role in roles:
         role.attend_meetings(meeting)
-        if turn in rings and isinstance(role, Consumer):
-            role.alternate(turn)
     for helper, last in zip(helpers, ends[parts:]):
         roles.append(helper.role(plan, Share(fewer_warps=kernel_warps // COPYING_WARPS), last))
         if helper in attending:

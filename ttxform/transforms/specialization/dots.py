@@ -6,7 +6,8 @@ from xdsl.ir import Operation, Region
 
 from ttxform.analysis.trends import most_trips
 from ttxform.cost.registers import held_words
-from ttxform.dialects import scf, tt
+from ttxform.dialects import scf
+from ttxform.ir.types import element_type, is_float
 from ttxform.ir.walk import find_all, is_defined_inside
 from ttxform.transforms.specialization.overlap import Overlap
 from ttxform.transforms.specialization.resident import hold, invariant_operands, registers_to_hold
@@ -21,7 +22,8 @@ _LONG = 3
 def tile_registers(loop: scf.ForOp, overlap: int) -> int:
     """What a loop's accumulators and operands take at once."""
     dots: list[Any] = find_all(loop, Dot)
-    carried = sum(held_words(x.type) for x in loop.iter_args if not tt.is_pointer(x.type))
+    sums = [dot.c for dot in dots]
+    carried = sum(held_words(x.type) for x in loop.iter_args if x in sums or is_float(element_type(x.type)))
     fresh = [
         held_words(dot.d.type)
         for dot in dots
@@ -60,4 +62,4 @@ def schedule_dots(region: Region, ring_of: RingOf, overlap: int, resident: bool,
         place_waits(region.block, ring_of)
         for op in find_all(region, (scf.ForOp, scf.IfOp)):
             for block in (block for inner in op.regions for block in inner.blocks):
-                place_waits(block, ring_of, across_trips=op not in rotated, frugal=op in crowded)
+                place_waits(block, ring_of, rotated=op in rotated, frugal=op in crowded)

@@ -23,7 +23,7 @@ from ttxform.transforms.specialization.plan import Plan
 from ttxform.transforms.specialization.rings import Ring
 from ttxform.transforms.specialization.scopes import Unsuitable, scopes_of
 
-_WGMMA_ROWS = 64
+WGMMA_ROWS = 64
 _SLACK_BYTES = 512
 """For what later passes may add."""
 
@@ -34,7 +34,7 @@ def plans_for(kernel: tt.FuncOp, parts: int, stages: int) -> list[Plan]:
         raise Unsuitable(f"it has {warps} warps")
     for dot in find_all(kernel, ttng.WarpGroupDotOp) if parts > 1 else ():
         of: Any = dot.d.type
-        if of.dims[0] < parts * _WGMMA_ROWS or of.encoding.warps_per_cta != (warps, 1):
+        if of.dims[0] < parts * WGMMA_ROWS or of.encoding.warps_per_cta != (warps, 1):
             raise Unsuitable(f"a product of {of.dims[0]} rows is too small for {parts} warp groups")
     axes = AxisAnalysis(kernel)
     return [Plan(scope, parts, stages, axes) for scope in scopes_of(kernel)]

@@ -6,8 +6,7 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.dialects import scf, tt, ttg, ttng
-from ttxform.ir.traits import Dot
+from ttxform.dialects import tt, ttg, ttng
 from ttxform.ir.types import i1
 from ttxform.ir.walk import block_ops
 from ttxform.rewrite.relayout import converted
@@ -113,23 +112,6 @@ class Consumer(Role):
         for store in plan.stores:
             self.counts_at(store, plan.rings[store])
             self.after[store].append(partial(self._stage, store))
-
-    def alternate(self, turn: Ring) -> None:
-        """The halves start their trips in turns, so that one multiplies during the other's arithmetic."""
-        is_first = self.share.part == 0
-        wait, signal = (
-            (turn.wait_empty, turn.signal_full) if is_first else (turn.wait_full, turn.signal_empty)
-        )
-        for loop in self.slice.ops:
-            dots = (
-                [op for op in block_ops(loop.body) if op.has_trait(Dot)]
-                if isinstance(loop, scf.ForOp)
-                else []
-            )
-            if len(dots) > 1:
-                self.counts_at(dots[0], turn)
-                self.before[dots[0]].append(lambda: wait(self._next_slot(turn), self.rewriter))
-                self.after[dots[0]].insert(0, lambda: signal(self._held[turn], self.rewriter))
 
     def _receive_group(self, group: Group) -> None:
         """Takes the slot before its first use, and gives it back after the last read of it."""

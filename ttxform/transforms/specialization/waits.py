@@ -76,8 +76,8 @@ class _InFlight:
 class _Waits:
     """For one block."""
 
-    def __init__(self, block: Block, ring_of: RingOf, across_trips: bool, frugal: bool) -> None:
-        self.frugal = frugal
+    def __init__(self, block: Block, ring_of: RingOf, rotated: bool, frugal: bool) -> None:
+        self.rotated, self.frugal = rotated, frugal
         self.ring_of, self.flying, self.waits = ring_of, list[_InFlight](), list[Wait]()
         *ops, end = block_ops(block)
         self._after_waits: set[Operation] = set()
@@ -90,7 +90,7 @@ class _Waits:
                 self._after_waits.add(op)
                 self._overlapped |= bool(self.flying) and not isinstance(op, Dot)
         loop = block.parent_op()
-        if across_trips and isinstance(loop, scf.ForOp) and self.flying and self._may_stay(loop):
+        if not rotated and isinstance(loop, scf.ForOp) and self.flying and self._may_stay(loop):
             self._carry(loop)
         else:
             self._complete(len(self.flying), end)
@@ -121,7 +121,7 @@ class _Waits:
         """Waits before `op` for the oldest dots."""
         if not count:
             return
-        held = self._held_slot(op)
+        held = self._overlapped and not self.rotated and self._held_slot(op)
         done, self.flying = self.flying[:count], self.flying[count:]
         accumulated = {other.dot.c for other in (*done, *self.flying)}
         results = [x.dot.d for x in done if x.dot.d not in accumulated]
@@ -131,7 +131,7 @@ class _Waits:
         ):
             op = previous
         rewriter = Rewriter(op)
-        if held and self._overlapped:
+        if held:
             rewriter.insert(clone(held))
         self._overlapped = False
         self.waits.append(_wait(rewriter, [*results, *buffers], len(self.flying)))
@@ -217,9 +217,10 @@ class _Waits:
             Rewriter(release).erase(release)
 
 
-def place_waits(block: Block, ring_of: RingOf, across_trips: bool = True, frugal: bool = False) -> None:
+def place_waits(block: Block, ring_of: RingOf, rotated: bool = False, frugal: bool = False) -> None:
     """A wait that is there already marks a place at which all dots must be complete.
 
+    In a `rotated` loop no dot outlives its trip, and ptxas may move the waits: holding them cost 2% there.
     If `frugal`, a dot that holds A in registers is complete before the next dot takes more.
     """
-    _Waits(block, ring_of, across_trips, frugal)
+    _Waits(block, ring_of, rotated, frugal)
