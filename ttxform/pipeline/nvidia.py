@@ -103,8 +103,8 @@ def _finishing_steps(config: Config) -> list[Step]:
         _REMOVE_CONVERSIONS,
         *optimizing(
             config.optimize,
-            optional("ttx-assign-layouts", only_for_atomics=True),
             optional("ttx-lay-out-tiles"),
+            optional("ttx-assign-layouts", only_for_atomics=True),
             optional("ttx-regroup-softmax"),
             optional("ttx-defer-reductions"),
             optional("ttx-widen-products"),

@@ -13,8 +13,8 @@ from ttxform.targets import Target
 Limits = dict[str, tuple[float, float]]
 """For each estimate, its least and greatest value. They are tested in this order."""
 
-LEAST_SAVED_TIME = 0.035
-"""By another layout for a tile."""
+LEAST_SAVED_TIME = 0.045
+"""By another layout for a tile. On an H200, kernels estimated at 0.04 mostly lost, and from 0.08 gained."""
 _NONE = (0, 0)
 _PAYS_FOR_A_COPY = (0.2, inf)  # a smaller share does not make up for the guard and the longer compile
 _MERGING: Limits = {
@@ -72,6 +72,7 @@ LIMITS: dict[str, Limits] = {
     "early-stores": {"registers": (ROOMY_WORDS, inf)},
     "batch-loads": {
         "crowded_and_short": _NONE,  # a row of any length is often a few tiles: 0.59x for a layer norm
+        "unrolled_anyway": _NONE,  # a pair then only costs registers: 0.68x to 1.05x on an H200
         "may_end_within_a_batch": _NONE,
         "fitting_iterations": (2, inf),
     },
@@ -148,9 +149,9 @@ def fitting_group(tile: int, threads: int) -> int:
     return min(8, min(32 * threads, 8192) // tile)
 
 
-def is_long_loop(trips: int | None, warps: int) -> bool:
+def is_long_loop(trips: int | None, warps: int, stores: bool) -> bool:
     """Whether the loop is batched anyway, or many warps share many trips. Merging then costs registers."""
-    return is_known_to_be_long(trips) or (warps > 8 and (trips is None or trips > 4))
+    return (is_known_to_be_long(trips) and not stores) or (warps > 8 and (trips is None or trips > 4))
 
 
 def is_known_to_be_long(most_trips: int | None) -> bool:
@@ -163,9 +164,14 @@ def waves(target: Target, programs: int, warps: int) -> float:
     return programs * warps / (target.multiprocessors * target.multiprocessor.warps)
 
 
+def may_fill(target: Target, programs: int | None, warps: int) -> bool:
+    """Whether the grid may need more than half of the warps that the GPU holds."""
+    return programs is None or waves(target, programs, warps) > 0.5
+
+
 def is_crowded(target: Target, programs: int | None, warps: int) -> bool:
     """Whether more registers would cost occupancy: the program is large, and the grid may fill the GPU."""
-    return warps > 4 and (programs is None or waves(target, programs, warps) > 0.5)
+    return warps > 4 and may_fill(target, programs, warps)
 
 
 def busy_warps(target: Target) -> int:

@@ -309,3 +309,32 @@ tt.func public @few_large_programs(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}
   tt.return
 }
 }
+
+// -----
+
+// CHECK-LABEL: @unrolled_anyway
+// CHECK: tt.load
+// CHECK-NOT: tt.load
+#row = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+tt.func public @unrolled_anyway(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32 {tt.divisibility = 16 : i32}) -> tensor<2048xf32, #row> {
+  %n = arith.constant 40960 : i32
+  %none = arith.constant dense<0.0> : tensor<2048xf32, #row>
+  %zero = arith.constant 0 : i32
+  %size = arith.constant 2048 : i32
+  %lane = tt.make_range {start = 0 : i32, end = 2048 : i32} : tensor<2048xi32, #row>
+  %target = tt.addptr %y, %shift : !tt.ptr<f32>, i32
+  %total = scf.for %start = %zero to %n step %size iter_args(%old = %none) -> (tensor<2048xf32, #row>) : i32 {
+    %starts = tt.splat %start : i32 -> tensor<2048xi32, #row>
+    %index = arith.addi %starts, %lane : tensor<2048xi32, #row>
+    %ns = tt.splat %n : i32 -> tensor<2048xi32, #row>
+    %inside = arith.cmpi slt, %index, %ns : tensor<2048xi32, #row>
+    %from_base = tt.splat %x : !tt.ptr<f32> -> tensor<2048x!tt.ptr<f32>, #row>
+    %from = tt.addptr %from_base, %index : tensor<2048x!tt.ptr<f32>, #row>, tensor<2048xi32, #row>
+    %value = tt.load %from, %inside : tensor<2048x!tt.ptr<f32>, #row>
+    %twice = arith.addf %old, %value : tensor<2048xf32, #row>
+    scf.yield %twice : tensor<2048xf32, #row>
+  }
+  tt.return %total : tensor<2048xf32, #row>
+}
+}

@@ -1,7 +1,8 @@
 """`--ttx-assign-layouts`: the layout optimizer, with the layouts of memory accesses open as well."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
+from math import prod
 
 from xdsl.ir import Operation
 
@@ -13,10 +14,10 @@ from ttxform.cost.work import INSTRUCTION, SLOW_INSTRUCTION
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import layout_of
-from ttxform.dialects.threads import target_of
-from ttxform.ir.types import TensorType
+from ttxform.dialects.threads import target_of, threads_of
+from ttxform.ir.types import TensorType, dims_of
 from ttxform.ir.values import producer
-from ttxform.ir.walk import find_all
+from ttxform.ir.walk import find_all, nested_ops
 from ttxform.linear import LinearLayout
 from ttxform.transforms.base import Pass
 from ttxform.transforms.choices import choose
@@ -33,24 +34,42 @@ class AssignLayouts(Pass):
 
     name = "ttx-assign-layouts"
     only_for_atomics: bool = False
-    """Leaves out functions with dots, and those that convert nothing for an atomic."""
+    """Opens only the atomics that need a conversion, and contiguous loads of their shape."""
 
     def _is_taken(self, function: Operation) -> bool:
         if not self.only_for_atomics:
             return bool(choose("assign-layouts", function))
-        atomics = (op for op in find_all(function, tt.AtomicRMWOp) if not is_rare(op))
-        converting = [op for op in atomics if any(producer(x, ttg.ConvertLayoutOp) for x in op.operands)]
-        return bool(
-            converting
-            and choose("layouts-for-atomics", converting[0], dots=len(find_all(function, tt.AnyDotOp)))
-        )
+        atomics, dots = _converting_atomics(function), len(find_all(function, tt.AnyDotOp))
+        return bool(atomics and choose("layouts-for-atomics", atomics[0], dots=dots))
 
     def run(self, module: ModuleOp) -> None:
         if functions := list(filter(self._is_taken, functions_with_conversions(module))):
-            prices = partial(_access_prices, AxisAnalysis(module))
+            axes = AxisAnalysis(module)
             for function in functions:
+                opened = _around_atomics(function, axes) if self.only_for_atomics else nested_ops(function)
                 with keeping_order(function):
-                    optimize_layouts(function, access_prices=prices)
+                    optimize_layouts(
+                        function, access_prices={op: _access_prices(axes, op) for op in opened}.get
+                    )
+
+
+def _converting_atomics(function: Operation) -> list[tt.AtomicRMWOp]:
+    """Those with an element for each thread. A smaller one is cheap to convert for."""
+    return [
+        op
+        for op in find_all(function, tt.AtomicRMWOp)
+        if any(producer(x, ttg.ConvertLayoutOp) for x in op.operands)
+        and prod(dims_of(op.ptr.type)) >= threads_of(op).per_cta
+        and not is_rare(op)
+    ]
+
+
+def _around_atomics(function: Operation, axes: AxisAnalysis) -> list[Operation]:
+    """The price of a load whose contiguity is not proved is a guess, which has cost a kernel 3x."""
+    atomics = _converting_atomics(function)
+    shapes = {dims_of(op.ptr.type) for op in atomics}
+    loads = [op for op in find_all(function, tt.LoadOp) if dims_of(op.ptr.type) in shapes]
+    return [*atomics, *(op for op in loads if max(axes[op.ptr].contiguity) > 1)]
 
 
 def _access_prices(axes: AxisAnalysis, op: Operation) -> Table | None:

@@ -36,7 +36,7 @@ from ttxform.transforms import policy
 from ttxform.transforms.base import Pass
 from ttxform.transforms.choices import Candidate, choose
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
-from ttxform.transforms.ttx.lookahead import advanced, compute, loops_with_predictable_loads
+from ttxform.transforms.ttx.lookahead import advanced, compute, loops_with_predictable_loads, only_adds_up
 from ttxform.transforms.ttx.overlap import disjoint, ends_before
 from ttxform.transforms.ttx.tiles import most_programs
 from ttxform.transforms.ttx.versions import all_of
@@ -154,7 +154,9 @@ class BatchLoads(Pass):
             reason = "it has a dot, other effects than loads and stores, a narrow counter, or no layouts"
             return choose("batch-loads", loop, illegal=reason)
         target, warps = target_of(loop) or parse_target("cuda:90"), inherited_int(loop, "ttg.num-warps") or 4
-        crowded = policy.is_crowded(target, most_programs(nested_ops(axes.root)), warps)
+        programs = most_programs(nested_ops(axes.root))
+        crowded = policy.is_crowded(target, programs, warps)
+        adds_up = known_trips(loop) is not None and only_adds_up(loop)
         iterations, registers = policy.CROWDED_BATCH if crowded else (self.iterations, self.registers)
         size = min(
             iterations,
@@ -171,6 +173,7 @@ class BatchLoads(Pass):
             {"iterations": (1 << max(size, 2).bit_length() - 1, (2, 4, 8, 16, 32))},
             guard="what the loop loads and what it stores do not overlap",
             crowded_and_short=crowded and not policy.is_known_to_be_long(axes.ranges.trips(loop)),
+            unrolled_anyway=adds_up and size < 4 and policy.may_fill(target, programs, warps),
             may_end_within_a_batch=known_trips(loop) is None
             and (axes.ranges.trips(loop) or 0) <= self.iterations,
             fitting_iterations=size,

@@ -19,12 +19,13 @@ from ttxform.analysis.induction import unspread
 from ttxform.analysis.versions import is_rare, version_of
 from ttxform.cost.accesses import access_of
 from ttxform.cost.tile_demand import ACCESSES, TileDemand, broadcasts_to, busy_cycles
-from ttxform.dialects import arith, tt, ttg
+from ttxform.cost.transactions import LINE_BYTES
+from ttxform.dialects import arith, scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import BlockedEncoding, spread
 from ttxform.ir.types import dims_of, encoding_of
 from ttxform.ir.values import producer
-from ttxform.ir.walk import nested_ops
+from ttxform.ir.walk import enclosing, nested_ops
 from ttxform.linear import bits_of
 from ttxform.rewrite.relayout import convert_result, convert_tensor_operands
 from ttxform.transforms import policy
@@ -45,6 +46,7 @@ _OWN_LAYOUTS = (
     tt.CallOp,
 )
 _MAX_ACCESSES = 64
+_TIE = 1.02
 
 
 class _Cut(NamedTuple):
@@ -91,13 +93,18 @@ class _Tile:
             op for op in ops if isinstance(op, tt.LoadOp) and broadcasts_to(dims_of(op.ptr.type), self.dims)
         ]
         self.accesses = list(dict.fromkeys([*whole, *spread_out]))
-        self.narrowest = min(2, max(4 // access_of(op).element_bytes for op in whole))
+        smallest = min(access_of(op).element_bytes for op in whole)
+        self.narrowest = 2 if smallest < 4 else 1
+        # A loop streams, and single sectors for each warp proved too little for that.
+        self.in_loop = any(enclosing(op, scf.LoopOp) for op in whole)
+        old_run = self.old.size_per_thread[self.minor] * self.old.threads_per_warp[self.minor]
+        self.shortest_run = min(old_run, LINE_BYTES // 2 // smallest) * self.in_loop
         length = max(_used_length(op, self.minor) for op in whole)
         usual = [op for op in ops if not is_rare(op)]
         self.demand = TileDemand(usual, axes, self.accesses, self.dims, self.minor, length)
 
     def cuts(self) -> list[_Cut]:
-        """Those that give no element to two threads, and keep narrow elements at least in pairs."""
+        """Those that give no element to two threads, and make neither vectors nor runs too short."""
         widest = self.old.size_per_thread[self.minor]
         rest = prod(self.dims) // self.dims[self.minor]
         every = product(*map(_powers_up_to, (widest, self.lanes, self.warps)))
@@ -105,6 +112,7 @@ class _Tile:
             cut
             for cut in map(_Cut._make, every)
             if cut.width >= min(widest, self.narrowest)
+            and cut.width * cut.lanes >= self.shortest_run
             and prod(cut) <= self.dims[self.minor]
             and self.lanes * self.warps <= rest * cut.lanes * cut.warps
         ]
@@ -145,8 +153,14 @@ def _choose(tile: _Tile) -> BlockedEncoding | None:
     # Where memory sets the pace, the search could not find enough.
     if not cuts or 1 - before.dram / busy_cycles(before) < policy.LEAST_SAVED_TIME:
         return None
-    times = {cut: busy_cycles(tile.demand.total(tile.encoding(cut))) for cut in reversed(cuts)}
+    demands = {cut: tile.demand.total(tile.encoding(cut)) for cut in reversed(cuts)}
+    times = {cut: busy_cycles(demand) for cut, demand in demands.items()}
     best = min(times, key=times.__getitem__)
+    if not tile.in_loop:
+        # Integer instructions run at half rate, so a near tie between lanes goes to the fewest.
+        alike = [cut for cut in times if cut.width == best.width and cut.lanes >= min(best.lanes, 8)]
+        near = [cut for cut in alike if times[cut] <= _TIE * times[best]]
+        best = min(near, key=lambda cut: demands[cut].issue)
     allowed = {name: (n, sorted({x[i] for x in cuts})) for i, (name, n) in enumerate(zip(best._fields, best))}
     candidate = choose(
         "lay-out-tiles", tile.accesses[0], allowed, saved_time=1 - times[best] / busy_cycles(before)

@@ -8,8 +8,9 @@ from ttxform.analysis.induction import advances_alone, pure_inputs, slice_in
 from ttxform.analysis.versions import is_rare
 from ttxform.dialects import arith, scf, tt, ttg
 from ttxform.ir.clone import ValueMap, clone
+from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import ConvertsLayout, producer_with
-from ttxform.ir.walk import block_ops, enclosing, find_all
+from ttxform.ir.walk import block_ops, enclosing, find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 
 # Each load has its operands traced, and each loop is copied. Beyond these there is enough in flight anyway.
@@ -71,3 +72,10 @@ def advanced(rewriter: Rewriter, loop: scf.ForOp, now: ValueMap) -> ValueMap:
             yielded = loop.next_value(argument)
             [following[argument]] = compute(rewriter, loop, [yielded], now)
     return following
+
+
+def only_adds_up(loop: scf.ForOp) -> bool:
+    """Whether the loop is plain arithmetic on loads. ptxas unrolls that, unless a prefetch adds a branch."""
+    return not any(
+        op.regions or effects_of(op) & Effect.WRITES or isinstance(op, tt.AnyDotOp) for op in nested_ops(loop)
+    )

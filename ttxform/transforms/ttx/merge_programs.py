@@ -133,7 +133,9 @@ class MergePrograms(KernelPass):
             work = sum(
                 element_price(op) * per_thread(op.results[0], threads) for op in whole if not op.regions
             )
-            trips = [known_trips(op) for op in ops if isinstance(op, scf.ForOp)]
+            loops = [
+                (known_trips(op), bool(find_all(op, tt.StoreOp))) for op in ops if isinstance(op, scf.ForOp)
+            ]
             rewritten(
                 "merge-small-programs",
                 policy.SMALL_GROUP,
@@ -143,6 +145,6 @@ class MergePrograms(KernelPass):
                 unpacks=tile > max(prod(dims_of(op.ptr.type)) for op in loads)
                 and any(isinstance(op, tt.JoinOp) for op in ops),
                 gathers=lambda: any(map(loaded_indices, loads)),
-                long_loops=any(policy.is_long_loop(n, self.num_warps) for n in trips),
+                long_loops=any(policy.is_long_loop(n, self.num_warps, stores) for n, stores in loops),
             )
         return False

@@ -13,7 +13,6 @@ from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.builtin import ModuleOp, inherited_int
 from ttxform.dialects.threads import target_of
 from ttxform.ir.clone import ValueMap
-from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import Dot
 from ttxform.ir.types import dims_of, i32
 from ttxform.ir.walk import block_ops, find_all, nested_ops
@@ -25,14 +24,7 @@ from ttxform.transforms import policy
 from ttxform.transforms.base import Pass
 from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.l2_prefetch import prefetch, prefetch_estimates
-from ttxform.transforms.ttx.lookahead import advanced, compute, loops_with_predictable_loads
-
-
-def _only_adds_up(loop: scf.ForOp) -> bool:
-    """Whether the loop is plain arithmetic on loads. ptxas unrolls that, unless a prefetch adds a branch."""
-    return not any(
-        op.regions or effects_of(op) & Effect.WRITES or isinstance(op, tt.AnyDotOp) for op in nested_ops(loop)
-    )
+from ttxform.transforms.ttx.lookahead import advanced, compute, loops_with_predictable_loads, only_adds_up
 
 
 def _misses_operands(loop: scf.ForOp, loads: list[tt.LoadOp]) -> bool:
@@ -77,7 +69,7 @@ class PrefetchLoads(Pass):
             atomics=len(find_all(loop, tt.AtomicOp)),
             warps=inherited_int(loop, "ttg.num-warps") or 4,
             misses_the_operands=_misses_operands(loop, loads),
-            only_adds_up=_only_adds_up(loop),
+            only_adds_up=only_adds_up(loop),
             likely_cached=lambda: _reads_again(loop, loads),
             programs_per_sm=most / target.saturating_programs,
             **prefetch_estimates(axes, loads),
