@@ -8,6 +8,7 @@ from ttxform.analysis.dominance import Dominance
 from ttxform.cost.work import fills_registers
 from ttxform.dialects import scf, tt, ttg
 from ttxform.dialects.encodings import DotOperandEncoding, MmaEncoding
+from ttxform.ir.types import bit_width
 from ttxform.ir.walk import ancestors
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.layouts.problem import Fit, Layout, Need, Problem, Site, Value
@@ -91,9 +92,12 @@ class Connector:
 
 
 def _is_hoisted_operand(value: Value, layout: Layout) -> bool:
-    """Whether a load is converted for the ops before a dot. Its buffer is then free before the next load."""
+    """Whether loaded bytes are converted to be widened for a dot. Their buffer is then free for the next.
+
+    Wider operands wait for their first user, so that their loads overlap.
+    """
     is_operand = isinstance(value.node.op, tt.LOADS) and isinstance(layout, DotOperandEncoding)
-    return is_operand and any(user.required for user, _ in value.uses)
+    return is_operand and bit_width(value.type) <= 8 and any(user.required for user, _ in value.uses)
 
 
 def _rise_above_large_loads(conversion: ttg.ConvertLayoutOp) -> None:
