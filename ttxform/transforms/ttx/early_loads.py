@@ -20,9 +20,10 @@ from ttxform.dialects import scf, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.ir.clone import ValueMap, clone
 from ttxform.ir.effects import Effect, effects_of
+from ttxform.ir.traits import Dot
 from ttxform.ir.types import encoding_of
-from ttxform.ir.walk import block_ops, enclosing, find_all
-from ttxform.rewrite.barriers import order_arrivals
+from ttxform.ir.walk import block_ops, enclosing, find_all, nested_ops
+from ttxform.rewrite.barriers import is_added_barrier, order_arrivals
 from ttxform.rewrite.hoisting import steps_to
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms import policy
@@ -74,6 +75,14 @@ def _plain_loads(ops: list[Operation]) -> list[tt.LoadOp]:
     return [op for op in ops if isinstance(op, tt.LoadOp) and not op.isVolatile][:_MAX_EARLY_LOADS]
 
 
+def _is_scalar(load: tt.LoadOp) -> bool:
+    return not encoding_of(load.ptr.type)
+
+
+def _is_plain_loop(op: Operation | None) -> bool:
+    return isinstance(op, scf.ForOp) and not any(inner.has_trait(Dot) for inner in nested_ops(op))
+
+
 def _prefetch(ops: list[Operation], axes: AxisAnalysis, grid: set[str], atomics: int) -> None:
     late, rewriter = set(ops), Rewriter(ops[0])
     for load in [load for load in _plain_loads(ops) if encoding_of(load.ptr.type)]:
@@ -97,6 +106,8 @@ class EarlyLoads(Pass):
     name = "ttx-early-loads"
     registers: int = policy.EARLY_REGISTERS
     """How many each thread may spend on loads that have moved."""
+    only_scalars: bool = False
+    """Moves only scalar loads in loops without a dot, and prefetches nothing."""
 
     def run(self, module: ModuleOp) -> None:
         for function in tt.defined_functions(module):
@@ -104,22 +115,31 @@ class EarlyLoads(Pass):
             blocks = dict.fromkeys(op.parent for op in loads if not is_rare(op))
             stretches = [_after_first_wait(block) for block in blocks if block is not None]
             stretches = [ops for ops in stretches if any(isinstance(op, tt.LoadOp) for op in ops)]
+            if self.only_scalars:
+                stretches = [ops for ops in stretches if _is_plain_loop(ops[0].parent_op())]
+                stretches = [ops for ops in stretches if any(map(_is_scalar, _plain_loads(ops)))]
             if stretches:
                 axes = AxisAnalysis(function, Mode.TRITON)
                 grid = {op.axis for op in find_all(function, tt.GetProgramIdOp)}
                 atomics = len(find_all(function, tt.AtomicOp))
                 for ops in stretches:
                     self._move_up(ops, axes)
-                for ops in stretches:
+                for ops in () if self.only_scalars else stretches:
                     _prefetch(ops, axes, grid, atomics)
+
+    def _stops_loads(self, op: Operation) -> bool:
+        """A barrier of ours orders only what `order_arrivals` sees to again."""
+        passable = self.only_scalars and is_added_barrier(op)
+        return bool(effects_of(op) & (Effect.WRITE_GLOBAL | Effect.OTHER)) and not passable
 
     def _move_up(self, ops: list[Operation], axes: AxisAnalysis) -> None:
         """Hoists loads above the first of `ops`, and takes what it moves out of the list."""
         late, spare, rewriter, point = set(ops), self.registers, Rewriter(ops[0]), ops[0]
-        writes = (n for n, op in enumerate(ops) if effects_of(op) & (Effect.WRITE_GLOBAL | Effect.OTHER))
+        writes = (n for n, op in enumerate(ops) if self._stops_loads(op))
         in_loop = enclosing(point, scf.LoopOp) is not None
         moved: list[Operation] = []
-        for load in _plain_loads(ops[: next(writes, None)]):
+        loads = _plain_loads(ops[: next(writes, None)])
+        for load in filter(_is_scalar, loads) if self.only_scalars else loads:
             left, shared = spare - access_of(load).registers(axes), not in_loop and not grid_axes(load)
             if not (
                 candidate := choose("early-loads", load, registers_left=left, same_in_all_programs=shared)
