@@ -29,6 +29,17 @@ def test_an_index_takes_no_stage_from_its_load(target):
     assert load_stages(text, target) == [2, 3, 3]
 
 
+def test_an_index_for_the_next_iteration_stays():
+    text = kernel(f"""
+      %out = tile(%y, %c0)
+      %r:2 = scf.for %i = %c0 to %n step %c1 iter_args(%acc = %cleared, %j = %c0) -> ($A, i32) : i32 {{
+        {OPERANDS}{DOT}{INDEX.replace("%j", "%j1")}
+        scf.yield %next, %j1 : $A, i32
+      }}
+      tt.store %out, %r#0 : $R""")
+    assert load_stages(text) == [3, 3, 1]
+
+
 def test_a_scale_is_fetched_into_registers():
     assert load_stages(dot_loop(SCALED), optimize=False) == [3, 3, 1]
     assert load_stages(dot_loop(SCALED)) == [3, 3, 2]

@@ -122,7 +122,8 @@ LIMITS: dict[str, Limits] = {
     "count-while-loops": {"writes": _NONE},
     # A matmul that skips half its tiles gains 1.20x, and one that skips seven in eight falls to 0.75x.
     "unbranch-loads": {"may_be_rare": _NONE},
-    "fetch-index": {"fails_in_place": _NONE, "words": (0, 16)},
+    # An index that the pipeliner leaves in place costs no depth. Moving FlexAttention's cost 0.92x to 0.99x.
+    "fetch-index": {"takes_no_stage": _NONE, "words": (0, 16)},
     # Operands in 8 and 16 narrow loads fell to 0.84x and 0.78x.
     "fetch-into-registers": {"fails_in_place": _NONE, "words": (0, 8), "instructions": (0, 4)},
     "share-fences": {"instructions": (4, inf)},

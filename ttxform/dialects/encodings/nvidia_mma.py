@@ -10,6 +10,16 @@ from ttxform.linear import LayoutError, LinearLayout, Shape, Tile, row_major
 from ttxform.releases import Release
 
 
+def mma_swizzle(k_width: int, k_is_contiguous: bool, row_length: int, element_bits: int) -> Swizzle:
+    """The swizzle from which tiles of 8 rows are read without bank conflicts."""
+    vec, stride = 4 * k_width, 4 if element_bits == 64 else 8
+    if not k_is_contiguous:
+        vec, stride = stride, vec
+    per_phase = max(1024 // (element_bits * row_length), 1)
+    phases = max(min(stride, 1024 // (vec * element_bits)), 1)
+    return vec, per_phase, max(phases // per_phase, 1)
+
+
 class NvidiaMmaEncoding(MmaEncoding):
     name = "ttg.nvidia_mma"
 
@@ -90,11 +100,7 @@ class NvidiaMmaEncoding(MmaEncoding):
         tile.steps("warp", self.warps_per_cta, self.warp_order, skipped=k)
         return tile.repeat([k, other, *row_major(self.rank - 2)]).finish()
 
-    @staticmethod
-    def operand_swizzle(k_width: int, k_is_contiguous: bool, row_length: int, element_bits: int) -> Swizzle:
-        vec, stride = 4 * k_width, 4 if element_bits == 64 else 8
-        if not k_is_contiguous:
-            vec, stride = stride, vec
-        per_phase = max(1024 // (element_bits * row_length), 1)
-        phases = max(min(stride, 1024 // (vec * element_bits)), 1)
-        return vec, per_phase, max(phases // per_phase, 1)
+    def operand_swizzle(
+        self, k_width: int, k_is_contiguous: bool, row_length: int, element_bits: int
+    ) -> Swizzle:
+        return mma_swizzle(k_width, k_is_contiguous, row_length, element_bits)

@@ -59,6 +59,7 @@ def fetch_ahead(loop: scf.ForOp, stages: int, axes: AxisAnalysis) -> None:
             "fetch-index" if load in indices else "fetch-into-registers",
             load,
             fails_in_place=load not in usual and legality.fails_in_place(load, stages),
+            takes_no_stage=load in indices and load not in usual,
             words=held + words,
             instructions=max(1, held_elements(load.result)) // axes.vector_width(load.ptr, load.mask),
         )

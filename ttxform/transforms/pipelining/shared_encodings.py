@@ -10,13 +10,13 @@ from ttxform.dialects import ttg
 from ttxform.dialects.encodings import (
     DotOperandEncoding,
     ExplicitEncoding,
-    NvidiaMmaEncoding,
     SwizzledSharedEncoding,
     distributed_encoding,
     layout_of,
     operand_swizzle,
 )
 from ttxform.dialects.encodings.cga import CGA
+from ttxform.dialects.encodings.nvidia_mma import mma_swizzle
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.values import users
 
@@ -41,9 +41,7 @@ def _swizzle_of_tiles(tensor: TensorType, cga: CGA) -> SwizzledSharedEncoding | 
     if list(layout.lane[:5]) != tile:
         return None
     row = distributed_encoding(tensor).shape_per_cta(tensor.dims)[along]
-    return SwizzledSharedEncoding(
-        *NvidiaMmaEncoding.operand_swizzle(width, True, row, bit_width(tensor)), order, cga
-    )
+    return SwizzledSharedEncoding(*mma_swizzle(width, True, row, bit_width(tensor)), order, cga)
 
 
 def _swizzle_for(user: Operation, source: Any) -> SwizzledSharedEncoding | None:
