@@ -78,6 +78,7 @@ def test_the_cure_for_a_branch_works_as_it_is_worded(explain):
         ("last_wins", 3 * INT + "i32,'lock'", None),
         ("reverse_through_memory", 3 * FLOAT + "128,0", "unordered-warps"),
         ("reverse_through_memory", 3 * FLOAT + "128,1", None),
+        ("clear_positive", FLOAT + "i32," + "i32:16", None),
         ("moe_gather_oob", HALF + INT + HALF + "i32," + SIZE + "32,128", "forgotten-mask"),
         ("scale", 3 * FLOAT + SIZE + "512,'bare'", "forgotten-mask"),
         ("scale", 3 * FLOAT + SIZE + "512,'wrapped'", None),

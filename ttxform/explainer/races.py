@@ -6,7 +6,8 @@ from itertools import count, islice
 from xdsl.ir import Operation
 
 from ttxform.analysis.memory import Overlaps, loaded_indices
-from ttxform.dialects import tt
+from ttxform.analysis.programs import deciders, influences
+from ttxform.dialects import arith, tt
 from ttxform.errors import TtxformError
 from ttxform.explainer.findings import Cause, Finding, Kind, Severity
 from ttxform.explainer.wording import op_word
@@ -19,6 +20,7 @@ from ttxform.interp.races.watch import Scope
 from ttxform.interp.roles import roles_of
 from ttxform.interp.stops import Stop
 from ttxform.ir.concurrency import StartsAsync
+from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.types import bit_width
 from ttxform.ir.walk import find_all, nested_ops
 
@@ -37,10 +39,13 @@ def _reads_what_it_writes(kernel: tt.FuncOp) -> bool:
 
 def _with_long_strides(kernel: tt.FuncOp, launch: Launch) -> Launch:
     """Made-up strides could let rows overlap, which is no fault of the kernel."""
-    roles, arguments = roles_of(kernel), list(launch.arguments)
+    ops, arguments = nested_ops(kernel), list(launch.arguments)
+    tested = (x for op in ops for x in (op.operands if isinstance(op, arith.CmpIOp) else deciders(op)))
+    sizes = influences(tested, lambda op: not effects_of(op) & Effect.READ_GLOBAL)
     strides = (16 * (32771 + 1021 * n * n) for n in count())
-    for index in sorted(roles.offsets - roles.bounded - roles.conditions):
-        if type(arguments[index]) is int and bit_width(kernel.args[index].type) >= 32:
+    for index in sorted(roles_of(kernel).offsets):
+        argument = kernel.args[index]
+        if type(arguments[index]) is int and bit_width(argument.type) >= 32 and argument not in sizes:
             arguments[index] = next(strides)
     return replace(launch, arguments=arguments)
 
