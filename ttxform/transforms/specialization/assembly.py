@@ -9,6 +9,7 @@ from ttxform.ir.walk import find_all
 from ttxform.rewrite.dead_code import erase_dead_code
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Target
+from ttxform.transforms.policy import SPARE_REGISTERS
 from ttxform.transforms.specialization.cuts import Share
 from ttxform.transforms.specialization.dots import schedule_dots
 from ttxform.transforms.specialization.offsets import carry_offsets
@@ -38,7 +39,7 @@ class Schedule(NamedTuple):
     resident: int
     """1 to keep invariant operands in registers."""
     spare_registers: int
-    """How many of a consumer's registers hold no tiles."""
+    """How many of a consumer's registers overlap must leave free."""
     loader_registers: int
     """Where it copies through pointers."""
     turns: int
@@ -110,7 +111,8 @@ def assemble(plan: Plan, schedule: Schedule, kernel_warps: int, target: Target) 
     for last in ends[:parts]:
         region: Any = last.parent_region()
         for_tiles = registers - schedule.spare_registers
-        schedule_dots(region, ring_of, schedule.overlap, bool(schedule.resident), for_tiles)
+        with_resident = schedule.resident * (registers - SPARE_REGISTERS)
+        schedule_dots(region, ring_of, schedule.overlap, for_tiles, with_resident)
     for loop in find_all(op, scf.ForOp):
         loop.attributes["tt.num_stages"] = int_attr(0)  # keeps the pipeliner out
     isolate(op)

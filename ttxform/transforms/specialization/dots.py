@@ -33,8 +33,8 @@ def tile_registers(loop: scf.ForOp, overlap: int) -> int:
     return carried + sum(fresh) + (sum(operands) if overlap >= ROTATE else max(operands, default=0))
 
 
-def schedule_dots(region: Region, ring_of: RingOf, overlap: int, resident: bool, registers: int) -> None:
-    """Overlap comes first, as far as `registers` allow. Invariant operands get what is left."""
+def schedule_dots(region: Region, ring_of: RingOf, overlap: int, registers: int, with_resident: int) -> None:
+    """Overlap comes first, as far as `registers` allow. Invariant operands may fill up to `with_resident`."""
     loops = [loop for loop in find_all(region, scf.ForOp) if not find_all(loop, scf.ForOp)]
     degrees = {
         loop: next(
@@ -43,8 +43,8 @@ def schedule_dots(region: Region, ring_of: RingOf, overlap: int, resident: bool,
         for loop in loops
     }
     crowded = [loop for loop in loops if tile_registers(loop, WAIT_LATE) > registers]
-    spare = registers - max((tile_registers(loop, degree) for loop, degree in degrees.items()), default=0)
-    for buffer, dots in invariant_operands(region).items() if resident else ():
+    spare = with_resident - max((tile_registers(loop, degree) for loop, degree in degrees.items()), default=0)
+    for buffer, dots in invariant_operands(region).items():
         if (needed := registers_to_hold(dots)) <= spare:
             hold(buffer, dots)
             spare -= needed
