@@ -131,6 +131,8 @@ LIMITS: dict[str, Limits] = {
 
 # The parameters that are proposed, and the defaults of the passes' options.
 PIECE_ELEMENTS = 32
+SPLIT_REGISTERS = 168
+"""A group norm gained 7.1x where ptxas took so many, and 2.0x to 2.9x where it took 32."""
 SMALL_GROUP = 4
 LARGEST_MULTIPLE = 8
 BATCH_ITERATIONS, BATCH_REGISTERS, BATCH_WORK = 8, 32, 2048

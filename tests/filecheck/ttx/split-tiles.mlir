@@ -7,11 +7,13 @@
 // ORDER-NOT: barrier
 // ORDER: ttx.disjoint
 
+// CHECK: ttg.maxnreg = 168
 // CHECK-LABEL: @copy
 // CHECK: scf.if
 // CHECK: tt.store {{.*}} tensor<1024x
 // CHECK: else
 // CHECK: tt.store {{.*}} tensor<8192x
+// CHECK-NOT: ttg.maxnreg
 tt.func public @copy(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %y: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %shift: i32, %n: i32) {
   %zero = arith.constant 0 : i32
   %size = arith.constant 8192 : i32

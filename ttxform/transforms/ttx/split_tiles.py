@@ -14,15 +14,17 @@ from ttxform.analysis.graphs import inputs_first
 from ttxform.analysis.induction import pure_inputs
 from ttxform.analysis.ranges import RangeAnalysis
 from ttxform.analysis.versions import DISJOINT, RARE, is_rare
+from ttxform.cost.registers import MAXNREG, register_limit
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
-from ttxform.ir.constants import UNIT, splat_raw
+from ttxform.ir.constants import UNIT, int_attr, splat_raw
 from ttxform.ir.effects import Effect, effects_of, is_pointwise
 from ttxform.ir.types import TensorType, dims_of, encoding_of, i32
 from ttxform.ir.values import types_of, users
 from ttxform.ir.walk import block_ops, find_all, is_defined_inside
 from ttxform.rewrite.loops import new_for, new_if
 from ttxform.rewrite.rewriter import Rewriter
+from ttxform.targets import parse_target
 from ttxform.transforms import policy
 from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
@@ -122,6 +124,13 @@ class SplitTiles(KernelPass):
             [self._split(loop, function) for loop in find_all(function, scf.ForOp) if not is_rare(loop)]
         )
 
+    def _reserve_registers(self, function: tt.FuncOp) -> None:
+        """Faced with the original loop, ptxas may settle for 32 registers, and spill the pieces too."""
+        target, module = parse_target(self.target), function.parent_op()
+        if target.is_nvidia and module is not None and not find_all(module, tt.AnyDotOp):
+            count = min(policy.SPLIT_REGISTERS, register_limit(function, target, self.num_warps))
+            module.attributes[MAXNREG] = int_attr(count)
+
     def _split(self, loop: scf.ForOp, function: tt.FuncOp) -> bool:
         tiles = [op.ptr.type for op in block_ops(loop.body) if isinstance(op, tt.PointerAccessOp)]
         dims = max(map(dims_of, tiles), default=())
@@ -156,6 +165,8 @@ class SplitTiles(KernelPass):
             loop, ops, Rewriter(fast_end), dims[0], candidate.parameters["piece"] * self.threads
         )
         pieces.attributes[DISJOINT] = UNIT
+        if tests:
+            self._reserve_registers(function)
         for old, new in zip(loop.results, branch.results):
             rewriter.replace_all_uses_with(old, new)
         rewriter.move_before(loop, slow_end)
