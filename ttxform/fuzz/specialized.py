@@ -30,7 +30,6 @@ def forced_schedule(seed: int) -> dict[Site, Recorded]:
         "slots": pick(2, 2, 3, 4),
         "store_slots": pick(1, 2),
         "overlap": pick(0, 1, 2, 3, 3, 3),
-        "resident": pick(0, 1),
         "turns": pick(1, 1, 1, 4),
     }
     return {Site("specialize-warps", "kernel", 1, 0): Recorded(True, parameters)}
@@ -188,9 +187,10 @@ class _Writer:
         keys, values = self._reader((width, step)), self._reader((step, width))
         bias = self._reader((step,), scalar="f32") if draft.chance(0.3) else None
         is_causal, values_first = draft.chance(0.4), draft.chance(0.3)
+        scales = is_causal and not values_first
 
         def for_tile(tile: Int) -> Callable[..., list[Val]]:
-            query = queries(tile)
+            query = draft.with_constant("arith.mulf", queries(tile), 2) if scales else queries(tile)
 
             def trip(block: Int, total: Val, best: Val) -> list[Val]:
                 early = values(block) if values_first else None

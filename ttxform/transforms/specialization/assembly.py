@@ -9,9 +9,9 @@ from ttxform.ir.walk import find_all
 from ttxform.rewrite.dead_code import erase_dead_code
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Target
-from ttxform.transforms.policy import SPARE_REGISTERS
 from ttxform.transforms.specialization.cuts import Share
 from ttxform.transforms.specialization.dots import schedule_dots
+from ttxform.transforms.specialization.invariants import share_invariant_operands
 from ttxform.transforms.specialization.offsets import carry_offsets
 from ttxform.transforms.specialization.partitions import (
     WARP_GROUP,
@@ -36,8 +36,6 @@ class Schedule(NamedTuple):
     """The most in a ring of loads."""
     store_slots: int
     overlap: int
-    resident: int
-    """1 to keep invariant operands in registers."""
     spare_registers: int
     """How many of a consumer's registers overlap must leave free."""
     loader_registers: int
@@ -105,14 +103,13 @@ def assemble(plan: Plan, schedule: Schedule, kernel_warps: int, target: Target) 
     for role in roles:
         role.copy_all()
     carry_offsets(op)
+    share_invariant_operands(op)
     erase_dead_code(op)
 
     ring_of = {value: ring for ring in rings for value in (*ring.buffers, *ring.barriers)}
     for last in ends[:parts]:
         region: Any = last.parent_region()
-        for_tiles = registers - schedule.spare_registers
-        with_resident = schedule.resident * (registers - SPARE_REGISTERS)
-        schedule_dots(region, ring_of, schedule.overlap, for_tiles, with_resident)
+        schedule_dots(region, ring_of, schedule.overlap, registers - schedule.spare_registers)
     for loop in find_all(op, scf.ForOp):
         loop.attributes["tt.num_stages"] = int_attr(0)  # keeps the pipeliner out
     isolate(op)

@@ -10,7 +10,6 @@ from ttxform.dialects import scf
 from ttxform.ir.types import element_type, is_float
 from ttxform.ir.walk import find_all, is_defined_inside
 from ttxform.transforms.specialization.overlap import Overlap
-from ttxform.transforms.specialization.resident import hold, invariant_operands, registers_to_hold
 from ttxform.transforms.specialization.waits import Dot, RingOf, place_waits
 
 WAIT_AT_ONCE, WAIT_LATE, ISSUE_EARLY, ROTATE = range(4)
@@ -33,8 +32,8 @@ def tile_registers(loop: scf.ForOp, overlap: int) -> int:
     return carried + sum(fresh) + (sum(operands) if overlap >= ROTATE else max(operands, default=0))
 
 
-def schedule_dots(region: Region, ring_of: RingOf, overlap: int, registers: int, with_resident: int) -> None:
-    """Overlap comes first, as far as `registers` allow. Invariant operands may fill up to `with_resident`."""
+def schedule_dots(region: Region, ring_of: RingOf, overlap: int, registers: int) -> None:
+    """Overlaps each loop as far as `registers` allow."""
     loops = [loop for loop in find_all(region, scf.ForOp) if not find_all(loop, scf.ForOp)]
     degrees = {
         loop: next(
@@ -43,11 +42,6 @@ def schedule_dots(region: Region, ring_of: RingOf, overlap: int, registers: int,
         for loop in loops
     }
     crowded = [loop for loop in loops if tile_registers(loop, WAIT_LATE) > registers]
-    spare = with_resident - max((tile_registers(loop, degree) for loop, degree in degrees.items()), default=0)
-    for buffer, dots in invariant_operands(region).items():
-        if (needed := registers_to_hold(dots)) <= spare:
-            hold(buffer, dots)
-            spare -= needed
     rotated: list[Operation] = []
     for loop, degree in degrees.items():
         if not (reorder := Overlap(loop, ring_of)).is_possible:

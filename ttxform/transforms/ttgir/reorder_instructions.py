@@ -11,7 +11,6 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import DotOperandEncoding
 from ttxform.ir.concurrency import CompletesAsync, ProxyFence, Rendezvous
 from ttxform.ir.effects import Effect, effects_of, operands_written
-from ttxform.ir.traits import WarpGroupDot
 from ttxform.ir.values import users
 from ttxform.ir.walk import enclosing, holder_in, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
@@ -63,8 +62,6 @@ def _sink_into_loops(ops: list[Operation], rewriter: Rewriter) -> None:
     for op in ops:
         if _fills_many_registers(op) and op.results[0].has_one_use():
             (user,) = users(op.results[0])
-            if user.has_trait(WarpGroupDot) and enclosing(user, ttg.WarpSpecializeOp):
-                continue  # specialization has counted these registers
             if enclosing(user, scf.ForOp) is not enclosing(op, scf.ForOp) and _can_delay(op, user):
                 moves.append((op, user))
     for op, user in moves:
