@@ -191,3 +191,26 @@ tt.func public @prints(%a: !tt.tensordesc<128x32xf16>, %b: !tt.tensordesc<32x64x
   tt.descriptor_store %c[%0, %0], %sum : !tt.tensordesc<128x64xf32>, tensor<128x64xf32>
   tt.return
 }
+
+// -----
+
+// A dot whose result a branch stores would have to be waited for on every trip.
+// CHECK-LABEL: @flattened
+// CHECK-NOT: ttg.warp_specialize
+// CHECK: tt.return
+tt.func public @flattened(%a: !tt.tensordesc<128x32xf16>, %b: !tt.tensordesc<32x64xf16>, %c: !tt.tensordesc<128x64xf32>, %n: i32) {
+  %0 = arith.constant 0 : i32
+  %32 = arith.constant 32 : i32
+  %zero = arith.constant dense<0.0> : tensor<128x64xf32>
+  %sum = scf.for %k = %0 to %n step %32 iter_args(%acc = %zero) -> (tensor<128x64xf32>) : i32 {
+    %x = tt.descriptor_load %a[%0, %k] : !tt.tensordesc<128x32xf16> -> tensor<128x32xf16>
+    %y = tt.descriptor_load %b[%k, %0] : !tt.tensordesc<32x64xf16> -> tensor<32x64xf16>
+    %d = tt.dot %x, %y, %acc : tensor<128x32xf16> * tensor<32x64xf16> -> tensor<128x64xf32>
+    %last = arith.cmpi eq, %k, %32 : i32
+    scf.if %last {
+      tt.descriptor_store %c[%k, %0], %d : !tt.tensordesc<128x64xf32>, tensor<128x64xf32>
+    }
+    scf.yield %d : tensor<128x64xf32>
+  } {tt.warp_specialize}
+  tt.return
+}

@@ -8,6 +8,7 @@ from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.threads import target_of, threads_of
 from ttxform.ir.traits import WarpGroupDot
+from ttxform.ir.values import users
 from ttxform.ir.walk import enclosing, find_all, nested_ops
 from ttxform.transforms.base import Pass
 
@@ -29,6 +30,12 @@ def _requested_stages(kernel: tt.FuncOp, default: int) -> int:
     """Those of a loop with `warp_specialize=True`. 0 where Triton ignores the mark, which users count on."""
     stages = max((stages_of(loop, default) for loop in _marked_loops(kernel)), default=0)
     return stages if min(stages, default) > 1 and threads_of(kernel).warps == 4 else 0
+
+
+def _is_flattened(kernel: tt.FuncOp) -> bool:
+    """Whether a marked loop finishes its tiles in a branch. The pipeliner keeps a dot in flight there."""
+    dots = (op for loop in _marked_loops(kernel) for op in loop.body.ops if op.has_trait(WarpGroupDot))
+    return any(isinstance(user.parent_op(), scf.IfOp) for dot in dots for user in users(dot.results[0]))
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,7 @@ class HopperWarpSpecialization(Pass):
 
     def run(self, module: ModuleOp) -> None:
         kernel = _kernel_with_wgmma_loop(module)
-        if kernel and (stages := _requested_stages(kernel, self.num_stages)):
+        if kernel and (stages := _requested_stages(kernel, self.num_stages)) and not _is_flattened(kernel):
             from ttxform.transforms.specialization.candidates import specialize
 
             specialize(module, kernel, stages, is_marked=True, is_plain=True)
