@@ -31,7 +31,7 @@ def chunks(name):
 
 def test_candidates_are_printed_on_their_source_lines(cli, examples):
     done = cli("opt", examples / "add_bias.source", *OPTIMIZED, "--print-choices")
-    assert "add_bias.py:12:1: version-arguments: taken\n  estimates: saved_accesses=0.58\n" in done.err
+    assert "add_bias.py:12:1: version-arguments: taken\n  estimates: saved_accesses=0.58 " in done.err
     assert "guard: argument 3 is a multiple of 8" in done.err
     assert "merge-small-programs group=4: declined: elements is 8, over 4" in done.err
     assert done.out == cli("opt", examples / "add_bias.source", *OPTIMIZED).out
