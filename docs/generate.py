@@ -11,6 +11,7 @@ from ttxform.ir.properties import REQUIRED
 from ttxform.pipeline.listing import describe_passes
 
 NOTICE = "Generated from the code by `python docs/generate.py`."
+BRIDGED = "See [Blackwell](blackwell.md#warp-specialization) for what a native version needs."
 MARKS = {Arity.ONE: "", Arity.OPTIONAL: "?", Arity.MANY: "..."}
 
 
@@ -31,7 +32,7 @@ def passes_page():
     bridged = [(code(f"--{p.name}"), code(p.spelled_options())) for p in passes if p.runs == "Triton"]
     return (
         f"# Passes\n\n{NOTICE}\n\n## Native\n\n{table(['Flag', 'What it does', 'Options'], native)}\n"
-        f"## Run in the installed Triton\n\n{table(['Flag', 'Options'], bridged)}"
+        f"## Run in the installed Triton\n\n{BRIDGED}\n\n{table(['Flag', 'Options'], bridged)}"
     )
 
 

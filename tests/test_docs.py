@@ -75,6 +75,11 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_readme_lists_every_page():
+    index = PAGES[0].read_text().partition("## Documentation")[2]
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in index] == []
+
+
 def test_the_reference_pages_are_up_to_date(tmp_path):
     subprocess.run([sys.executable, shutil.copy(ROOT / "docs/generate.py", tmp_path)], check=True)
     for name in ("passes.md", "dialects.md"):
