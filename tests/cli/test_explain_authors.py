@@ -45,6 +45,11 @@ def test_a_good_kernel_is_not_slow(explain, kernel, signature):
     assert document["resources"][0]["matrix_instructions"] == ["wgmma"]
 
 
+def test_a_loop_that_triton_pipelines_shows_its_stages(explain):
+    (loop,) = of_kind(explain("mm", MATMUL + TILE, "--in-triton", "tritongpu-pipeline"), "loop")
+    assert loop["facts"]["stages"] == 3
+
+
 @pytest.mark.parametrize(
     ("kernel", "signature", "flags", "code", "cure"),
     [

@@ -67,7 +67,10 @@ class _Loop:
 
     def finding(self) -> Finding:
         timing, ahead, behind = self.profile.timing, self.ahead, self.behind
-        stages = self.remark.stages if self.remark and ahead else max(map(ring_of, ahead), default=1)
+        stages = self.remark.stages if self.remark else 1
+        if stages == 1:
+            # Another pass than our pipeliner may have made rings.
+            stages = max(map(ring_of, ahead), default=1)
         stages = max(stages, 2) if ahead else 1
         if ahead:
             title = f"the loop is pipelined in {stages} stages"
