@@ -159,7 +159,7 @@ def test_a_divisor_of_unknown_sign_is_no_alarm(cli):
       tt.return %wrapped : tensor<512xi32>
     }""")
     done = cli("explain", "k.ttir", "--target", "cuda:90", "--json", "--no-compare", "--estimate")
-    assert json.loads(done.out)["findings"] == []
+    assert [x for x in json.loads(done.out)["findings"] if x["severity"] != "note"] == []
 
 
 @pytest.mark.parametrize("code", CASES)

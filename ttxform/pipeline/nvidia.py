@@ -125,12 +125,12 @@ def _finishing_steps(config: Config) -> list[Step]:
         step("canonicalize"),
         optional("ttx-drop-barriers"),
         optional("ttx-early-stores"),
-        *when(not config.optimize, optional("ttx-early-loads", only_scalars=True)),
         *optimizing(
             config.optimize,
             optional("ttx-batch-loads"),
             optional("ttx-early-loads"),
             optional("ttx-prefetch-loads"),
         ),
+        optional("ttx-early-loads", only_scalars=True),
         *optimizing(config.optimize, optional("ttx-share-fences")),
     ]
