@@ -53,7 +53,7 @@ def barriers_around(op: Operation) -> tuple[bool, bool]:
 def crosses_ctas(op: Operation) -> bool:
     """Whether `op` is a conversion that moves data between CTAs, which takes a barrier of the cluster."""
     source = distributed_layout(op.src.type) if isinstance(op, ttg.ConvertLayoutOp) else None
-    return bool(source and all(source.block)) and source.block != layout_of(op.results[0].type).block
+    return source is not None and all(source.block) and source.block != layout_of(op.results[0].type).block
 
 
 def _shares_its_result(op: tt.AtomicOp) -> bool:
