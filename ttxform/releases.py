@@ -141,6 +141,8 @@ class Scratch:
 class Pipeline:
     """Which of its passes a release runs, and with which defaults."""
 
+    FIRST_DIMENSION_WINS_TIES = ONLY_3_6
+    """In coalescing, between dimensions that are equally contiguous."""
     # NVIDIA
     PREFETCH_BEYOND_AMPERE = UP_TO_3_7
     PREFETCH_PAST_WAITS = SINCE_3_8

@@ -4,16 +4,20 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple, cast
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.barriers import distributed_layout
 from ttxform.analysis.connectivity import Connectivity
+from ttxform.analysis.graphs import reachable
+from ttxform.analysis.memory.affine import AffineForms, constant_of
 from ttxform.analysis.versions import version_of
 from ttxform.cost.accesses import access_of
-from ttxform.dialects import tt
+from ttxform.dialects import arith, tt, ttg
+from ttxform.dialects.history import release_of
 from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType
+from ttxform.releases import Pipeline
 from ttxform.targets import Target
 
 
@@ -28,10 +32,32 @@ class Coalesced(NamedTuple):
         return self._replace(width=min(self.width, max(1, prod(self.dims) // threads)))
 
 
+_SUMMING = (tt.AddPtrOp, arith.AddIOp, arith.ExtSIOp, tt.BroadcastOp, ttg.ConvertLayoutOp)
+_FAR = 8
+"""Elements so far apart share no sector."""
+
+
+def _strides_along_rows(pointers: SSAValue) -> bool:
+    """Whether some term of the addresses puts neighbours in the last dimension far apart."""
+    forms = AffineForms()
+    terms = reachable([pointers], lambda x: x.owner.operands if isinstance(x.owner, _SUMMING) else ())
+    strides = (constant_of(form.strides[-1]) for x in terms if (form := forms[x]) and form.strides)
+    return any(abs(stride or 0) >= _FAR for stride in strides)
+
+
+def _order(op: Operation, axes: AxisAnalysis) -> tuple[int, ...]:
+    """With no contiguous dimension, 3.6 takes the first. Kernels tuned for it count on that for columns."""
+    pointers = op.operands[0]
+    order = tuple(axes.memory_order(pointers))
+    tied = len(order) > 1 and max(axes[pointers].contiguity) == 1
+    first_wins = tied and release_of(op).has(Pipeline.FIRST_DIMENSION_WINS_TIES)
+    return order[::-1] if first_wins and _strides_along_rows(pointers) else order
+
+
 def _alone(op: Operation, axes: AxisAnalysis, target: Target | None) -> Coalesced:
     pointers = op.operands[0]
     tensor = cast(TensorType, pointers.type)
-    order, layout = tuple(axes.memory_order(pointers)), distributed_layout(tensor)
+    order, layout = _order(op, axes), distributed_layout(tensor)
     extent = (layout.shape_per_cta if layout else tensor.dims)[order[0]]
     limit = access_of(op, target).instruction_limit(as_coalesced=True)
     return Coalesced(tensor.dims, order, min(axes.alignment(pointers, order[0]), extent, limit))
