@@ -81,6 +81,8 @@ class Lowering:
 
     NEGATION = SINCE_3_8
     """`arith.negf`, which earlier releases read but cannot compile."""
+    OUR_PARTITIONS = SINCE_3_9
+    """Built by 3.6, a few kernels that we specialize give wrong results or crash ptxas 12, as up to 3.8."""
     RELAXED_LAYOUT_RULES = SINCE_3_9
     """A broadcast may change its encoding, and registers that reach past a tensor do not count."""
     CHECKED_TMA_HINTS = SINCE_3_9

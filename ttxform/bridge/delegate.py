@@ -54,7 +54,7 @@ class TritonDelegate:
         from ttxform.transforms.ttx.fit_release import FitRelease
 
         marks = {"", *(name for op in nested_ops(module) for name in op.attributes)}
-        useful = [step for step in steps if step.in_triton or PASSES[step.name].needs_mark in marks]
+        useful = [step for step in steps if PASSES[step.name].needs_mark in marks]
         if not useful:
             return []
         if installed_release() is None and all(step.optional for step in useful):

@@ -3,7 +3,7 @@
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.steps import Step, optimizing, optional, step, when
 from ttxform.pipeline.ttir import conversion_step
-from ttxform.releases import Pipeline
+from ttxform.releases import Lowering, Pipeline
 
 _REMOVE_CONVERSIONS = step("tritongpu-remove-layout-conversions")
 
@@ -54,15 +54,16 @@ def _scheduling_steps(config: Config) -> list[Step]:
         optional("tritongpu-schedule-loops"),
     ]
     if capability < 100:
+        specializes = capability != 90 or config.release.has(Lowering.OUR_PARTITIONS)
         return [
             *optimizing(
-                config.optimize and config.any_warps and capability == 90,
+                config.optimize and specializes and config.any_warps and capability == 90,
                 optional("ttx-specialize-warps", num_stages=stages),
             ),
             *fuse,
             step("canonicalize"),
             step("tritongpu-combine-tensor-select-and-if"),
-            optional("nvgpu-warp-specialization", num_stages=stages),
+            optional("nvgpu-warp-specialization", num_stages=stages)._replace(in_triton=not specializes),
             *optimizing(config.optimize, optional("ttx-skip-masks")),
             *schedule,
             pipeline,

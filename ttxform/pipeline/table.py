@@ -66,7 +66,7 @@ PASSES: dict[str, Row] = {
         own_options=("exact-guards",)),
     "nvgpu-warp-specialization": Row("specialization.specialize_warps:HopperWarpSpecialization",
         "nvidia.passes.hopper.add_hopper_warpspec", {"num-stages": 3, "dump-intermediate-steps": False},
-        builds_on="pipelining"),
+        needs_mark="tt.warp_specialize", builds_on="pipelining"),
     "tritongpu-prefetch": Row("pipelining.prefetch:Prefetch", "passes.ttgpuir.add_prefetch"),
     # Dots and shared memory
     "tritongpu-F32DotTC": Row("ttgir.f32_dot_tc:F32DotTC", "passes.ttgpuir.add_f32_dot_tc",

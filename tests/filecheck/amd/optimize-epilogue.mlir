@@ -41,4 +41,15 @@ module attributes {"ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 64 : i32,
     tt.store %at, %y : tensor<64x64x!tt.ptr<f16>, #b>
     tt.return %y : tensor<64x64xf16, #b>
   }
+
+  // In its own layout, each thread reads back what it has stored.
+  // CHECK-LABEL: @read_back
+  // CHECK: tt.store {{.*}} #blocked{{[0-9]*}}>
+  tt.func public @read_back(%x: tensor<64x64xf16, #mma>, %p: !tt.ptr<f16>) -> tensor<64x64xf16, #b> {
+    %at = tt.call @tile(%p) : (!tt.ptr<f16>) -> tensor<64x64x!tt.ptr<f16>, #b>
+    %y = ttg.convert_layout %x : tensor<64x64xf16, #mma> -> tensor<64x64xf16, #b>
+    tt.store %at, %y : tensor<64x64x!tt.ptr<f16>, #b>
+    %z = tt.load %at : tensor<64x64x!tt.ptr<f16>, #b>
+    tt.return %z : tensor<64x64xf16, #b>
+  }
 }

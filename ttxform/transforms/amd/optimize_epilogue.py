@@ -3,6 +3,7 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
+from ttxform.analysis.memory import Overlaps, conflicts_before
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.encodings import (
@@ -16,6 +17,7 @@ from ttxform.ir.effects import is_effect_free
 from ttxform.ir.traits import Elementwise
 from ttxform.ir.types import TensorType, bf16, encoding_of, f16
 from ttxform.ir.values import set_type
+from ttxform.ir.walk import enclosing, find_all
 from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.relayout import convert_tensor_operands
 from ttxform.rewrite.rewriter import Rewriter
@@ -54,6 +56,13 @@ def _is_unary_elementwise(op: Any) -> bool:
     )
 
 
+def _is_read_back(store: tt.StoreOp) -> bool:
+    """Whether a load may follow it with no barrier. In another layout, other threads would have stored."""
+    function, overlaps = enclosing(store, tt.FuncOp), Overlaps()
+    loads = [op for op in find_all(function or store, tt.LoadOp) if overlaps.share_a_base(store, op)]
+    return any(earlier.access is store for load in loads for earlier in conflicts_before(load))
+
+
 @rule
 def store_from_matrix_layout(op: tt.StoreOp, rewriter: Rewriter) -> None:
     """store(p, f(convert x)) -> store(convert p, f(x)), for x in a matrix instruction's layout"""
@@ -70,6 +79,8 @@ def store_from_matrix_layout(op: tt.StoreOp, rewriter: Rewriter) -> None:
     if not isinstance(conversion, ttg.ConvertLayoutOp) or not value.has_one_use():
         return
     if not isinstance(matrix := conversion.src.type.encoding, MmaEncoding):
+        return
+    if _is_read_back(op):
         return
     rewriter.replace_with(conversion, conversion.src)
     for link in chain:

@@ -5,11 +5,12 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
+from ttxform.analysis.memory.bases import may_alias
 from ttxform.dialects import arith, scf, ttg, ttng
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.types import i1, i32
 from ttxform.ir.values import users
-from ttxform.ir.walk import holder_in, nested_ops
+from ttxform.ir.walk import holder_in, is_defined_inside, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.pipelining.accumulators import Accumulator, buffers_read, late_operands
 from ttxform.transforms.pipelining.schedule import (
@@ -66,12 +67,13 @@ def _side(op: Operation, loop: Operation) -> bool | None:
 
 def lower_dots(schedule: Schedule, in_ring: Callable[[Operation], bool]) -> None:
     """`in_ring` tells the loads whose dots will read them straight from a ring."""
+    fills: list[Operation] = []
     for dot in body_ops(schedule.loop):
         if isinstance(dot, ttng.MMAv5Op):
             latency = number_on(dot, SELF_LATENCY)
             slots = accumulator_slots(dot, schedule) or 1
             if latency:
-                _wait_later(dot, _place_of_wait(dot, latency, schedule, in_ring), schedule)
+                _wait_later(dot, _place_of_wait(dot, latency, schedule, in_ring, fills), schedule)
             if latency and slots > 1:
                 _rotate(Accumulator(dot, schedule.loop), slots, schedule)
 
@@ -95,6 +97,10 @@ def _hoisted(filler: Any, schedule: Schedule) -> Operation:
     return store
 
 
+def _filled(store: Operation) -> SSAValue:
+    return next(operand for operand in store.operands if isinstance(operand.type, ttg.MemDescType))
+
+
 def _cluster_before(op: Operation, schedule: Schedule) -> Cluster:
     """A new cluster right before `op`, whose own is split for that."""
     own, ops = schedule[op].cluster, schedule.in_order()
@@ -105,13 +111,21 @@ def _cluster_before(op: Operation, schedule: Schedule) -> Cluster:
     return schedule.new_cluster(before=own)
 
 
-def _place_of_wait(dot: Any, latency: int, schedule: Schedule, in_ring: Callable[[Operation], bool]) -> Place:
-    """`latency` stages on, or else just before the accumulator is read or an operand is overwritten."""
+def _place_of_wait(
+    dot: Any, latency: int, schedule: Schedule, in_ring: Callable[[Operation], bool], fills: list[Operation]
+) -> Place:
+    """`latency` stages on, or else just before the accumulator is read or an operand is overwritten.
+
+    `fills` collects the stores to operands that have left the loop. A later dot may share one.
+    """
     loop, (stage, cluster) = schedule.loop, schedule[dot]
     late = late_operands(dot, loop, lambda load: schedule[load].stage < stage and in_ring(load))
     if late is None:
         return Place(stage + latency, cluster)
     conflicts = [_hoisted(filler, schedule) for filler in dict.fromkeys(late)]
+    buffers = [buffer for buffer in buffers_read(dot) if not is_defined_inside(buffer, loop)]
+    conflicts += [op for op in fills if any(may_alias(_filled(op), buffer) for buffer in buffers)]
+    fills += [op for op in conflicts if isinstance(op, ttg.LocalStoreOp | ttng.TMEMStoreOp)]
     conflicts += [load for load in Accumulator(dot, loop).loads if load.parent is loop.body]
     order = {op: n for n, op in enumerate(schedule.in_order())}
 
