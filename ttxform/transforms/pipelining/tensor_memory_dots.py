@@ -10,7 +10,7 @@ from ttxform.dialects import arith, scf, ttg, ttng
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.types import i1, i32
 from ttxform.ir.values import users
-from ttxform.ir.walk import holder_in, is_defined_inside, nested_ops
+from ttxform.ir.walk import holder_in, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.pipelining.accumulators import Accumulator, buffers_read, late_operands
 from ttxform.transforms.pipelining.schedule import (
@@ -123,8 +123,7 @@ def _place_of_wait(
     if late is None:
         return Place(stage + latency, cluster)
     conflicts = [_hoisted(filler, schedule) for filler in dict.fromkeys(late)]
-    buffers = [buffer for buffer in buffers_read(dot) if not is_defined_inside(buffer, loop)]
-    conflicts += [op for op in fills if any(may_alias(_filled(op), buffer) for buffer in buffers)]
+    conflicts += [op for op in fills if any(may_alias(_filled(op), buffer) for buffer in buffers_read(dot))]
     fills += [op for op in conflicts if isinstance(op, ttg.LocalStoreOp | ttng.TMEMStoreOp)]
     conflicts += [load for load in Accumulator(dot, loop).loads if load.parent is loop.body]
     order = {op: n for n, op in enumerate(schedule.in_order())}
