@@ -123,6 +123,11 @@ def _finishing_steps(config: Config) -> list[Step]:
         ),
         step("sccp"),
         step("cse"),
+        # CSE could merge its loads away. It is not `optimizing`, so that no retreat drops it alone.
+        *when(
+            config.optimize and capability == 90 and not release.has(Lowering.INVARIANT_REGISTER_OPERANDS),
+            step("ttx-reload-operands"),
+        ),
         step("canonicalize"),
         optional("ttx-drop-barriers"),
         optional("ttx-early-stores"),
