@@ -76,10 +76,12 @@ def test_idioms_are_rewritten(rewrites, seed):
 
 
 def test_a_mask_that_is_skipped_one_element_early_is_missed(monkeypatch):
-    case, room_of = case_for(271, NEWEST), skip_masks.room_of
+    case, tests = case_for(271, NEWEST), skip_masks.full_tile_tests
     assert trial.judge(case) == AGREEMENT
     monkeypatch.setattr(
-        skip_masks, "room_of", lambda bounds, x: room_of(bounds, x._replace(slack=x.slack + 1))
+        skip_masks,
+        "full_tile_tests",
+        lambda bounds, found: tests(bounds, [x._replace(slack=x.slack + 1) for x in found]),
     )
     monkeypatch.setattr(trial, "_culprit", lambda *_: None)
     assert trial.judge(case).verdict is Verdict.FAILED

@@ -7,11 +7,12 @@ from typing import Any
 from triton.backends.compiler import GPUTarget
 from triton.runtime.driver import driver
 
+from ttxform.bridge.builds import gpu_fields
 from ttxform.targets import Target
 
 
 def gpu_target(target: Target) -> GPUTarget:
-    return GPUTarget(str(target.vendor), target.capability or target.arch, target.warp_size)
+    return GPUTarget(*gpu_fields(target))
 
 
 class AbsentGpu:

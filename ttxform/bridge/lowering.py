@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ttxform.bridge.builds import gpu_fields
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.process import TritonFailure, call_triton
 from ttxform.bridge.usage import Usage, read_usage
@@ -36,19 +37,14 @@ def lower_with_usage(
     module: ModuleOp, target: Target, options: Mapping[str, Any] = {}
 ) -> tuple[dict[str, bytes], Usage | None]:
     """The same files, and what the binary takes of the GPU."""
-    files = _call("lower", module, target, dict(options))
-    log = files.pop("log")
-    return files, read_usage(files, log.decode())
-
-
-def _call(name: str, module: ModuleOp, target: Target, *arguments: Any) -> Any:
     release = require_triton("compiling")
     if not any(function.is_public for function in tt.defined_functions(module)):
         raise error_at(module, "there is no kernel to compile: the module has no public function")
     FitRelease.fit(module, release)
     text = write_module(module, release=release)
-    gpu = str(target.vendor), target.capability or target.arch, target.warp_size
     try:
-        return call_triton(name, text, gpu, *arguments)
+        files = call_triton("lower", text, gpu_fields(target), dict(options))
     except TritonFailure as failure:
         raise TtxformError(f"Triton {release} cannot compile this for {target}: {failure}") from None
+    log = files.pop("log")
+    return files, read_usage(files, log.decode())

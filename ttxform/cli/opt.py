@@ -66,7 +66,7 @@ def command(files: tuple[str, ...], output: Path | None, passes: list[Step | str
         flags | {"runs_passes": True},
     )
     protect(given.file for given in inputs)
-    for_one = flags["save_choices"] or (flags["choices"] and job.choices.kernels is None)
+    for_one = flags["save_choices"] or (flags["choices"] and not job.is_tuned)
     if for_one and (is_batch(files) or flags["split_input_file"]):
         raise click.UsageError(
             "--choices and --save-choices take one module at a time, unless `tune` wrote them"

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ttxform.bridge.delegate import TritonDelegate
 from ttxform.bridge.wheel import prefer_installed_release
@@ -24,6 +24,9 @@ from ttxform.pipeline.steps import Step
 from ttxform.releases import NEWEST, Release
 from ttxform.syntax.parse import parse_module, split_source
 from ttxform.syntax.writer import write_module
+
+if TYPE_CHECKING:
+    from ttxform.pipeline.tuned_file import ChoicesFile
 
 
 def _observers(
@@ -57,9 +60,12 @@ class OptJob:
         self.release = Release.parse(flags["triton_release"]) if flags["triton_release"] else None
         self.loaded = plan_from(passes, flags).load()
         self.delegate = TritonDelegate()
-        self.choices = choices_from(flags)
+        # Importing the formats of choices would slow down every start.
+        uses_choices = flags["choices"] or flags["print_choices"] or flags["save_choices"]
+        self.choices = choices_from(flags) if uses_choices else None
         self._launch: str | None = flags["launch"]
-        if self.choices.kernels is not None and not any(isinstance(item, str) for item in passes):
+        self.is_tuned = self.choices is not None and self.choices.kernels is not None
+        if self.is_tuned and not any(isinstance(item, str) for item in passes):
             raise TtxformError("tuned choices are for a standard pipeline: add --pipeline ttgir")
         reject_unknown_flags(passes)
         # Mistakes in the flags are reported before any input is read.
@@ -72,7 +78,7 @@ class OptJob:
         # TTIR differs little between targets, so its pipeline needs none named.
         defaults = ({} if "ttgir" in passes else {"target": "cuda:90"}) | settings
         plan, config = plan_from(passes, self.flags), partial(config_from, self.flags, defaults)
-        if module is not None:
+        if module is not None and self.choices is not None:
             plan, tuned = apply_choices(self.choices, module, plan, config())
             config = lambda: tuned  # noqa: E731
         steps = plan.steps(config, self.loaded)
@@ -122,12 +128,12 @@ class OptJob:
             text, errors = self._attempt(source)
         return text, mismatches(source, [*(str(warning.message) for warning in caught), *map(str, errors)])
 
-    def _run_with_choices(self, module: ModuleOp, origin: Origin) -> None:
+    def _run_with_choices(self, module: ModuleOp, origin: Origin, given: "ChoicesFile") -> None:
         from ttxform.pipeline.choices_file import choices_text, describe, warn_of_unused
         from ttxform.transforms.choices import Choices
 
-        module.choices = Choices(self.choices.candidates)
-        if self.choices.kernels is not None and not has_layouts(module):
+        module.choices = Choices(given.candidates)
+        if given.kernels is not None and not has_layouts(module):
             timings, self.runner = self.runner.timings, self._for_tuned(module)
             self.runner.timings = timings
         self.runner.run(module, origin)
@@ -160,8 +166,8 @@ class OptJob:
         # Older TTGIR with no spelling of its own passes for the newest.
         translates = self.release is NEWEST or self.release not in (None, module.release)
         module.release = self.release or module.release
-        if flags["choices"] or flags["print_choices"] or flags["save_choices"]:
-            self._run_with_choices(module, Origin(read))
+        if self.choices is not None:
+            self._run_with_choices(module, Origin(read), self.choices)
         else:
             self.runner.run(module, Origin(read))
         if translates:

@@ -65,6 +65,12 @@ def holder_in(block: Block | None, op: Operation) -> Operation | None:
     return next((outer for outer in (op, *ancestors(op)) if outer.parent is block), None)
 
 
+def follows(op: Operation, earlier: Operation) -> bool:
+    """Whether `op`, or an op around it, stands after `earlier` in the block of that."""
+    holder = holder_in(earlier.parent, op)
+    return holder is not None and earlier.is_before_in_block(holder)
+
+
 def is_defined_inside(value: SSAValue, op: Operation) -> bool:
     """Whether `value` belongs to one of the regions of `op`."""
     owner = value.owner

@@ -42,7 +42,7 @@ def optimizing_steps(config: Config) -> list[Step]:
         "target": config.target,
     }
     merges = config.target.is_nvidia and config.num_ctas == 1 and not config.clc
-    # `plan-cta` stops on an assertion at a second dot, so nothing may be copied before it.
+    # Triton's `plan-cta` stops on an assertion at a second dot, so nothing may be copied before it.
     copies = config.num_ctas == 1 or config.release.has(Pipeline.CGA_ASSIGNMENT)
     values = "/".join(f"{index}:{value}" for index, value in config.argument_values)
     return [

@@ -59,7 +59,7 @@ def new_if(condition: SSAValue, types: Sequence[Attribute] = (), with_else: bool
 
 
 def add_carried(loop: scf.ForOp, initial: SSAValue) -> tuple[BlockArgument, OpResult]:
-    """Adds a last carried value. It yields itself until `loop.yield_op.operands[-1]` is set."""
+    """Adds a last carried value. It yields itself until `loop.set_next` gives it another."""
     loop.operands = [*loop.operands, initial]
     argument = loop.body.insert_arg(initial.type, len(loop.body.args), loop.location)
     loop.yield_op.operands = [*loop.yield_op.operands, argument]

@@ -154,6 +154,11 @@ class ElementwiseInlineAsmOp(ForeignCodeOp):
     outputs = var_result_def(TRITON_TYPE)
     syntax = "$asm_string attr-dict ($args^ `:` type($args))? `->` type($outputs)"
 
+    @property
+    def may_read_special_registers(self) -> bool:
+        """Such as `%ctaid`, which holds the id that the hardware gave the program."""
+        return "%" in self.asm_string
+
     def verify_(self) -> None:
         first = self.args[0].type if self.args else None
         size = first.size if isinstance(first, TensorType) else 0

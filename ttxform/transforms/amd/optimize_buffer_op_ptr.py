@@ -49,7 +49,7 @@ def _step_base(op: Any, loop: scf.ForOp, stepping: _Stepping) -> None:
     is_advanced, splat = op.offsets is not stepping.carried, producer(stepping.step, tt.SplatOp)
     step = splat.src if splat else Rewriter(loop).constant(i32, arith.constant_int(stepping.step) or 0)
     following = Rewriter(stepping.advanced if is_advanced else loop.yield_op).add(tt.AddPtrOp(base, step))
-    loop.yield_op.operands[-1] = following
+    loop.set_next(base, following)
     op.ptr, op.offsets = following if is_advanced else base, loop.initial_value(stepping.carried)
 
 

@@ -16,7 +16,7 @@ from ttxform.ir.control_flow import carried_with
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.traits import SameEncoding
 from ttxform.ir.types import TensorType, encoding_of
-from ttxform.ir.values import set_type, users
+from ttxform.ir.values import defining_op, set_type, users
 from ttxform.ir.walk import nested_ops
 from ttxform.transforms.layouts import rules
 from ttxform.transforms.layouts.legality import rule_of
@@ -30,10 +30,6 @@ _UNRELATED = (rules.Source, rules.Sink, rules.Histogram)
 
 def _tensors(values: Any) -> list[SSAValue]:
     return [value for value in values if isinstance(value.type, TensorType)]
-
-
-def _defining_op(value: SSAValue) -> Operation:
-    return value.owner if isinstance(value.owner, Operation) else cast(Operation, value.owner.parent_op())
 
 
 def _across(op: Operation, value: SSAValue, encoding: DistributedEncoding) -> Iterator[tuple[SSAValue, Any]]:
@@ -63,7 +59,7 @@ def _spread(seeds: Seeds, waiting: Mapping[SSAValue, None]) -> dict[SSAValue, Di
         if value in found:
             if is_certain:
                 message = f"this tensor would need two layouts, {found[value]} and {encoding}"
-                raise error_at(_defining_op(value), f"{message}: convert it for one of its uses")
+                raise error_at(defining_op(value), f"{message}: convert it for one of its uses")
             continue
         found[value] = encoding
         certain += [(other, encoding) for other in carried_with(value)]
@@ -87,7 +83,7 @@ def resolve(module: ModuleOp, kind: type[PendingEncoding], seeds: Seeds, hint: s
     found = _spread(seeds, waiting)
     for value in waiting:
         if value not in found:
-            raise error_at(_defining_op(value), f"nothing decides the layout of this tensor: {hint}")
+            raise error_at(defining_op(value), f"nothing decides the layout of this tensor: {hint}")
     for value, encoding in found.items():
         set_type(value, tensor := cast(TensorType, value.type).with_encoding(encoding))
         if isinstance(op := value.owner, arith.ConstantOp):

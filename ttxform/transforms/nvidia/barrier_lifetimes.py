@@ -85,7 +85,7 @@ def _carry_phase(ops: list[Operation], phase: SSAValue, waits: list[Any], one: S
             phase = add_if_result(op, then, otherwise)
         elif isinstance(op, scf.ForOp):
             argument, phase = add_carried(op, phase)
-            op.yield_op.operands[-1] = _carry_phase(block_ops(op.body), argument, waits, one)
+            op.set_next(argument, _carry_phase(block_ops(op.body), argument, waits, one))
         elif isinstance(op, scf.WhileOp):
             tested, argument, phase = add_while_carried(op, phase)
             op.condition_op.operands[-1] = _carry_phase(block_ops(op.before.block), tested, waits, one)

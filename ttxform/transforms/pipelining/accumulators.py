@@ -8,7 +8,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from ttxform.analysis.graphs import reachable
 from ttxform.dialects import arith, scf, tt, ttg, ttng
 from ttxform.ir.values import producer, users
-from ttxform.ir.walk import holder_in, is_defined_inside
+from ttxform.ir.walk import follows, is_defined_inside
 from ttxform.transforms.pipelining.candidates import unfit_for_copy
 
 
@@ -30,8 +30,7 @@ class Accumulator:
         return self.allocation is None or bool(self.loads)
 
     def is_read_after(self, op: Operation) -> bool:
-        holders = (holder_in(op.parent, load) for load in self.loads if self.allocation)
-        return any(holder and op.is_before_in_block(holder) for holder in holders)
+        return any(follows(load, op) for load in self.loads if self.allocation)
 
     def restarts(self) -> bool:
         """Whether some iterations may begin a new sum, by a store or by the dot's flag."""

@@ -1,6 +1,7 @@
 """How many stages after a load or a `tcgen05` dot its users run, on NVIDIA."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue
@@ -11,7 +12,7 @@ from ttxform.ir.constants import int_attr
 from ttxform.ir.traits import TensorMemoryDot
 from ttxform.ir.walk import ancestors
 from ttxform.transforms.pipelining.candidates import Level
-from ttxform.transforms.pipelining.schedule import IN_REGISTERS, LATENCY, SELF_LATENCY, body_ops, dependences
+from ttxform.transforms.pipelining.schedule import IN_REGISTERS, LATENCY, SELF_LATENCY, body_ops, producers_in
 
 
 def load_latencies(loads: dict[Operation, Level], stages: int) -> dict[Operation, int]:
@@ -37,9 +38,7 @@ def _is_specialized(loop: scf.ForOp) -> bool:
 
 
 def _feeds_itself_through_another(dot: Any, dots: list[Operation], loop: scf.ForOp) -> bool:
-    def producers(op: Operation) -> list[Operation]:
-        return [x.producer for x in dependences(loop, op)]
-
+    producers = partial(producers_in, loop)
     token: SSAValue | None = dot.acc_dep
     if token is None or len(dots) < 2:
         return False

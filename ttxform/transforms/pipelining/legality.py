@@ -22,7 +22,7 @@ from ttxform.ir.types import dims_of, element_type
 from ttxform.ir.values import is_unused
 from ttxform.ir.walk import ancestors, holder_in, nested_ops
 from ttxform.transforms.pipelining.remarks import Reason, mention
-from ttxform.transforms.pipelining.schedule import Place, Schedule, dependences
+from ttxform.transforms.pipelining.schedule import Place, Schedule, producers_in
 from ttxform.transforms.pipelining.scheduler import users_in_body
 
 _CARRY_IT = "keep the value in a variable across iterations, or write to another buffer"
@@ -126,7 +126,7 @@ class Legality:
             return Verdict()
         loop = self.loop
         start = holder_in(loop.body, load) or load
-        needed = reachable([start], lambda op: [x.producer for x in dependences(loop, op)])
+        needed = reachable([start], lambda op: producers_in(loop, op))
         moving = [op for op in self.accesses if holder_in(loop.body, op) in needed]
         if feeding := [op for op in moving if op in self._writes or op in self._fences]:
             return Verdict(Reason(f"its address or mask depends on {mention(feeding[0])}", blamed=feeding[0]))

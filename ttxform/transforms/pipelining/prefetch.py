@@ -181,7 +181,7 @@ def _rewrite(loop: scf.ForOp, dot: tt.DotOp, operands: Sequence[_Operand]) -> No
 
     def carry(initial: SSAValue, yielded: SSAValue) -> BlockArgument:
         argument, _ = add_carried(loop, initial)
-        loop.yield_op.operands[-1] = yielded
+        loop.set_next(argument, yielded)
         return argument
 
     heads = read([x and _recompute(x, loop, first, before) for x in sources], 0, before)

@@ -1,5 +1,7 @@
 """The small loads of a loop that `-O` fetches a trip ahead, into registers, and the latencies that follow."""
 
+from functools import partial
+
 from xdsl.ir import Operation
 
 from ttxform.analysis.axis import AxisAnalysis
@@ -15,7 +17,7 @@ from ttxform.transforms.pipelining import latencies
 from ttxform.transforms.pipelining.candidates import find_loads, unfit_for_copy
 from ttxform.transforms.pipelining.legality import Legality
 from ttxform.transforms.pipelining.remarks import Reason, remark
-from ttxform.transforms.pipelining.schedule import IN_REGISTERS, body_ops, dependences
+from ttxform.transforms.pipelining.schedule import IN_REGISTERS, body_ops, producers_in
 
 
 def _for_dots_in_branches(loop: scf.ForOp) -> set[object]:
@@ -29,10 +31,7 @@ def fetch_ahead(loop: scf.ForOp, stages: int, axes: AxisAnalysis) -> None:
     """Assigns the loop's latencies, unless there is nothing to add to the usual ones."""
     usual, legality = find_loads(loop, stages, lambda op: unfit_for_copy(op, axes)), Legality(loop)
     loads = [op for op in body_ops(loop) if isinstance(op, tt.LOADS)]
-
-    def producers(op: Operation) -> list[Operation]:
-        return [x.producer for x in dependences(loop, op)]
-
+    producers = partial(producers_in, loop)
     indices = reachable([x for load in loads for x in producers(load)], producers)
     branched, held = _for_dots_in_branches(loop), 0
     # A ring brings barriers, and one of them may be what lets a warp read back another's store.

@@ -80,6 +80,11 @@ def dependences(loop: scf.ForOp, op: Operation, tokens: bool = True) -> list[Dep
     return found
 
 
+def producers_in(loop: scf.ForOp, op: Operation) -> list[Operation]:
+    """The same ops, of either iteration."""
+    return [x.producer for x in dependences(loop, op)]
+
+
 @dataclass(eq=False)
 class Cluster:
     """A group of ops in the new body. Its number grows when another is inserted before it."""

@@ -24,7 +24,7 @@ from ttxform.dialects.history import release_of
 from ttxform.ir.effects import operands_written
 from ttxform.ir.types import TensorType, f32
 from ttxform.ir.values import append_result, producer
-from ttxform.ir.walk import ancestors, block_ops, find_all, holder_in, is_defined_inside, nested_ops
+from ttxform.ir.walk import ancestors, block_ops, find_all, follows, is_defined_inside, nested_ops
 from ttxform.releases import Lowering
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.pipelining.dot_halves import split_in_halves
@@ -158,7 +158,7 @@ def _only_accumulates(carried: BlockArgument) -> bool:
 
 def _passes_through(wait: Wait | None, carried: BlockArgument) -> bool:
     """If all uses of `carried` follow `wait`, makes them take it from there."""
-    if wait is None or not all(_follows(use.operation, wait) for use in carried.uses):
+    if wait is None or not all(follows(use.operation, wait) for use in carried.uses):
         return False
     _cover(wait, carried)
     return True
@@ -167,17 +167,12 @@ def _passes_through(wait: Wait | None, carried: BlockArgument) -> bool:
 # Waits
 
 
-def _follows(op: Operation, earlier: Operation) -> bool:
-    holder = holder_in(earlier.parent, op)
-    return holder is not None and earlier.is_before_in_block(holder)
-
-
 def _cover(wait: Wait, value: SSAValue) -> None:
     """Adds an operand. Later users take registers from the wait, so that none moves above it."""
     wait.operands = [*wait.operands, value]
     done = append_result(wait, value.type)
     if isinstance(value.type, TensorType):
-        for use in [use for use in value.uses if _follows(use.operation, wait)]:
+        for use in [use for use in value.uses if follows(use.operation, wait)]:
             use.operation.operands[use.index] = done
 
 

@@ -8,14 +8,15 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.induction import is_invariant, slice_in
+from ttxform.analysis.induction import is_invariant
 from ttxform.dialects import scf, ttg
 from ttxform.dialects.encodings import default_nvmma_encoding
 from ttxform.ir.types import TensorType, bit_width
-from ttxform.ir.values import defining_op, producer
+from ttxform.ir.values import producer
 from ttxform.ir.walk import enclosing, find_all
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.specialization.waits import Dot
+from ttxform.transforms.ttx.reload_operands import hoist_invariant
 
 
 def share_invariant_operands(root: Operation) -> None:
@@ -26,9 +27,7 @@ def share_invariant_operands(root: Operation) -> None:
             continue
         conversion, rewriter = producer(dot.a, ttg.ConvertLayoutOp), Rewriter(dot)
         tile: Any = conversion.src if conversion else dot.a
-        for value in slice_in(loop, [tile]):
-            if loop.is_ancestor(op := defining_op(value)):
-                rewriter.move_before(op, loop)
+        hoist_invariant(tile, loop)
         if tile not in buffers:
             element, dims = tile.type.element_type, tile.type.dims
             of = ttg.MemDescType(element, dims, default_nvmma_encoding(dims, (1, 0), bit_width(element)))

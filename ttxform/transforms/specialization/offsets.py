@@ -27,9 +27,9 @@ def carry_offsets(root: Operation) -> None:
                 step = splat.src
             else:
                 continue
-            initial, result = loop.initial_value(indices), loop.results[loop.iter_args.index(indices)]
+            initial, result = loop.initial_value(indices), loop.final_value(indices)
             offset, final = add_carried(loop, rewriter.constant(scalar, 0))
-            loop.yield_op.operands[-1] = rewriter.before(update).add(arith.AddIOp(offset, step))
+            loop.set_next(offset, rewriter.before(update).add(arith.AddIOp(offset, step)))
             places = Rewriter(loop).at_start(loop.body), Rewriter(loop).after(loop)
             for rewriter, old, distance in zip(places, (indices, result), (offset, final)):
                 spread = rewriter.add(tt.SplatOp(distance, type=indices.type))

@@ -24,7 +24,7 @@ def can_persist(kernel: tt.FuncOp) -> bool:
     varying = _varying(kernel)
     return not any(
         (isinstance(op, tt.GetProgramIdOp) and op.axis != "x")
-        or (isinstance(op, tt.ElementwiseInlineAsmOp) and "%" in op.asm_string)
+        or (isinstance(op, tt.ElementwiseInlineAsmOp) and op.may_read_special_registers)
         or (isinstance(op, tt.MakeTensorDescOp) and (op in varying or op.parent_op() is not kernel))
         for op in nested_ops(kernel)
     )

@@ -7,6 +7,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.graphs import reachable
+from ttxform.analysis.pipelining import LEAST_COPY_BITS
 from ttxform.cost.banks import consecutive_registers, offsets_of
 from ttxform.cost.shared_memory import buffer_bytes
 from ttxform.dialects import arith, scf, tt, ttg
@@ -28,7 +29,7 @@ from ttxform.transforms.specialization.scopes import Scope, Unsuitable
 from ttxform.transforms.specialization.slices import Slice
 
 COPYING_WARPS = 4
-_NARROWEST_COPY_BITS, WIDEST_COPY_BITS = 32, 128
+WIDEST_COPY_BITS = 128
 _TMA_ALIGNMENT = 128
 _SMALL_BYTES = 1024
 
@@ -111,12 +112,12 @@ def _copy_through_pointers(load: tt.LoadOp, axes: AxisAnalysis) -> Transfer | No
         WIDEST_COPY_BITS // bits,
         axes.alignment(load.ptr, order[0]),
         axes.mask_alignment(load.mask, order[0]) if load.mask else WIDEST_COPY_BITS,
-        max(tensor.size // (32 * COPYING_WARPS), _NARROWEST_COPY_BITS // bits, 1),
+        max(tensor.size // (32 * COPYING_WARPS), LEAST_COPY_BITS // bits, 1),
     )
     sizes = [vector if dim == order[0] else 1 for dim in range(tensor.rank)]
     layout = spread(tensor.dims, sizes, order, COPYING_WARPS, 32)
     offsets = offsets_of(layout_of(tensor.with_encoding(layout)), encoding.linear_layout(tensor.dims))
-    if vector * bits < _NARROWEST_COPY_BITS or consecutive_registers(offsets) < vector:
+    if vector * bits < LEAST_COPY_BITS or consecutive_registers(offsets) < vector:
         return None
     return Transfer(load, tile, layout)
 

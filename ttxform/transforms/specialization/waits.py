@@ -18,7 +18,7 @@ from ttxform.ir.clone import clone
 from ttxform.ir.effects import is_effect_free
 from ttxform.ir.types import TensorType, bit_width, f32, i1, i32
 from ttxform.ir.values import users
-from ttxform.ir.walk import block_ops, holder_in, is_defined_inside
+from ttxform.ir.walk import block_ops, follows, is_defined_inside
 from ttxform.rewrite.loops import add_carried
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.specialization.rings import Ring
@@ -53,16 +53,11 @@ def _only_fills_registers(op: Operation) -> bool:
     return not op.regions and (is_effect_free(op) or isinstance(op, ttg.LocalLoadOp))
 
 
-def _follows(op: Operation, earlier: Operation) -> bool:
-    holder = holder_in(earlier.parent, op)
-    return holder is not None and earlier.is_before_in_block(holder)
-
-
 def _wait(rewriter: Rewriter, values: Iterable[SSAValue], pendings: int) -> Wait:
     wait = rewriter.insert(Wait(list(dict.fromkeys(values)), pendings=pendings))
     for value, done in zip(list(wait.inputs), wait.outputs):
         if isinstance(value.type, TensorType):
-            for use in [use for use in value.uses if _follows(use.operation, wait)]:
+            for use in [use for use in value.uses if follows(use.operation, wait)]:
                 use.operation.operands[use.index] = done
     return wait
 
@@ -179,7 +174,7 @@ class _Waits:
             ) or not dot.d.has_one_use():
                 return False
         for argument in self._arguments(loop):
-            early = [op for op in users(argument) if first is None or not _follows(op, first)]
+            early = [op for op in users(argument) if first is None or not follows(op, first)]
             if len(early) > 1 or any(_reads(op, argument) for op in early):
                 return False
         return True
@@ -192,22 +187,22 @@ class _Waits:
         arguments, last = self._arguments(loop), self.flying[-1].dot
         if self.waits:
             first = self.waits[0]
-            later = [x for x in arguments if any(_follows(user, first) for user in users(x))]
+            later = [x for x in arguments if any(follows(user, first) for user in users(x))]
             wait = _wait(Rewriter(first).after(first), [*first.outputs, *later], first.pendings)
             Rewriter(first).replace_with(first, *first.inputs)
         else:
             wait = _wait(Rewriter(last).after(last), [last.d], len(self.flying))
         outside, inside = Rewriter(loop), Rewriter(wait).after(wait)
         buffers = [buffer for x in self.flying for buffer in self._own_buffers(x.dot)]
-        results = [loop.results[loop.iter_args.index(argument)] for argument in arguments]
+        results = [loop.final_value(argument) for argument in arguments]
         behind = Rewriter(loop).after(loop)
         _wait(behind, [*results, *(base for x in buffers for base in bases(x))], 0)
         started, ran = add_carried(loop, outside.constant(i1, 0))
-        loop.yield_op.operands[-1] = outside.constant(i1, 1)
+        loop.set_next(started, outside.constant(i1, 1))
         for release in (release for x in self.flying for release in x.releases):
             barrier = cast(ttg.MemDescIndexOp, release.alloc.owner)
             previous, final = add_carried(loop, outside.constant(i32, 0))
-            loop.yield_op.operands[-1] = barrier.index
+            loop.set_next(previous, barrier.index)
             for rewriter, index, exists in (inside, previous, started), (behind, final, ran):
                 rewriter.insert(
                     ttng.ArriveBarrierOp(

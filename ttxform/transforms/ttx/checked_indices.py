@@ -12,7 +12,7 @@ from ttxform.dialects import arith, tt
 from ttxform.ir.effects import is_pointwise
 from ttxform.ir.types import bit_width
 from ttxform.ir.values import producer, users
-from ttxform.ir.walk import holder_in
+from ttxform.ir.walk import follows
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS, SMALL_DIVIDENDS, divide_small
@@ -73,8 +73,7 @@ def use_asserted_range(check: tt.AssertOp, function: tt.FuncOp) -> None:
         and bit_width(index.type) >= 32
         and end <= SMALL_DIVIDENDS
         and 1 < (arith.constant_int(op.rhs) or 0) <= SMALL_DIVIDENDS
-        and (holder := holder_in(check.parent, op))
-        and check.is_before_in_block(holder)
+        and follows(op, check)
     ]
     select = (
         _wrapped(index, end) if bit_width(index.type) == 32 and index.owner.parent is check.parent else None

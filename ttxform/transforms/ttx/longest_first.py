@@ -32,7 +32,7 @@ def _trend_of_work(loop: scf.ForOp, axis: str) -> Trend:
 
 def _reads_the_real_id(op: Operation) -> bool:
     if isinstance(op, tt.ElementwiseInlineAsmOp):
-        return "%" in op.asm_string
+        return op.may_read_special_registers
     return isinstance(op, (tt.CallOp, tt.PrintOp, tt.AssertOp, ttng.CLCGetProgramIdOp))
 
 

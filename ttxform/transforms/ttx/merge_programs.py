@@ -51,7 +51,7 @@ def _ignores_other_programs(op: Operation) -> bool:
     """Not an atomic, a barrier, a loop that may poll, or assembly that may read the program's id."""
     if op.has_trait(MayPoll) and effects_of(op) & Effect.READS:
         return False
-    if isinstance(op, tt.ElementwiseInlineAsmOp) and "%" in op.asm_string:
+    if isinstance(op, tt.ElementwiseInlineAsmOp) and op.may_read_special_registers:
         return False
     harmless = isinstance(op, (tt.StoreOp, tt.AssertOp, AssumeOp))
     return harmless or bool(op.regions) or not effects_of(op) & Effect.WRITES

@@ -19,14 +19,19 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 
 
-def _stored_before(loop: scf.ForOp, tile: Any) -> SSAValue:
+def hoist_invariant(tile: SSAValue, loop: scf.ForOp) -> None:
+    """Moves what the loop computes on the way to `tile` before it."""
     rewriter = Rewriter(loop)
     for value in slice_in(loop, [tile]):
         if loop.is_ancestor(op := defining_op(value)):
             rewriter.move_before(op, loop)
+
+
+def _stored_before(loop: scf.ForOp, tile: Any) -> SSAValue:
+    hoist_invariant(tile, loop)
     element, dims = tile.type.element_type, tile.type.dims
     encoding = default_nvmma_encoding(dims, (1, 0), bit_width(element), tile.type.encoding.cga)
-    return rewriter.add(ttg.LocalAllocOp(tile, type=ttg.MemDescType(element, dims, encoding)))
+    return Rewriter(loop).add(ttg.LocalAllocOp(tile, type=ttg.MemDescType(element, dims, encoding)))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
 from ttxform.transforms.choices import choose
 from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
-from ttxform.transforms.ttx.tiles import Edge, conjuncts, edge_of, room_of
+from ttxform.transforms.ttx.tiles import Edge, conjuncts, edge_of, full_tile_tests
 from ttxform.transforms.ttx.versions import all_of
 
 
@@ -94,9 +94,7 @@ def _skip(select: arith.SelectOp, loop: scf.ForOp, masks: int, ranges: RangeAnal
         return
     bounds = Bounds(select, ranges)
     try:
-        tests = [
-            x for edge in found[1] for x in bounds.compare("sgt", room_of(bounds, edge), bounds.constant(0))
-        ]
+        tests = full_tile_tests(bounds, found[1])
     except UnboundedError:
         return candidate.refuse("no guard can bound the indices")
     _branch_around(select, loop, all_of(bounds.rewriter, tests), found[0])

@@ -1,5 +1,6 @@
 """The comparisons by which a mask cuts off the last tile."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
@@ -47,6 +48,11 @@ def room_of(bounds: Bounds, edge: Edge) -> Term:
     gap = bounds.combine(arith.SubIOp, above.low, below.high)
     room = bounds.combine(arith.AddIOp, gap, bounds.constant(edge.slack))
     return room._replace(needs=room.needs + below.needs + above.needs)
+
+
+def full_tile_tests(bounds: Bounds, found: Iterable[Edge]) -> list[SSAValue]:
+    """What must all be true for these comparisons to hold for all elements."""
+    return [x for edge in found for x in bounds.compare("sgt", room_of(bounds, edge), bounds.constant(0))]
 
 
 def is_moving(edge: Edge) -> bool:

@@ -28,7 +28,7 @@ from ttxform.transforms.ttx.bounds import Bounds, UnboundedError
 from ttxform.transforms.ttx.dividends import assumed_divisions, sign_tests
 from ttxform.transforms.ttx.divisions import SIGNED_DIVISIONS
 from ttxform.transforms.ttx.kernel_pass import KernelPass
-from ttxform.transforms.ttx.tiles import Edge, edges, is_moving, most_programs, room_of
+from ttxform.transforms.ttx.tiles import Edge, edges, full_tile_tests, is_moving, most_programs, room_of
 from ttxform.transforms.ttx.versions import add_fast_path, all_of, ops_under, outlives_block, why_not_copied
 
 _MAX_COPIES = 8
@@ -197,9 +197,7 @@ class VersionFullTiles(KernelPass):
             return "a later block uses its results"
         bounds = Bounds(start, axes.ranges)
         try:
-            tests = [
-                test for e in found for test in bounds.compare("sgt", room_of(bounds, e), bounds.constant(0))
-            ]
+            tests = full_tile_tests(bounds, found)
         except UnboundedError:
             return "no guard can bound the indices"
         tests += sign_tests(bounds, assumed_divisions(axes, ops_under(block)))

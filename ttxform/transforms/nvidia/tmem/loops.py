@@ -93,7 +93,7 @@ def hoist_buffers(mma: ttng.MMAv5Op) -> None:
     last, followers = _last_token(alloc) or token, list(token.uses)
     Rewriter(loop).move_before(alloc, loop)
     argument, _ = add_carried(loop, token)
-    loop.yield_op.operands[-1] = last
+    loop.set_next(argument, last)
     for use in followers:
         use.operation.operands[use.index] = argument
 
@@ -194,7 +194,7 @@ def sink_into_loop(alloc: Any) -> bool:
         loop.set_initial(slot, rewriter.add(PoisonOp(type=ttg.ASYNC_TOKEN)))
         rewriter.move_before(alloc, first)
         rewriter.replace_all_uses_with(argument, alloc.token)
-        loop.yield_op.operands[slot] = argument
+        loop.set_next(argument, argument)
     return alloc.parent is not home
 
 
