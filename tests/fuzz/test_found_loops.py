@@ -3,9 +3,18 @@
 import subprocess
 import sys
 
+import pytest
 
-def test_two_tcgen05_dots_wait_before_their_shared_operand_is_refilled(tmp_path):
-    words = "-m ttxform.fuzz --loops --first 12865 --count 1 --compile-every 0 -j 1"
+SEEDS = {
+    "two tcgen05 dots share an operand that is refilled": 12865,
+    "the next trip loads a stored dot": 10963,
+    "the same, past a conversion that peeling moves": 13294,
+}
+
+
+@pytest.mark.parametrize("seed", SEEDS.values(), ids=SEEDS)
+def test_the_loop_has_no_race(seed, tmp_path):
+    words = f"-m ttxform.fuzz --loops --first {seed} --count 1 --compile-every 0 -j 1"
     done = subprocess.run(
         [sys.executable, *words.split(), "--keep", tmp_path], capture_output=True, text=True
     )

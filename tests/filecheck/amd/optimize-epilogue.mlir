@@ -52,4 +52,28 @@ module attributes {"ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 64 : i32,
     %z = tt.load %at : tensor<64x64x!tt.ptr<f16>, #b>
     tt.return %z : tensor<64x64xf16, #b>
   }
+
+  // The second conversion holds a barrier now, but a later pass may move it above the store.
+  // CHECK-LABEL: @read_back_past_a_conversion
+  // CHECK: tt.store {{.*}} #blocked{{[0-9]*}}>
+  tt.func public @read_back_past_a_conversion(%x: tensor<64x64xf16, #mma>, %w: tensor<64x64xf16, #mma>, %p: !tt.ptr<f16>) -> tensor<64x64xf16, #b> {
+    %at = tt.call @tile(%p) : (!tt.ptr<f16>) -> tensor<64x64x!tt.ptr<f16>, #b>
+    %y = ttg.convert_layout %x : tensor<64x64xf16, #mma> -> tensor<64x64xf16, #b>
+    tt.store %at, %y : tensor<64x64x!tt.ptr<f16>, #b>
+    %v = ttg.convert_layout %w : tensor<64x64xf16, #mma> -> tensor<64x64xf16, #b>
+    %z = tt.load %at : tensor<64x64x!tt.ptr<f16>, #b>
+    %sum = arith.addf %z, %v : tensor<64x64xf16, #b>
+    tt.return %sum : tensor<64x64xf16, #b>
+  }
+
+  // CHECK-LABEL: @read_back_past_a_barrier
+  // CHECK: tt.store {{.*}} #linear>
+  tt.func public @read_back_past_a_barrier(%x: tensor<64x64xf16, #mma>, %p: !tt.ptr<f16>) -> tensor<64x64xf16, #b> {
+    %at = tt.call @tile(%p) : (!tt.ptr<f16>) -> tensor<64x64x!tt.ptr<f16>, #b>
+    %y = ttg.convert_layout %x : tensor<64x64xf16, #mma> -> tensor<64x64xf16, #b>
+    tt.store %at, %y : tensor<64x64x!tt.ptr<f16>, #b>
+    ttg.barrier all
+    %z = tt.load %at : tensor<64x64x!tt.ptr<f16>, #b>
+    tt.return %z : tensor<64x64xf16, #b>
+  }
 }

@@ -3,6 +3,7 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
+from ttxform.analysis.barriers import EXCHANGES
 from ttxform.analysis.memory import Overlaps, conflicts_before
 from ttxform.dialects import tt, ttg
 from ttxform.dialects.builtin import ModuleOp
@@ -57,10 +58,14 @@ def _is_unary_elementwise(op: Any) -> bool:
 
 
 def _is_read_back(store: tt.StoreOp) -> bool:
-    """Whether a load may follow it with no barrier. In another layout, other threads would have stored."""
+    """Whether a load may follow it with no barrier. In another layout, other threads would have stored.
+
+    The barrier of a conversion or a reduction does not count: later passes move those, or lay them out anew.
+    """
     function, overlaps = enclosing(store, tt.FuncOp), Overlaps()
     loads = [op for op in find_all(function or store, tt.LoadOp) if overlaps.share_a_base(store, op)]
-    return any(earlier.access is store for load in loads for earlier in conflicts_before(load))
+    searches = (conflicts_before(load, notable=lambda op: isinstance(op, EXCHANGES)) for load in loads)
+    return any(earlier.access is store for conflicts in searches for earlier in conflicts)
 
 
 @rule
