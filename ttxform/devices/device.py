@@ -9,7 +9,7 @@ import numpy as np
 from ttxform.bridge.builds import Binary
 from ttxform.errors import TtxformError
 from ttxform.interp.launch import Launch
-from ttxform.interp.numbers import Value
+from ttxform.interp.numbers import DType, Value
 from ttxform.targets import Target
 
 CHUNK_BYTES = 1 << 23
@@ -64,6 +64,12 @@ class Device(Protocol):
 
     def read(self, address: int, size: int, slot: int = 0) -> Value:
         """Bytes, which the next read into the same `slot` may overwrite."""
+
+    def distance(self, want: int, got: int, size: int, dtype: DType, floor: float) -> float | None:
+        """The largest |a - b| / (|a| + floor) over two arrays, or None if their bits are equal.
+
+        It is NaN where the device cannot tell, as for integers. `size` is in bytes, up to CHUNK_BYTES.
+        """
 
     def is_capturing(self) -> bool:
         """Whether work is being put into a graph instead of being done."""

@@ -4,7 +4,7 @@ import ctypes
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from ctypes import byref, c_char_p, c_float, c_int, c_size_t, c_uint64, c_void_p
+from ctypes import byref, c_char_p, c_float, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from functools import cache
 from statistics import median
 from types import SimpleNamespace
@@ -23,14 +23,16 @@ from ttxform.devices.device import (
     ShortOfMemory,
     host_bytes,
 )
+from ttxform.devices.distance_kernel import distance_kernel
 from ttxform.interp.launch import Pointer, Tiled
 from ttxform.interp.launch_file import DTYPES
-from ttxform.interp.numbers import Value, is_float
+from ttxform.interp.numbers import DType, Value, is_float
 from ttxform.targets import parse_target
 
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76
 _OUT_OF_MEMORY = 2
 _PORTABLE = 1
+_THREADS = 256
 # Several times any L2 cache. Filling it also keeps the GPU busy while the timed launch is queued.
 _FLUSH_BYTES, _FLUSHES = 256 << 20, 3
 
@@ -60,6 +62,12 @@ def _made(kind: Any, name: str, *arguments: Any) -> Any:
 @cache
 def _pinned(slot: int, thread: int) -> Value:
     return host_bytes(_made(c_void_p, "cuMemHostAlloc", c_size_t(CHUNK_BYTES), _PORTABLE), CHUNK_BYTES)
+
+
+@cache
+def _function(ptx: str, name: str, device: int) -> c_void_p:
+    module = c_void_p(_made(c_void_p, "cuModuleLoadData", ptx.encode()))
+    return c_void_p(_made(c_void_p, "cuModuleGetFunction", module, name.encode()))
 
 
 def _pointer_to(address: int) -> Any:
@@ -111,7 +119,7 @@ class Gpu:
         )
         _cuda("cuDeviceGetName", name := ctypes.create_string_buffer(256), len(name), self._device)
         self.target, self.card = parse_target(f"cuda:{10 * major + minor}"), name.value.decode()
-        self._flush = self._scratch = self._scratch_size = 0
+        self._flush = self._cell = self._scratch = self._scratch_size = 0
         from ttxform.bridge.cuda_launcher import start_driver
 
         start_driver()
@@ -151,6 +159,17 @@ class Gpu:
         self.copy(staging.ctypes.data, address, size)
         self._wait()
         return staging[:size]
+
+    def distance(self, want: int, got: int, size: int, dtype: DType, floor: float) -> float | None:
+        text, each = distance_kernel(dtype)
+        self._cell, stream = self._cell or self.allocate(4), c_void_p(self.stream)
+        values = c_uint64(want), c_uint64(got), c_uint32(size), c_float(floor), c_uint64(self._cell)
+        places = (c_void_p * len(values))(*map(ctypes.addressof, values))
+        grid = -(-size // (each * _THREADS)), 1, 1, _THREADS, 1, 1
+        _cuda("cuMemsetD32Async", c_uint64(self._cell), 0, c_size_t(1), stream)
+        _cuda("cuLaunchKernel", _function(text, "distance", self.index), *grid, 0, stream, places, None)
+        found = self.read(self._cell, 4).view(np.uint32)
+        return float((found - 1).view(np.float32)[0]) if found[0] else None
 
     def is_capturing(self) -> bool:
         # The default stream cannot even be asked while another one captures.

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Sequence
 from dataclasses import replace
+from math import nan
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from ttxform.interp.arrays import find_kernel
 from ttxform.interp.execute import execute
 from ttxform.interp.launch import BadLaunch
 from ttxform.interp.machine import Options
-from ttxform.interp.numbers import Value
+from ttxform.interp.numbers import F64, UNSIGNED, DType, Value, is_float
 from ttxform.interp.stops import Stop
 from ttxform.syntax.parse import parse_module
 from ttxform.targets import Target
@@ -55,6 +56,14 @@ class Interpreter:
 
     def read(self, address: int, size: int, slot: int = 0) -> Value:
         return host_bytes(address, size)
+
+    def distance(self, want: int, got: int, size: int, dtype: DType, floor: float) -> float | None:
+        old, new = (host_bytes(address, size).view(UNSIGNED[dtype.itemsize]) for address in (want, got))
+        if not (differs := old != new).any():
+            return None
+        with np.errstate(all="ignore"):
+            old, new = (bits[differs].view(dtype).astype(F64) for bits in (old, new))
+            return float(np.max(abs(old - new) / (abs(old) + floor))) if is_float(dtype) else nan
 
     def is_capturing(self) -> bool:
         return False

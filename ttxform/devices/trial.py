@@ -7,6 +7,7 @@ the typical size of what the kernel wrote near it. Errors are counted in that un
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import NamedTuple, Self
 
@@ -27,6 +28,8 @@ from ttxform.ir.walk import nested_ops
 OUTSIDE = "the memory around the buffers"
 _NOISE_FACTOR, _MOST_NOISE = 8, 64
 """A build may be this many times as far from the reference as that is from itself, up to a limit."""
+_RARE_FACTOR = 8
+"""A few elements may be this much further off: a recurrence can grow a rounding that went the other way."""
 # A prime, so that an index that is off by a power of two meets other data.
 _RANDOM_ELEMENTS = 262_139
 _TYPICAL_SAMPLE = 4096
@@ -67,21 +70,30 @@ def _float_errors(want: Value, got: Value, typical: float, precision: int) -> Va
     return errors
 
 
-def _worst(want: Value, got: Value, before: Value, precision: int) -> tuple[float, int]:
+class _Written(NamedTuple):
+    """What the reference wrote in a chunk. The rest may be anything, so it must not set the scale."""
+
+    elements: int
+    typical: float
+
+
+def _written(want: Value, before: Value) -> _Written:
+    bits = UNSIGNED[want.itemsize]
+    at = np.flatnonzero(want.view(bits) != before.view(bits))
+    sizes = abs(want[at[:: len(at) // _TYPICAL_SAMPLE | 1]].astype(F64))
+    sizes = sizes[np.isfinite(sizes) & (sizes != 0)]
+    return _Written(len(at), float(np.median(sizes)) if len(sizes) else 0.0)
+
+
+def _worst(want: Value, got: Value, written: _Written, precision: int) -> tuple[float, int]:
     """The size and the index of the largest error between arrays that differ."""
     bits = UNSIGNED[want.itemsize]
     at = np.flatnonzero(want.view(bits) != got.view(bits))
     if not is_float(want.dtype):
         return inf, int(at[0])
-    # What was not written may be anything, so it must not set the scale.
-    written = np.flatnonzero(want.view(bits) != before.view(bits))
-    written = written if len(written) else at
-    sizes = abs(want[written[:: len(written) // _TYPICAL_SAMPLE | 1]].astype(F64))
-    sizes = sizes[np.isfinite(sizes) & (sizes != 0)]
-    errors = _float_errors(want[at], got[at], float(np.median(sizes)) if len(sizes) else 0.0, precision)
-    # A recurrence can grow one rounding that went the other way, here and there.
-    is_rare = np.count_nonzero(errors > 1) <= len(written) // 1000
-    return float(errors.max()) / (8 if is_rare else 1), int(at[errors.argmax()])
+    errors = _float_errors(want[at], got[at], written.typical, precision)
+    is_rare = np.count_nonzero(errors > 1) <= written.elements // 1000
+    return float(errors.max()) / (_RARE_FACTOR if is_rare else 1), int(at[errors.argmax()])
 
 
 class Trial:
@@ -99,6 +111,7 @@ class Trial:
         self.device, self._precision = device, precision
         self.noise: dict[str, float] = {}
         """For each buffer, the largest error among builds that are taken to be right."""
+        self._written: dict[int, _Written] = {}
         self._offsets, self._spans, self._size = dict[str, int](), list[tuple[BufferSpec, int]](), 0
         for spec in launch.buffers:
             self._add_guard(PAGE + -self._size % PAGE + (contents[spec.name] % 256 if contents else 0))
@@ -166,6 +179,7 @@ class Trial:
 
     def expect(self, reference: Loaded) -> None:
         self._run(reference)
+        self._written.clear()
         self.device.copy(self._expected, self._working, self._size)
         # A fault shows only when the device is waited for.
         self.device.read(self._expected, 1)
@@ -189,14 +203,24 @@ class Trial:
         return found
 
     def _compare(self, spec: BufferSpec, offset: int, done: int, size: int) -> Error | None:
-        def read(copy: int, slot: int) -> Value:
-            return self.device.read(copy + offset + done, size, slot).view(spec.dtype)
+        start, dtype = offset + done, spec.dtype
 
-        want, got, word = read(self._expected, 0), read(self._working, 1), UNSIGNED[1 if size % 8 else 8]
-        if np.array_equal(want.view(word), got.view(word)):
+        def read(copy: int, slot: int) -> Value:
+            return self.device.read(copy + start, size, slot).view(dtype)
+
+        distance = partial(self.device.distance, self._expected + start, self._working + start, size, dtype)
+        if distance(0) is None:
             return None
         with np.errstate(all="ignore"):
-            error, at = _worst(want, got, read(self._initial, 2), self._precision)
+            if start not in self._written:
+                self._written[start] = _written(read(self._expected, 0), read(self._initial, 1))
+            written = self._written[start]
+            if is_float(dtype):
+                error = (distance(written.typical) or 0) / tolerance(dtype, self._precision)
+                if error <= 1:
+                    return Error(error / _RARE_FACTOR, f"{spec.name} is rounded otherwise")
+            want, got = read(self._expected, 0), read(self._working, 1)
+            error, at = _worst(want, got, written, self._precision)
         example = f"{spec.name}[{done // spec.dtype.itemsize + at}] is {got[at]!s}, not {want[at]!s}"
         return Error(error, f"{OUTSIDE} is written" if spec.name == OUTSIDE else example)
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from statistics import mean
+from statistics import fmean
 from typing import NamedTuple
 
 from ttxform.pipeline.tuned_file import parse_variant
@@ -85,7 +85,7 @@ class Search:
     @property
     def cost(self) -> float:
         """The seconds that one more attempt may take."""
-        return mean([result.seconds for result in list(self.results.values())[-4:]] or [0])
+        return fmean([result.seconds for result in list(self.results.values())[-4:]] or [0])
 
     def record(self, result: Result) -> None:
         key = key_of(result.attempt.variant)
