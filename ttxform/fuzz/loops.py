@@ -7,6 +7,7 @@ All numbers are small and whole.
 
 from collections.abc import Callable
 from math import prod
+from random import Random
 from typing import NamedTuple
 
 from ttxform.fuzz.draft import Draft, Shape, Val, names, types
@@ -23,7 +24,10 @@ _LARGEST = (1 << 31) - 1
 
 
 def generate(seed: int, config: Config) -> Kernel:
-    return _Writer(Draft(seed, sharing=0.97), config).kernel()
+    # Drawn apart, so that a seed's other choices do not depend on them.
+    feedback = Random(f"whole {seed}")
+    descriptors = feedback.random() < 0.2, feedback.random() < 0.2
+    return _Writer(Draft(seed, sharing=0.97), config, descriptors).kernel()
 
 
 class _Trip(NamedTuple):
@@ -38,7 +42,9 @@ Load = Callable[[_Trip], Val]
 
 
 class _Writer:
-    def __init__(self, draft: Draft, config: Config) -> None:
+    def __init__(self, draft: Draft, config: Config, feedback_descriptors: tuple[bool, bool]) -> None:
+        self.feedback_descriptors = feedback_descriptors
+        """Whether a tile that is fed back is loaded through a descriptor, and whether it is stored so."""
         self.draft, self.parameters, pick = draft, Parameters(draft), draft.pick
         self.has_dot, self.is_nested = draft.chance(0.75), draft.chance(0.3)
         self.trips = pick(3, 4, 5, 5), pick(0, 0, 1, 1, 2)
@@ -246,17 +252,28 @@ class _Writer:
         draft, shape = self.draft, (self.shape[0], self.depth if self.has_dot else self.shape[1])
         buffer, name = self._stack("f16", shape, is_written=True, spare=ahead), self._sum(shape)
 
-        def at(trip: _Trip, more: int) -> Val:
-            tile = draft.apply("arith.addi", trip.tile, self._times(self.program, ahead))
-            return self._pointers(buffer, shape, self._plus(tile, more))
+        loads_blocks, stores_blocks = self.feedback_descriptors
+        whole = self._descriptor(buffer, shape) if loads_blocks or stores_blocks else None
+
+        def tile(trip: _Trip, more: int) -> Val:
+            return self._plus(draft.apply("arith.addi", trip.tile, self._times(self.program, ahead)), more)
 
         def load(trip: _Trip) -> Val:
-            x = self._read(at(trip, 0), "f16")
+            if loads_blocks:
+                block, of = self._block(whole, buffer, shape, tile(trip, 0))
+                x = draft.emit(f"tt.descriptor_load {block} : {of} -> TYPE", "f16", shape)
+            else:
+                x = self._read(self._pointers(buffer, shape, tile(trip, 0)), "f16")
             trip.carried[name] = draft.apply("arith.subf", draft.convert(x, "f32"), trip.carried[name])
             return x
 
         def store(trip: _Trip) -> None:
-            self._store(at(trip, ahead), self._small(trip.carried[total if shape == self.shape else name]))
+            where, source = tile(trip, ahead), trip.carried[total if shape == self.shape else name]
+            if stores_blocks:
+                (block, of), x = self._block(whole, buffer, shape, where), self._small(source)
+                draft.line(f"tt.descriptor_store {block}, {x} : {of}, {x.type}")
+            else:
+                self._store(self._pointers(buffer, shape, where), self._small(source))
 
         return load, store
 
