@@ -87,9 +87,12 @@ class Ring:
     def full_barrier(self, slot: Slot, rewriter: Rewriter) -> SSAValue:
         return _element(self.barriers[0], slot.number, rewriter)
 
+    def empty_barrier(self, slot: Slot, rewriter: Rewriter) -> SSAValue:
+        return _element(self.barriers[1], slot.number, rewriter)
+
     def wait_empty(self, slot: Slot, rewriter: Rewriter) -> None:
         parity = rewriter.add(arith.XOrIOp(slot.parity, rewriter.constant(i32, 1)))
-        rewriter.insert(ttng.WaitBarrierOp(_element(self.barriers[1], slot.number, rewriter), parity))
+        rewriter.insert(ttng.WaitBarrierOp(self.empty_barrier(slot, rewriter), parity))
 
     def signal_full(self, slot: Slot, rewriter: Rewriter) -> None:
         rewriter.insert(ttng.ArriveBarrierOp(self.full_barrier(slot, rewriter), count=1))
@@ -98,4 +101,4 @@ class Ring:
         rewriter.insert(ttng.WaitBarrierOp(self.full_barrier(slot, rewriter), slot.parity))
 
     def signal_empty(self, slot: Slot, rewriter: Rewriter) -> None:
-        rewriter.insert(ttng.ArriveBarrierOp(_element(self.barriers[1], slot.number, rewriter), count=1))
+        rewriter.insert(ttng.ArriveBarrierOp(self.empty_barrier(slot, rewriter), count=1))

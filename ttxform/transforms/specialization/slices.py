@@ -52,16 +52,20 @@ class Slice:
                 deciding = op.bounds if isinstance(op, scf.ForOp) else [op.condition]
                 self._pending += [(value, None) for value in deciding]
 
-    def _add_op(self, op: Operation, cut: Cut) -> None:
-        if cut in (cuts := self.ops.setdefault(op, [])):
-            return
-        cuts.append(cut)
+    def admit(self, op: Operation, cut: Cut) -> None:
+        """Raises Unsuitable for an op that the partition cannot run."""
         if op.has_trait(Dot) and cut is None and not self._whole_dots:
             raise Unsuitable("all rows of a product are needed in one place")
         if isinstance(op, tt.MakeTensorDescOp):
             raise Unsuitable("a descriptor is made in a loop or from a tensor")
         if op.results and op.results[0].first_use and effects_of(op) & ~Effect.READS:
             raise Unsuitable(f"the result of '{op.name}' is used")
+
+    def _add_op(self, op: Operation, cut: Cut) -> None:
+        if cut in (cuts := self.ops.setdefault(op, [])):
+            return
+        cuts.append(cut)
+        self.admit(op, cut)
         self._pending += zip(op.operands, operand_cuts(op, cut))
         inner = nested_ops(op)
         own = {op, *inner}

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, OpResult, SSAValue
 
-from ttxform.dialects import tt, ttg, ttng
+from ttxform.dialects import ttg, ttng
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.constants import IntArray
 from ttxform.ir.fields import RESULT_SEGMENTS
@@ -15,13 +15,16 @@ from ttxform.ir.walk import ancestors, find_all
 from ttxform.rewrite.rewriter import Rewriter
 
 
-def remove_tokens(function: tt.FuncOp, poison: SSAValue) -> None:
-    """Poison takes their place in loops and branches, whose dead slots are left for `canonicalize`."""
-    accesses: list[Any] = find_all(function, (ttng.TMEMAllocOp, ttng.TokenOrderedOp))
+def remove_tokens(root: Operation, poison: OpResult) -> None:
+    """Poison takes their place in loops and branches, whose dead slots are left for `canonicalize`.
+
+    `poison` stands at the start of the function.
+    """
+    accesses: list[Any] = find_all(root, (ttng.TMEMAllocOp, ttng.TokenOrderedOp))
     for op in accesses:
         if isinstance(op, ttng.TokenOrderedOp):
             setattr(op, op.dependency_field, None)
-    poisons: dict[Any, SSAValue] = {function.body.first_block: poison}
+    poisons: dict[Any, SSAValue] = {poison.op.parent: poison}
     for op in accesses:
         if (token := op.token) is None:
             continue
@@ -29,7 +32,7 @@ def remove_tokens(function: tt.FuncOp, poison: SSAValue) -> None:
             outward: list[Any] = [op, *ancestors(op)]
             scope = next(inner for inner in outward if inner.parent_op().has_trait(IsolatedFromAbove))
             if (entry := scope.parent_region().first_block) not in poisons:
-                poisons[entry] = Rewriter(function).at_start(entry).add(PoisonOp(type=ttg.ASYNC_TOKEN))
+                poisons[entry] = Rewriter(root).at_start(entry).add(PoisonOp(type=ttg.ASYNC_TOKEN))
             Rewriter(op).replace_all_uses_with(token, poisons[entry])
         if op.sized_results:
             sizes = [0 if token in group else len(group) for group in op.result_groups()]
