@@ -39,6 +39,7 @@ class Recipe:
         self.settings = settings
         self.choices_file = read_choices(settings.choices) if settings.choices else ChoicesFile()
         self.variant: Variant | None = None
+        self._stages: dict[Config, dict[str, list[Step]]] = {}
         self.release = require_triton("running inside a compile")
         steps = [parse_flag(flag) for flag in settings.passes] if steps is None else steps
         files = [Path(file) for file in settings.load]
@@ -74,7 +75,7 @@ class Recipe:
         if entry is None or why_not:
             return self, entry, why_not
         tuned = copy(self)
-        tuned.variant, tuned.plan = entry.build, entry.build.plan(self.plan)
+        tuned.variant, tuned.plan, tuned._stages = entry.build, entry.build.plan(self.plan), {}
         return tuned, entry, ""
 
     def choices(self) -> Choices | None:
@@ -102,4 +103,7 @@ class Recipe:
 
     def steps(self, stage: str, compile_settings: Mapping[str, Any]) -> list[Step]:
         config = self._config(compile_settings)
-        return self.plan.stages(self.variant.config(config) if self.variant else config, self.added)[stage]
+        if config not in self._stages:
+            chosen = self.variant.config(config) if self.variant else config
+            self._stages[config] = self.plan.stages(chosen, self.added)
+        return self._stages[config][stage]

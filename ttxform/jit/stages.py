@@ -1,8 +1,10 @@
 """Stands in for Triton's TTIR and TTGIR stages, and goes back to them when something fails."""
 
+import gc
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
@@ -28,6 +30,17 @@ from ttxform.targets import Target
 # Dialects and passes load on first use, and a half-loaded one must not be seen by another thread.
 _lock = threading.RLock()
 os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Lets a kernel's IR die young. Once old, it would bring on collections of the program's whole heap."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(young and max(young, 200_000), *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)
 
 
 class Stages:
@@ -60,6 +73,8 @@ class Compile:
         self._stood_in_for: list[tuple[str, Callable[[Any], Any]]] = []
         self._last_input: tuple[str, Sequence[Step]] = "", ()
         self._steps_since_start: Sequence[Step] = ()
+        self._ours: ModuleOp | None = None
+        """What those steps made, so that the next stage need not read it again."""
         self._fitted: Target | None = None
         """The target, once the TTGIR is known to fit it."""
 
@@ -105,10 +120,11 @@ class Compile:
             return module
         text = str(module)
         self._last_input = text, steps
-        with _lock:
-            ours, build = self._read(text), Build(steps, TritonDelegate(), strict=self.recipe.settings.strict)
+        with _lock, _collecting_rarely():
+            build = Build(steps, TritonDelegate(), strict=self.recipe.settings.strict)
             # What -O chose in the stage before may have to be undone in this one.
             earlier = () if self.recipe.runs_stock_stages else self._steps_since_start
+            ours = self._ours = self._ours if earlier and self._ours else self._read(text)
             ours.choices = self._choices
             build.run(ours, Origin(partial(self._read, self._start if earlier else text), earlier))
             text, self._steps_since_start = write_module(ours), build.ran
@@ -137,6 +153,7 @@ class Compile:
     def _hand_back(self, stage: str, module: Any) -> Any:
         self._last_output = str(module)
         if stage == "ttgir":
+            self._ours = None
             # The host encodes each descriptor's box and swizzle from this; a stale one raises no error.
             self._metadata["tensordesc_meta"] = module.get_tensordesc_metadata()
         return module

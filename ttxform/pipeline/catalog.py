@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -37,7 +38,12 @@ def pass_class(name: str) -> type[ModulePass]:
         return USER_PASSES[name]
     if name not in NATIVE_PASSES:
         raise TtxformError(f"unknown pass '{name}'{suggest(name, pass_names())}")
-    module, _, attribute = PASSES[name].native.partition(":")
+    return _native_class(PASSES[name].native)
+
+
+@cache
+def _native_class(path: str) -> type[ModulePass]:
+    module, _, attribute = path.partition(":")
     return getattr(import_module(f"ttxform.transforms.{module}"), attribute)
 
 
@@ -77,7 +83,13 @@ def match_options(step: Step, known: list[str]) -> dict[str, str]:
 def build_pass(step: Step) -> ModulePass:
     if step.built is not None:
         return step.built
-    kind = pass_class(step.name)
+    # Native passes hold nothing but their options, so each is built once.
+    build = _build if step.name in USER_PASSES else _build_once
+    return build(pass_class(step.name), step.name, *step.options.items())
+
+
+def _build(kind: type[ModulePass], flag: str, *options: tuple[str, str]) -> ModulePass:
+    step = Step(flag, dict(options))
     fields = option_fields(kind)
     given = match_options(step, list(fields))
     for name, field in fields.items():
@@ -89,3 +101,6 @@ def build_pass(step: Step) -> ModulePass:
             for name, key in given.items()
         }
     )
+
+
+_build_once = lru_cache(maxsize=1024)(_build)
