@@ -7,7 +7,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ttxform.ir.constants import IntArray
 from ttxform.ir.fields import OPERAND_SEGMENTS, RESULT_SEGMENTS, Arity, ValueField
-from ttxform.ir.op import Op, require
+from ttxform.ir.op import Op
 from ttxform.ir.properties import REQUIRED
 from ttxform.ir.traits import Checked
 
@@ -42,9 +42,10 @@ def _check_counts(op: Op, fields: tuple[ValueField, ...], count: int, key: str |
 def check_fields(op: Op) -> None:
     _check_counts(op, op.operand_fields, len(op.operands), OPERAND_SEGMENTS * op.sized_operands, "operands")
     _check_counts(op, op.result_fields, len(op.results), RESULT_SEGMENTS * op.sized_results, "results")
-    if not any(field.many for field in op.region_fields):
-        require(len(op.regions) == len(op.region_fields), f"takes {len(op.region_fields)} regions")
-    require(len(op.successors) == len(op.successor_fields), f"takes {len(op.successor_fields)} successors")
+    if len(op.regions) != len(op.region_fields) and not any(field.many for field in op.region_fields):
+        raise VerifyException(f"takes {len(op.region_fields)} regions")
+    if len(op._successors) != len(op.successor_fields):
+        raise VerifyException(f"takes {len(op.successor_fields)} successors")
     for field, group in zip(op.operand_fields + op.result_fields, op.operand_groups() + op.result_groups()):
         for value in group:
             if not field.constraint.allows(value._type):

@@ -1,6 +1,7 @@
 """Checks a module: each op against its definition, block structure, dominance and isolation."""
 
-from functools import cache
+from collections.abc import Hashable
+from functools import lru_cache
 from typing import Any, cast
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
@@ -10,13 +11,14 @@ from ttxform.analysis.dominance import dominator_tree
 from ttxform.dialects.builtin import ModuleOp, UnregisteredOp
 from ttxform.dialects.encodings.tensors import lowers_generic_layouts, verify_tensor_encoding
 from ttxform.dialects.threads import Threads, threads_of, verify_launch_attributes
-from ttxform.dialects.tt import CallOp, FuncOp, functions_of
+from ttxform.dialects.tt import CallOp, functions_of
 from ttxform.ir.conformity import check_fields, checked_traits
 from ttxform.ir.diagnostics import error_at
+from ttxform.ir.memo import OpMemo
 from ttxform.ir.op import Op
 from ttxform.ir.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from ttxform.ir.types import TensorType
-from ttxform.ir.walk import block_ops, successors_of
+from ttxform.ir.walk import block_ops, enclosing, successors_of
 from ttxform.limits import MAX_TENSOR_ELEMENTS
 from ttxform.linear import LayoutError
 
@@ -50,23 +52,31 @@ def _check_encoding(op: Operation, given: TensorType, threads: Threads) -> None:
         raise VerifyException(f"does not support generic linear encodings, as in {given}")
 
 
-def _check_op(op: Operation, threads: Threads) -> None:
-    if isinstance(op, UnregisteredOp):
-        return
-    if not isinstance(op, Op):
-        # An IRDL op's `verify_` checks its fields and traits.
-        return op.verify_()
+def _check_signature(op: Operation, threads: Threads, *counts: int) -> bool:
+    """Checks all that ops of one signature share, and tells whether that is all there is to check.
+
+    `counts`, of its regions and successors, belong to the signature.
+    """
+    verify_launch_attributes(op)
+    if isinstance(op, UnregisteredOp) or not isinstance(op, Op):
+        return False
     check_fields(op)
     for value in (*op.operands, *op.results):
         _check_type(op, value.type, threads)
-    for trait in checked_traits(type(op)):
+    if context_free := _is_context_free(type(op)):
+        _check_definition(op)
+    return context_free
+
+
+def _check_definition(op: Operation) -> None:
+    # An IRDL op's `verify_` checks its fields and traits.
+    for trait in checked_traits(type(op)) if isinstance(op, Op) else ():
         trait.verify(op)
     op.verify_()
 
 
-@cache
 def _is_context_free(kind: type[Operation]) -> bool:
-    """Whether two ops of this class with one signature, in the functions of one module, are equally valid."""
+    """Whether the ops of this class are valid or not wherever they stand."""
     plain = issubclass(kind, Op) and not kind.region_fields and not kind.has_trait(IsTerminator)
     return (
         plain
@@ -75,11 +85,18 @@ def _is_context_free(kind: type[Operation]) -> bool:
     )
 
 
+@lru_cache(maxsize=16)
+def _checked_in(*context: Hashable) -> OpMemo[bool]:
+    """The ops that were found valid in modules with the same releases and attributes."""
+    return OpMemo()
+
+
 class _Verifier:
-    def __init__(self) -> None:
-        self.threads = Threads()
+    def __init__(self, threads: Threads, module: Any) -> None:
+        self.threads, self.module = threads, module
+        releases = getattr(module, "release", None), getattr(module, "oldest_release", None)
+        self.checked = _checked_in(*releases, *module.attributes.items())
         self.visible: dict[SSAValue, None] = {}
-        self.valid_signatures = set[tuple[Any, ...]]()
         self.calls: list[CallOp] = []
 
     def op(self, op: Operation) -> None:
@@ -89,27 +106,12 @@ class _Verifier:
                     raise VerifyException(
                         "uses a value whose definition does not dominate it, or is outside its function"
                     )
-            if op.attributes:
-                verify_launch_attributes(op)
-            kind = type(op)
-            if _is_context_free(kind):
-                types = [id(value.type) for value in (*op.operands, *op.results)]
-                signature = (
-                    kind,
-                    self.threads,
-                    len(op.results),
-                    successors_of(op),
-                    op.regions,
-                    *types,
-                    *op.properties.items(),
-                )
-                if signature not in self.valid_signatures:
-                    _check_op(op, self.threads)
-                    self.valid_signatures.add(signature)
+            successors = successors_of(op)
+            if self.checked.call(_check_signature, op, self.threads, len(op.regions), len(successors)):
                 return
-            if op.next_op is not None and (op.has_trait(IsTerminator) or successors_of(op)):
+            if op.next_op is not None and (op.has_trait(IsTerminator) or successors):
                 raise VerifyException("must be the last op of its block")
-            _check_op(op, self.threads)
+            _check_definition(op)
         except VerifyException as failure:
             raise error_at(op, f"'{op.name}' {failure}") from None
         except LayoutError as failure:
@@ -120,22 +122,21 @@ class _Verifier:
             self.regions(op)
 
     def regions(self, op: Operation) -> None:
-        inner = _Verifier() if op.has_trait(IsolatedFromAbove) else self
+        isolated, calls = op.has_trait(IsolatedFromAbove), []
+        module = op if isinstance(op, ModuleOp) else self.module
         for region in op.regions:
-            if inner is not self:
-                inner.threads = self.threads.inside(op, region)
-            if isinstance(op, FuncOp):
-                inner.valid_signatures = self.valid_signatures
+            inner = _Verifier(self.threads.inside(op, region), module) if isolated else self
             inner.region(op, region)
-        if isinstance(op, ModuleOp):
-            functions = functions_of(op)
-            for call in inner.calls:
-                try:
-                    call.verify_callee(functions)
-                except VerifyException as failure:
-                    raise error_at(call, f"'{call.name}' {failure}") from None
-        elif inner is not self:
-            self.calls += inner.calls
+            calls += inner.calls if isolated else ()
+        if not isinstance(op, ModuleOp):
+            self.calls += calls
+            return
+        functions = functions_of(op)
+        for call in calls:
+            try:
+                call.verify_callee(functions)
+            except VerifyException as failure:
+                raise error_at(call, f"'{call.name}' {failure}") from None
 
     def region(self, owner: Operation, region: Region) -> None:
         entry = region.first_block
@@ -144,6 +145,9 @@ class _Verifier:
         if entry.first_use is not None:
             raise error_at(entry.first_use.operation, "the entry block of a region cannot be branched to")
         outside = len(self.visible)
+        if entry is region.last_block:
+            self.block(owner, entry)
+            return self.forget_after(outside)
         tree = dominator_tree(region)
         pending = [(entry, outside)]
         while pending:
@@ -180,6 +184,4 @@ class _Verifier:
 
 def verify(module: Operation) -> None:
     """Raises a located TtxformError for the first fault."""
-    verifier = _Verifier()
-    verifier.threads = threads_of(module)
-    verifier.op(module)
+    _Verifier(threads_of(module), enclosing(module, ModuleOp) or module).op(module)

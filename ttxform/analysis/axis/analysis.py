@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 from math import gcd
+from typing import cast
 
 from xdsl.ir import Operation, SSAValue
 
@@ -33,6 +34,7 @@ from ttxform.dialects import arith, scf, tt
 from ttxform.dialects.encodings.tensors import layout_of
 from ttxform.dialects.history import release_of
 from ttxform.ir.constants import int_attr
+from ttxform.ir.memo import OpMemo
 from ttxform.ir.types import TensorType, bit_width, i64, is_float
 from ttxform.ir.walk import find_all
 from ttxform.releases import NEWEST, Release
@@ -50,6 +52,15 @@ class Mode(Enum):
     """That release's rules without their mistakes: what it believes after `ttx-correct-hints`."""
     SHARP = "sharp"
     """The newest rules and those of `sharper.py`, which assume nothing about an argument's sign."""
+
+
+_Derived = tuple[list[AxisInfo], bool]
+"""The facts of an op's results, and whether its release claims more."""
+
+
+@cache
+def _derived_under(mode: Mode, release: Release) -> OpMemo[_Derived]:
+    return OpMemo()
 
 
 class _RangeAnalyses:
@@ -99,7 +110,8 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         super().__init__()
         self.root, self.mode, self._given = root, mode, given
         self._range_analyses = range_analyses or _RangeAnalyses(root)
-        self._rules = rules_of(NEWEST if mode is Mode.SHARP else release_of(root))
+        release = NEWEST if mode is Mode.SHARP else release_of(root)
+        self._rules, self._derived = rules_of(release), _derived_under(mode, release)
         self.corrected: dict[Operation, None] = {}
         """With `Mode.SOUND`, the ops about which the release claims too much."""
         self.dividends: dict[Operation, Sign] = {}
@@ -167,12 +179,25 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         return AxisInfo((Axis(1, common, 1),))
 
     def transfer(self, op: Operation) -> None:
-        name, sharp = op.name, self.mode is Mode.SHARP
-        if isinstance(op, tt.CallOp) and not self._recursive:
-            self._note_call(op)
-        if not op.results or not (name in RULES or sharp or op.attributes or self._given):
+        name = op.name
+        if name == "tt.call" and not self._recursive:
+            self._note_call(cast(tt.CallOp, op))
+        if not op.results or not (name in RULES or op.attributes or self._given or self.mode is Mode.SHARP):
             return
-        operands = [self[operand] for operand in op.operands]
+        facts = self.facts
+        operands = [facts.get(operand) or self.unknown(operand) for operand in op.operands]
+        if name in _DOUBTFUL or op.regions:
+            found, corrected = self._derive(op, *operands)
+        else:
+            # The others depend on nothing around the op, and each pass derives much the same again.
+            found, corrected = self._derived.call(self._derive, op, *operands)
+        if corrected:
+            self.corrected[op] = None
+        for result, info in zip(op.results, found):
+            self._merge(result, best(info, self._given[result]) if result in self._given else info)
+
+    def _derive(self, op: Operation, *facts: AxisInfo) -> _Derived:
+        name, sharp, operands = op.name, self.mode is Mode.SHARP, list(facts)
         info = claimed = self._rules.apply(op, operands)
         if self.mode is not Mode.TRITON:
             if name in self._rules.overclaiming:
@@ -182,6 +207,7 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
         if sharp and (more := self._sharpen(op, operands)) is not None:
             info = best(info, more)
         hinted = bool(op.attributes) and has_hints(op.attributes)
+        results, corrected = [], False
         for result in op.results:
             found, believed = info, claimed
             if len(info.axes) != len(extents(result.type)):
@@ -191,9 +217,9 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
                 stated = self._rules.settled(with_hints(found, op.attributes, step))
                 found = best(found, stated) if sharp else stated
                 believed = self._rules.settled(with_hints(believed, op.attributes))
-            if self.mode is Mode.SOUND and found != believed:
-                self.corrected[op] = None
-            self._merge(result, best(found, self._given[result]) if result in self._given else found)
+            corrected |= self.mode is Mode.SOUND and found != believed
+            results.append(found)
+        return results, corrected
 
     @property
     def ranges(self) -> RangeAnalysis:
