@@ -113,8 +113,6 @@ def invoke(arguments: list[str] | None = None) -> int:
 
 def run() -> None:
     catch_signals()
-    # IR is a web of cycles that lives to the end: frequent collections and the final one only cost time.
-    gc.set_threshold(200_000, 50, 100)
     sys.setrecursionlimit(5_000)
     status = invoke()
     for stream in (sys.stdout, sys.stderr):
@@ -126,7 +124,7 @@ def run() -> None:
     if bridge := sys.modules.get("ttxform.bridge.process"):
         bridge.stop_workers()
     end_as_signalled()
-    # Triton's bindings would report each frozen object as a leak.
+    # The last collection only costs time. But Triton's bindings would report each frozen object as a leak.
     if "triton" not in sys.modules:
         gc.freeze()
     sys.exit(status)

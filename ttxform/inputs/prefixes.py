@@ -16,8 +16,9 @@ _WRITER = "|".join(
 )
 _PREFIX = rf"(?:{_COLOUR}(?:{_TIME}|{_WRITER}){_COLOUR} ?){{1,6}}+"
 _PREFIXED_IR = re.compile(rf'^{_PREFIX}(?:// -----// |module\b|"builtin\.module"|tt\.func )', re.MULTILINE)
-_LINE = re.compile(rf"({_PREFIX})?(.*)")
-_NOT_THE_WRITER = re.compile(rf"{_TIME}|\x1b\[[\d;]*+m| ")
+# Few inputs need these, so they are compiled on first use.
+_LINE = rf"({_PREFIX})?(.*)"
+_NOT_THE_WRITER = rf"{_TIME}|\x1b\[[\d;]*+m| "
 
 
 def by_process(source: Source) -> list[Source]:
@@ -30,8 +31,8 @@ def by_process(source: Source) -> list[Source]:
     lines = source.text.split("\n")
     streams: dict[str, dict[int, str]] = {}
     for number, line in enumerate(lines):
-        prefix, rest = _LINE.findall(line)[0]
-        streams.setdefault(_NOT_THE_WRITER.sub("", prefix), {})[number] = rest
+        prefix, rest = re.findall(_LINE, line)[0]
+        streams.setdefault(re.sub(_NOT_THE_WRITER, "", prefix), {})[number] = rest
     texts = (
         "\n".join(stream.get(number, "") for number in range(len(lines)))
         for stream in streams.values()

@@ -202,8 +202,9 @@ class AttributeReader(Scanner, ABC):
         return values
 
     def location(self) -> Attribute:
-        self.expect_keyword("loc")
-        self.expect("(")
+        if not self.accept("loc("):
+            self.expect_keyword("loc")
+            self.expect("(")
         location = read_location(self)
         self.expect(")")
         return location
@@ -244,7 +245,7 @@ class AttributeReader(Scanner, ABC):
         is_location = self.at("loc(")
         with self.location_level if is_location else nesting:
             outside = nesting.depth
-            value = self.type() if name[0] == "!" else self.attribute()
+            value = self.type() if name[0] == "!" else self.location() if is_location else self.attribute()
         self._aliases[name] = _Alias(value, nesting.deepest - outside + is_location, nesting.parts)
         if is_location:
             make_room(nesting.deepest * FRAMES_PER_LOCATION)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from xdsl.ir import Attribute
@@ -11,11 +12,14 @@ from ttxform.ir.locations import UNKNOWN, CallSiteLoc, FileLoc, NameLoc, fuse
 if TYPE_CHECKING:
     from ttxform.ir.attribute_reader import AttributeReader
 
+# The usual spelling of a place in a file, in one step.
+_POINT = re.compile(r'"([^"\\\n]*+)":([0-9]{1,9}+):([0-9]{1,9}+)(?=\))')
+
 
 def read_location(reader: AttributeReader) -> Attribute:
-    if reader.at("#"):
+    if (first := reader.text[reader.pos]) == "#":
         return reader.location_alias()
-    if reader.at('"'):
+    if first == '"':
         return _file_or_name(reader)
     if reader.accept_keyword("unknown"):
         return UNKNOWN
@@ -37,6 +41,8 @@ def read_location(reader: AttributeReader) -> Attribute:
 
 
 def _file_or_name(reader: AttributeReader) -> Attribute:
+    if point := reader.match(_POINT):
+        return FileLoc(point[1], int(point[2]), int(point[3]), None)
     text = reader.string()
     if reader.accept(":"):
         line = reader.integer()

@@ -41,8 +41,6 @@ if TYPE_CHECKING:
 OP_CLASSES: dict[str, type[Op]] = {}
 """Every op defined so far, by name."""
 
-_NO_RESULTS = Results()
-
 
 class _OpClass(PlainChecks):
     @property
@@ -182,11 +180,10 @@ class Op(IRDLOperation, metaclass=_OpClass):
         regions: Sequence[Region],
     ) -> None:
         self._link_operands(operands)
-        self.results = (
-            Results([Result(of, self, index) for index, of in enumerate(result_types)])
-            if result_types
-            else _NO_RESULTS
-        )
+        if len(result_types) == 1:
+            self.results = Results((Result(result_types[0], self, 0),))
+        else:
+            self.results = Results([Result(of, self, index) for index, of in enumerate(result_types)])
         self.properties, self.attributes, self.location = properties, attributes, location
         self.parent = self._next_op = self._prev_op = self.text_offset = None
         self.regions = ()
@@ -216,9 +213,14 @@ class Op(IRDLOperation, metaclass=_OpClass):
 
     def _link_operands(self, values: Sequence[SSAValue]) -> None:
         operands: Any = Operands(values)
-        uses: Any = [Use(self, index) for index in range(len(operands))]
-        for value, use in zip(operands, uses):
-            value.add_use(use)
+        uses: Any = []
+        for value in operands:
+            # As `value.add_use`, which is a call too many here.
+            following = value.first_use
+            use = value.first_use = Use(self, len(uses), None, following)
+            if following is not None:
+                following._prev_use = use
+            uses.append(use)
         self._operands = operands
         self._operand_uses = operands.uses = uses
 
@@ -243,7 +245,7 @@ class Op(IRDLOperation, metaclass=_OpClass):
         if isinstance(stored := self.properties.get(key), IntArray):
             sizes = stored.values
         elif len(values) == len(fields):
-            return [(value,) for value in values]
+            return list(zip(values))
         else:
             varying = sum([field.arity is not Arity.ONE for field in fields])
             size = (len(values) - len(fields) + varying) // varying if varying else 0

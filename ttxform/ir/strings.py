@@ -9,6 +9,8 @@ _BARE = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 
 
 def quote(text: str) -> str:
+    if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
     data = text.encode(errors="surrogateescape")
     escaped = _NEEDS_ESCAPE.sub(lambda byte: rb"\\" if byte[0] == b"\\" else b"\\%02X" % byte[0][0], data)
     return f'"{escaped.decode()}"'

@@ -29,8 +29,9 @@ def _collect(region: Region, ops: list[Operation], parents_first: bool) -> None:
         while op is not None:
             if parents_first:
                 ops.append(op)
-            for nested in op.regions:
-                _collect(nested, ops, parents_first)
+            if op.regions:
+                for nested in op.regions:
+                    _collect(nested, ops, parents_first)
             if not parents_first:
                 ops.append(op)
             op = op._next_op
@@ -40,7 +41,7 @@ def _collect(region: Region, ops: list[Operation], parents_first: bool) -> None:
 def nested_ops(root: Operation | Region, parents_first: bool = True) -> list[Operation]:
     """All ops inside `root`, at any depth, in the order of the text; `root` itself is left out."""
     ops: list[Operation] = []
-    for region in (root,) if isinstance(root, Region) else root.regions:
+    for region in getattr(root, "regions", (root,)):
         _collect(region, ops, parents_first)
     return ops
 

@@ -4,6 +4,7 @@ The numbers depend on the whole module, so the text first holds a mark for each 
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 from xdsl.ir import Attribute
 
@@ -11,7 +12,7 @@ from ttxform.dialects.history import NAME_SPANS
 from ttxform.ir.attribute import Interned
 from ttxform.ir.attribute_writer import AttributeWriter
 from ttxform.ir.locations import UNKNOWN
-from ttxform.releases import ALWAYS, Inexpressible, Release
+from ttxform.releases import Inexpressible, Release
 
 # String literals escape it, so it cannot occur in the text.
 _MARK = "\0"
@@ -21,6 +22,7 @@ _MARK = "\0"
 class _Written:
     text: str
     """What a use of the attribute is written as."""
+    attribute: Attribute
     alias: str | None
     definition: str = ""
     depth: int = 0
@@ -29,16 +31,23 @@ class _Written:
     children: tuple["_Written", ...] = ()
 
 
+@cache
+def _dated_name(kind: type[Attribute]) -> str | None:
+    """The class's spelling, if only some releases have it."""
+    return kind.spelling() if issubclass(kind, Interned) and kind.spelling() in NAME_SPANS else None
+
+
 class AliasingWriter(AttributeWriter):
     def __init__(self, release: Release, use_aliases: bool) -> None:
         super().__init__(release)
         self._use_aliases = use_aliases
-        self._written: dict[Attribute, _Written] = {}
+        self._written: dict[int, _Written] = {}
+        """By id, as xDSL's attributes hash slowly. Those that get an alias are interned."""
         self._aliased: list[_Written] = []
         self._children: list[_Written] | None = None
 
     def attribute(self, attribute: Attribute) -> str:
-        written = self._written.get(attribute) or self._write(attribute)
+        written = self._written.get(id(attribute)) or self._write(attribute)
         if self._children is not None:
             self._children.append(written)
         elif not written.needed_early:
@@ -53,32 +62,28 @@ class AliasingWriter(AttributeWriter):
 
     def trailing_location(self, location: Attribute) -> str:
         """An op's location, whose alias may be defined below the module."""
-        text = (self._written.get(location) or self._write(location)).text
+        text = (self._written.get(id(location)) or self._write(location)).text
         return f" loc({text})" if self._use_aliases else f" {text}"
 
     def inline_location(self, location: Attribute) -> str:
         """An argument's location, which is spelled out, with its aliases defined above the module."""
         self.attribute(location)
-        return self._written[location].definition
+        return self._written[id(location)].definition
 
     def _write(self, attribute: Attribute) -> _Written:
-        if isinstance(attribute, Interned) and not self.release.has(
-            NAME_SPANS.get(attribute.spelling(), ALWAYS)
-        ):
-            self.refuse(attribute.spelling())
-        alias = (
-            ("loc" if attribute is UNKNOWN else getattr(attribute, "alias", None))
-            if self._use_aliases
-            else None
-        )
-        written = self._written[attribute] = _Written(f"{_MARK}{len(self._aliased)}{_MARK}", alias)
+        if (name := _dated_name(type(attribute))) and not self.release.has(NAME_SPANS[name]):
+            self.refuse(name)
+        alias = "loc" if attribute is UNKNOWN else getattr(attribute, "alias", None)
+        alias = alias if self._use_aliases else None
+        mark = f"{_MARK}{len(self._aliased)}{_MARK}"
+        written = self._written[id(attribute)] = _Written(mark, attribute, alias)
         if alias:
             self._aliased.append(written)
         outer, children = self._children, []
         self._children = children
         written.definition = self.spell(attribute)
         self._children = outer
-        deepest = max([child.depth for child in children], default=0)
+        deepest = max([child.depth for child in children]) if children else 0
         written.children, written.depth = tuple(children), deepest + 1 if deepest or alias else 0
         if not alias:
             written.text = written.definition

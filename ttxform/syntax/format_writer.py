@@ -1,4 +1,4 @@
-"""Turns an op's `syntax` into a function that writes it, with MLIR's spacing."""
+"""Turns an op's `syntax` into the pieces that write it, with MLIR's spacing."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Piece = str | Callable[[Any, "Writer"], str]
 
 
-def _join(pieces: Sequence[Piece], op: Op, writer: Writer) -> str:
+def join_pieces(pieces: Sequence[Piece], op: Op, writer: Writer) -> str:
     return "".join([piece if piece.__class__ is str else piece(op, writer) for piece in pieces])  # pyright: ignore
 
 
@@ -127,7 +127,7 @@ class _Compiler:
         present, absent = map(self.pieces, element.branches)
         return [
             lambda op, writer: (
-                _join(present, op, writer) if is_present(op) else _join(absent, op, writer) if absent else ""
+                join_pieces(pieces, op, writer) if (pieces := present if is_present(op) else absent) else ""
             )
         ]
 
@@ -143,7 +143,6 @@ class _Compiler:
 
 
 @cache
-def compile_writer(kind: type[Op]) -> Callable[[Op, Writer], str]:
+def compile_writer(kind: type[Op]) -> list[Piece]:
     elements = parse_format(kind.syntax or "")
-    pieces = _Compiler(kind, elements).pieces(elements)
-    return lambda op, writer: _join(pieces, op, writer)
+    return _Compiler(kind, elements).pieces(elements)

@@ -29,16 +29,18 @@ from ttxform.ir.op import OP_CLASSES, Op
 from ttxform.ir.op_text import Argument, Name
 from ttxform.ir.recursion import FRAMES_PER_REGION, make_room
 from ttxform.ir.values import ForwardValue, set_arguments, set_name, set_type
+from ttxform.ir.walk import successors_of
 from ttxform.limits import MAX_REGION_DEPTH
 from ttxform.linear import LayoutError
 from ttxform.syntax.format_reader import compile_reader
+from ttxform.syntax.repeats import LINE, Repeats
 from ttxform.syntax.spellings import has_history, note_release
 
 _USE = re.compile(r"(%[\w$.-]++)(?:#([0-9]{1,9}))?", re.ASCII)
 _DEFINITION = re.compile(r"(%[\w$.-]++)(?: *+: *+([0-9]{1,9}))?", re.ASCII)
 _VALUE_NAME = re.compile(r"%[\w$.-]++", re.ASCII)
 _BLOCK_NAME = re.compile(r"\^[\w$.-]++", re.ASCII)
-_SIMPLE_HEAD = re.compile(r"(%[\w$.-]++) = ([a-z][\w.]*+)", re.ASCII)
+_ONE_RESULT = re.compile(r"(%[\w$.-]++) = (?=[a-z])", re.ASCII)
 _ALIASED_LOCATION = re.compile(r"loc\(#\w++\)")
 _ANY_LOCATION = re.compile(r"^(?:[^/\n]|/(?!/))*?\bloc\(", re.MULTILINE)
 _METADATA = re.compile(r"\{-#.*?#-\}", re.DOTALL)
@@ -59,6 +61,7 @@ class Reader(DialectReader, op_text.Reader):
         self._locate_in_text = locate_all or not self.has_locations
         self._counted_offset, self._counted_line = 0, source.first_line
         self._values: dict[str, SSAValue] = {}
+        self._repeats = Repeats(self._values)
         self._forward: dict[str, ForwardValue] = {}
         self._locations: dict[str, Attribute] = {}
         self._scopes = [_Scope()]
@@ -85,16 +88,29 @@ class Reader(DialectReader, op_text.Reader):
 
     def op(self) -> Op:
         start = self.pos
-        head = _SIMPLE_HEAD.match(self.text, start)
-        if head and (kind := OP_CLASSES.get(head[2])):
-            names, name_offset, self.op_name = [(head[1], 1)], head.start(2), head[2]
-            self.move_to(head.end())
+        if head := _ONE_RESULT.match(self.text, start):
+            names, self.pos = [(head[1], 1)], head.end()
         else:
             names = self._result_names() if self.at("%") else []
-            name_offset = self.pos
-            self.op_name = self.identifier_or_string("an op")
-            kind = self._op_class(name_offset)
-        written_name = self.op_name
+        name_offset = self.pos
+        line = LINE.match(self.text, name_offset) if names else None
+        if line and (op := self._repeats.read(line[0])):
+            self.move_to(line.end())
+        else:
+            op = self._op_in_full(bool(names))
+            whole = line and self.text[name_offset : self.pos].rstrip() == line[0]
+            if line and whole and isinstance(op, Op) and not (op.regions or successors_of(op)):
+                self._repeats.note(line[0], op)
+        op.text_offset = name_offset
+        op.location = self.optional_location() or self._default_location(name_offset)  # pyright: ignore
+        if names:
+            self._name_results(op, names, start)
+        return op
+
+    def _op_in_full(self, has_names: bool) -> Op:
+        name_offset = self.pos
+        self.op_name = written_name = self.identifier_or_string("an op")
+        kind = OP_CLASSES.get(written_name) or self._op_class(name_offset)
         try:
             if not issubclass(kind, Op):
                 op = self._user_op(kind, name_offset)
@@ -102,15 +118,11 @@ class Reader(DialectReader, op_text.Reader):
                 op = self._generic_op(kind, name_offset) if self.text[name_offset] == '"' else kind.read(self)
             if has_history(kind):
                 op.modernize(self)
-                note_release(self, op, written_name, bool(names))
+                note_release(self, op, written_name, has_names)
         except VerifyException as failure:
             self.fail(f"'{kind.name}' {failure}", name_offset)
         except LayoutError as failure:
             self.fail(f"'{kind.name}' has an invalid layout: {failure.message}", name_offset)
-        op.text_offset = name_offset
-        op.location = self.optional_location() or self._default_location(name_offset)  # pyright: ignore
-        if names:
-            self._name_results(op, names, start)
         return op
 
     def _user_op(self, kind: Any, start: int) -> Any:

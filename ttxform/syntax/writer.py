@@ -15,7 +15,7 @@ from ttxform.ir.values import types_of
 from ttxform.ir.walk import block_ops
 from ttxform.releases import NEWEST, Inexpressible, Release
 from ttxform.syntax.aliases import AliasingWriter
-from ttxform.syntax.format_writer import compile_writer
+from ttxform.syntax.format_writer import compile_writer, join_pieces
 from ttxform.syntax.naming import Names
 from ttxform.syntax.spellings import (
     check_expressible,
@@ -61,17 +61,20 @@ class Writer(AliasingWriter, op_text.Writer):
         return f"{' attributes' * keyword} {self.dictionary(entries)}" if entries else ""
 
     def by_format(self, op: Op) -> str | None:
-        return None if op.syntax is None else compile_writer(type(op))(op, self)
+        return None if op.syntax is None else join_pieces(compile_writer(type(op)), op, self)
 
     def op(self, op: Operation) -> str:
         location = self.trailing_location(op.location) if self.locations else ""
         name, results = op.name, op.results
+        custom = None
         try:
-            if isinstance(op, Op) and has_history(type(op)):
-                check_expressible(op, self.release)
-                name, results = op.name_in(self.release), results if has_results_in(op, self.release) else ()
-            custom = op.write(self) if isinstance(op, Op) and not self.generic else None
-            if custom is None and name in USER_CLASSES and not (self.generic or isinstance(op, Op)):
+            if isinstance(op, Op):
+                if has_history(type(op)):
+                    check_expressible(op, self.release)
+                    name = op.name_in(self.release)
+                    results = results if has_results_in(op, self.release) else ()
+                custom = None if self.generic else op.write(self)
+            elif name in USER_CLASSES and not self.generic:
                 from ttxform.ecosystem.user_syntax import write_op
 
                 custom = write_op(op, self)
