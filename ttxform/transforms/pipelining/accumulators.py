@@ -11,6 +11,8 @@ from ttxform.ir.values import producer, users
 from ttxform.ir.walk import follows, is_defined_inside
 from ttxform.transforms.pipelining.candidates import unfit_for_copy
 
+_ALLOCATIONS = (ttg.LocalAllocOp, ttng.TMEMAllocOp)
+
 
 def buffers_read(dot: Any) -> list[SSAValue]:
     return [dot.a, dot.b, *([dot.a_scale, dot.b_scale] if isinstance(dot, ttng.TCGen5MMAScaledOp) else [])]
@@ -68,14 +70,24 @@ def late_operands(dot: Any, loop: scf.ForOp, early: Callable[[Operation], bool])
     scales = buffers_read(dot)[2:]
     if any(is_defined_inside(scale, loop) and not scale.type.is_shared for scale in scales):  # pyright: ignore
         return None
-    late: list[Operation] = []
+    if not all(isinstance(op, _ALLOCATIONS) for op in _makers(dot, loop)):
+        return None
+    return late_allocations(dot, loop, early)
+
+
+def _makers(dot: Any, loop: scf.ForOp) -> Iterator[Any]:
+    """What gives each buffer that the dot reads, if that is in the loop."""
     for buffer in buffers_read(dot):
         while view := producer(buffer, (ttg.MemDescTransOp, ttg.MemDescReshapeOp)):
             buffer = view.src
-        if not is_defined_inside(buffer, loop):
-            continue
-        if (allocation := producer(buffer, (ttg.LocalAllocOp, ttng.TMEMAllocOp))) is None:
-            return None
+        if is_defined_inside(buffer, loop):
+            yield buffer.owner
+
+
+def late_allocations(dot: Any, loop: scf.ForOp, early: Callable[[Operation], bool]) -> list[Operation]:
+    """The same for the operands that the loop allocates, whatever fills the others."""
+    late: list[Operation] = []
+    for allocation in (op for op in _makers(dot, loop) if isinstance(op, _ALLOCATIONS)):
         source, is_shared = allocation.src, isinstance(allocation, ttg.LocalAllocOp)
         if is_shared and source and not is_defined_inside(source, loop):
             continue

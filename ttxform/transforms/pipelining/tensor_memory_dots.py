@@ -10,9 +10,14 @@ from ttxform.dialects import arith, scf, ttg, ttng
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.types import i1, i32
 from ttxform.ir.values import users
-from ttxform.ir.walk import holder_in, nested_ops
+from ttxform.ir.walk import enclosing, holder_in, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
-from ttxform.transforms.pipelining.accumulators import Accumulator, buffers_read, late_operands
+from ttxform.transforms.pipelining.accumulators import (
+    Accumulator,
+    buffers_read,
+    late_allocations,
+    late_operands,
+)
 from ttxform.transforms.pipelining.schedule import (
     SELF_LATENCY,
     Cluster,
@@ -119,7 +124,9 @@ def _place_of_wait(
     `fills` collects the stores to operands that have left the loop. A later dot may share one.
     """
     loop, (stage, cluster) = schedule.loop, schedule[dot]
-    late = late_operands(dot, loop, lambda load: schedule[load].stage < stage and in_ring(load))
+    # In a partition, barriers guard the accumulator and the slots of rings.
+    find = late_allocations if enclosing(loop, ttg.WarpSpecializeOp) else late_operands
+    late = find(dot, loop, lambda load: schedule[load].stage < stage and in_ring(load))
     if late is None:
         return Place(stage + latency, cluster)
     conflicts = [_hoisted(filler, schedule) for filler in dict.fromkeys(late)]
