@@ -11,7 +11,7 @@ from ttxform.ir.properties import REQUIRED
 from ttxform.pipeline.listing import describe_passes
 
 NOTICE = "Generated from the code by `python docs/generate.py`."
-BRIDGED = "See [Blackwell](blackwell.md#warp-specialization) for what a native version needs."
+BRIDGED = "See [Blackwell](blackwell.md#warp-specialization) for what the native version lacks."
 MARKS = {Arity.ONE: "", Arity.OPTIONAL: "?", Arity.MANY: "..."}
 
 
@@ -29,10 +29,13 @@ def passes_page():
     native = [
         (code(f"--{p.name}"), p.summary, code(p.spelled_options())) for p in passes if p.runs == "native"
     ]
-    bridged = [(code(f"--{p.name}"), code(p.spelled_options())) for p in passes if p.runs == "Triton"]
+    bridged = [
+        (code(f"--{p.name}"), p.summary, code(p.spelled_options())) for p in passes if p.runs == "Triton"
+    ]
+    head = ["Flag", "What it does", "Options"]
     return (
-        f"# Passes\n\n{NOTICE}\n\n## Native\n\n{table(['Flag', 'What it does', 'Options'], native)}\n"
-        f"## Run in the installed Triton\n\n{BRIDGED}\n\n{table(['Flag', 'Options'], bridged)}"
+        f"# Passes\n\n{NOTICE}\n\n## Native\n\n{table(head, native)}\n"
+        f"## Run in the installed Triton\n\n{BRIDGED}\n\n{table(head, bridged)}"
     )
 
 

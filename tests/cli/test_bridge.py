@@ -70,11 +70,13 @@ def test_a_failure_in_triton_names_the_pass_and_replays(cli):
     assert cli("opt", reproducer, "--run-reproducer").status == 0
 
 
-def test_without_triton_only_specialization_is_left_out(cli, examples, triton_version):
+def test_without_triton_only_optional_passes_of_its_own_are_left_out(cli, examples, triton_version):
     triton_version(None)
     source = (examples / "matmul.source").read_text()
     Path("marked.source").write_text(re.sub(r"(scf.yield .*\n *})", r"\1 {tt.warp_specialize}", source))
-    status, out, err = ttgir(cli, "marked.source", "cuda:100")
+    assert ttgir(cli, "marked.source", "cuda:100").err == ""
+    specialization = "tritongpu-automatic-warp-specialization"
+    status, out, err = ttgir(cli, "marked.source", "cuda:100", "--in-triton", specialization)
     assert status == 0 and "ttg.warp_specialize" not in out and err.count("Triton is not installed") == 1
     status, out, err = ttgir(cli, examples / "matmul.source")
     assert (status, err) == (0, "") and "async_copy" in out

@@ -38,7 +38,10 @@ pass_options = together(
     click.option("--load", multiple=True, type=Path, metavar="FILE.py", help="Load your own passes."),
     click.option("--disable", multiple=True, metavar="PASS", help="Leave this pass out."),
     click.option(
-        "--in-triton", multiple=True, metavar="PASS", help="Run Triton's version of this pass, or of 'all'."
+        "--in-triton",
+        multiple=True,
+        metavar="PASS",
+        help="Run Triton's version of this pass, or of 'all' or 'none'.",
     ),
 )
 

@@ -29,8 +29,10 @@ def depends_on_release(steps: Sequence[Step], module: Operation) -> bool:
 
 
 def runs_in_triton(step: Step) -> bool:
-    known_here = step.name in NATIVE_PASSES or step.name in USER_PASSES
-    return step.name in TRITON_PASSES and (step.in_triton or not known_here)
+    """Given that Triton is installed."""
+    if step.name not in TRITON_PASSES:
+        return False
+    return PASSES[step.name].prefers_triton if step.in_triton is None else step.in_triton
 
 
 def pass_class(name: str) -> type[ModulePass]:

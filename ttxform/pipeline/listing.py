@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from ttxform.pipeline.catalog import USER_PASSES, option_fields, pass_class, pass_names, runs_in_triton
 from ttxform.pipeline.steps import Step
-from ttxform.pipeline.table import TRITON_PASSES
 
 
 class PassEntry(NamedTuple):
@@ -27,14 +26,15 @@ class PassEntry(NamedTuple):
 
 
 def _describe(name: str) -> PassEntry:
-    if runs_in_triton(Step(name)):
-        return PassEntry(name, "Triton", dict(TRITON_PASSES[name].options), "")
     kind = pass_class(name)
     options = {
         key: None if field.default is dataclasses.MISSING else field.default
         for key, field in option_fields(kind).items()
     }
     summary = " ".join(inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[0].split())
+    if runs_in_triton(Step(name)):
+        ours = "A native version runs where Triton is not installed, or with `--in-triton none`."
+        return PassEntry(name, "Triton", options, f"{summary} {ours}")
     return PassEntry(name, "user" if name in USER_PASSES else "native", options, summary)
 
 

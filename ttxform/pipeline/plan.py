@@ -25,7 +25,7 @@ class Plan:
     """Python files with users' passes."""
     disabled: Sequence[str] = ()
     in_triton: Sequence[str] = ()
-    """Passes for which Triton's own version runs, or "all"."""
+    """Passes for which Triton's own version runs, "all", or "none" to prefer ours everywhere."""
     keep_triton: bool = False
     """Standard pipelines are Triton's: its versions of its passes, and none of ours."""
 
@@ -74,17 +74,19 @@ class Plan:
             if name not in pass_names():
                 raise TtxformError(f"cannot disable the unknown pass '{name}'{suggest(name, pass_names())}")
         for name in self.in_triton:
-            if name not in (*TRITON_PASSES, "all"):
+            if name not in (*TRITON_PASSES, "all", "none"):
                 raise TtxformError(f"Triton has no pass '{name}'{suggest(name, TRITON_PASSES)}")
 
-    def _wants_triton(self, name: str) -> bool:
-        everywhere = name not in PASSES or PASSES[name].in_every_release
-        return name in self.in_triton or ((self.keep_triton or "all" in self.in_triton) and everywhere)
+    def _with_version(self, step: Step) -> Step:
+        everywhere = step.name not in PASSES or PASSES[step.name].in_every_release
+        if step.name in self.in_triton or ((self.keep_triton or "all" in self.in_triton) and everywhere):
+            return step._replace(in_triton=True)
+        return step._replace(in_triton=bool(step.in_triton)) if "none" in self.in_triton else step
 
     def _adjust(self, steps: list[Step]) -> list[Step]:
         self.check_names()
         return [
-            step._replace(in_triton=True) if self._wants_triton(step.name) else step
+            self._with_version(step)
             for step in steps
             if step.name not in self.disabled and not (self.keep_triton and self._is_ours(step))
         ]

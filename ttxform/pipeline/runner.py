@@ -73,9 +73,10 @@ class Runner:
         """Reports unknown passes and options before any input is read."""
         self._passes: list[tuple[Step, ModulePass | None]] = []
         for step in self.steps:
-            if runs_in_triton(step):
+            in_triton = runs_in_triton(step) and (step.in_triton or self.delegate.release() is not None)
+            if in_triton:
                 self.delegate.check(step)
-            self._passes.append((step, None if runs_in_triton(step) else build_pass(step)))
+            self._passes.append((step, None if in_triton else build_pass(step)))
 
     def run(self, module: ModuleOp) -> None:
         for observer in self.observers:

@@ -13,8 +13,8 @@ _PIPELINE_TOKEN = re.compile(r"\s*+(?:([\w.-]++)\s*+(?:(\()|\{([^{}]*+)\})?|[,)]
 class Step(NamedTuple):
     name: str
     options: Mapping[str, str] = {}
-    in_triton: bool = False
-    """Run Triton's pass even if there is a native one."""
+    in_triton: bool | None = None
+    """Whether Triton's pass runs or the native one. None leaves that to the pass's row in the table."""
     optional: bool = False
     """It only makes the kernel faster: it is left out if it crashes, or needs a Triton that is not there."""
     built: Any = None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 class Row(NamedTuple):
     native: str = ""
-    """Our class under `ttxform.transforms`, imported on first use. Without one, the pass runs in Triton."""
+    """Our class under `ttxform.transforms`, imported on first use."""
     triton: str = ""
     """The function under `triton._C.libtriton` that adds Triton's pass to a pass manager."""
     options: Mapping[str, str | int | bool] = {}
@@ -23,6 +23,8 @@ class Row(NamedTuple):
     """False if a pipeline names it even for a release that lacks it. Only our pass can then run there."""
     sets_option: bool = False
     """It carries out a compile option, and changes nothing else."""
+    prefers_triton: bool = False
+    """Triton's pass does more than ours, which runs only without Triton or with `--in-triton none`."""
 
 
 # fmt: off
@@ -234,10 +236,11 @@ PASSES: dict[str, Row] = {
     "gluon-inline": Row("gluon.inline:GluonInline", "passes.gluon.add_inliner"),
     "gluon-resolve-auto-encodings": Row("gluon.resolve_auto_encodings:ResolveAutoEncodings",
         "passes.gluon.add_resolve_auto_encodings"),
-    # Triton's alone: NVIDIA
-    "tritongpu-automatic-warp-specialization": Row(triton="passes.ttgpuir.add_warp_specialize",
-        options={"num-stages": 3}, needs_mark="tt.warp_specialize", part_of="specialization",
-        builds_on="pipelining"),
+    # Triton's where it is installed
+    "tritongpu-automatic-warp-specialization": Row(
+        "specialization.blackwell.automatic:AutomaticWarpSpecialization",
+        "passes.ttgpuir.add_warp_specialize", {"num-stages": 3}, needs_mark="tt.warp_specialize",
+        part_of="specialization", builds_on="pipelining", prefers_triton=True),
 }
 # fmt: on
 

@@ -118,6 +118,7 @@ LIMITS: dict[str, Limits] = {
         "copies": _NONE,
     },
     "specialize-marked-warps": {},
+    "specialize-marked-loop": {},
     # Triton moves no load of such a loop, so a call with overlapping arguments may count on their order.
     "count-while-loops": {"writes": _NONE},
     # A matmul that skips half its tiles gains 1.20x, and one that skips seven in eight falls to 0.75x.
