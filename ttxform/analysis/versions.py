@@ -2,8 +2,6 @@
 
 from xdsl.ir import Operation, Region
 
-from ttxform.ir.walk import ancestors
-
 VERSIONS = "ttx.versions"
 """On `scf.if`: both arms compute the same, and the first one faster."""
 RARE = "ttx.rare"
@@ -19,8 +17,12 @@ DISJOINT = "ttx.disjoint"
 
 
 def _marked_arms(op: Operation, mark: str) -> list[Region]:
-    regions = [inner.parent_region() for inner in (op, *ancestors(op))]
-    return [region for region in regions if region and region.parent and mark in region.parent.attributes]
+    arms = []
+    while (block := op.parent) and (region := block.parent) and region.parent:
+        op = region.parent
+        if mark in op.attributes:
+            arms.append(region)
+    return arms
 
 
 def version_of(op: Operation) -> Region | None:

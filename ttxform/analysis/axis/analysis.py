@@ -60,6 +60,7 @@ _Derived = tuple[list[AxisInfo], bool]
 
 @cache
 def _derived_under(mode: Mode, release: Release) -> OpMemo[_Derived]:
+    """Each pass derives much the same facts again."""
     return OpMemo()
 
 
@@ -92,6 +93,11 @@ def may_be_overclaimed(op: Operation, release: Release) -> bool:
         return op.allow_reorder and not is_float(op.result.type.element_type)
     width = min(bit_width(op.operands[0].type), bit_width(op.results[0].type))
     return width < 32 if op.name in _RESIZES else width > 1
+
+
+def _looks_around(op: Operation, operands: list[AxisInfo]) -> bool:
+    """Whether the facts of a doubtful op depend on more than its signature and its operands' facts."""
+    return len(operands) > 2 if isinstance(op, tt.LoadOp) else max(operands[0].contiguity) > 1
 
 
 class AxisAnalysis(ForwardAnalysis[AxisInfo]):
@@ -186,10 +192,9 @@ class AxisAnalysis(ForwardAnalysis[AxisInfo]):
             return
         facts = self.facts
         operands = [facts.get(operand) or self.unknown(operand) for operand in op.operands]
-        if name in _DOUBTFUL or op.regions:
+        if op.regions or (name in _DOUBTFUL and _looks_around(op, operands)):
             found, corrected = self._derive(op, *operands)
         else:
-            # The others depend on nothing around the op, and each pass derives much the same again.
             found, corrected = self._derived.call(self._derive, op, *operands)
         if corrected:
             self.corrected[op] = None

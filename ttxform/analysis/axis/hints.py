@@ -19,7 +19,7 @@ def hint_vector(hint: Attribute | None, rank: int) -> tuple[int, ...] | None:
 
 
 def has_hints(attributes: Mapping[str, Attribute]) -> bool:
-    return any(name in attributes for name in HINTS)
+    return not attributes.keys().isdisjoint(HINTS)
 
 
 def states_all(op: Operation) -> bool:
@@ -31,7 +31,8 @@ def with_hints(info: AxisInfo, attributes: Mapping[str, Attribute], step: int | 
 
     Given the `step` of a run, shorter runs also lower divisibility, and only powers of two count.
     """
-    vectors = [hint_vector(attributes.get(name), len(info.axes)) for name in HINTS]
+    rank = len(info.axes)
+    vectors = [hint_vector(attributes[name], rank) if name in attributes else None for name in HINTS]
     axes = info.axes
     if step:
         vectors = [vector and tuple(map(power_of_two_in, vector)) for vector in vectors]
