@@ -41,7 +41,7 @@ def _collect(region: Region, ops: list[Operation], parents_first: bool) -> None:
 def nested_ops(root: Operation | Region, parents_first: bool = True) -> list[Operation]:
     """All ops inside `root`, at any depth, in the order of the text; `root` itself is left out."""
     ops: list[Operation] = []
-    for region in getattr(root, "regions", (root,)):
+    for region in (root,) if isinstance(root, Region) else root.regions:
         _collect(region, ops, parents_first)
     return ops
 
