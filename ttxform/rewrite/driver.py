@@ -6,11 +6,8 @@ from typing import Literal
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.pattern_rewriter import PatternRewriterListener, RewritePattern
 
-from ttxform.dialects.builtin import ModuleOp
-from ttxform.dialects.tt import FuncOp
 from ttxform.ir.diagnostics import error_at
 from ttxform.ir.effects import is_dead
-from ttxform.ir.snapshot import snapshot
 from ttxform.ir.traits import IsolatedFromAbove
 from ttxform.ir.walk import nested_ops
 from ttxform.rewrite.blocks import erase_unreachable_blocks, merge_identical_blocks, simplify_block_arguments
@@ -35,7 +32,6 @@ class _Driver(Rewriter):
         self.listener = listener
         self.extend_from_listener(listener)
         self.root, self.rules, self.top_down = root, rules, top_down
-        self.branches = False
         self.worklist: dict[Operation, None] = {}
         # Regions that changed. Their ops are looked at again once the body is done, not after every
         # change, which would take quadratic time.
@@ -68,7 +64,6 @@ class _Driver(Rewriter):
     def sweep(self, regions: RegionSimplification) -> bool:
         gathered = ConstantGatherer(self.root, self.top_down, self.listener)
         branching, ops = gathered.branching_regions, gathered.other_ops
-        self.branches = bool(branching)
         changed = any([erase_unreachable_blocks(region) for region in branching])
         # The last in the list comes first. Constants wait to the end, by when they may be unused.
         changed |= self.rewrite_ops(gathered.constants + (ops[::-1] if self.top_down else ops))
@@ -142,28 +137,6 @@ class _Driver(Rewriter):
         self.replace_with(op, *values)
 
 
-def _only_function(root: Operation) -> FuncOp | None:
-    """The function that `root` is or holds, if its module has no other, as is usual after inlining."""
-    block = root.body.first_block if isinstance(root, ModuleOp) else root.parent
-    only = block.first_op if block and block.first_op is block.last_op else None
-    return only if isinstance(only, FuncOp) else None
-
-
-def _is_settled(function: FuncOp, rules: RuleSet) -> bool:
-    """Whether it is as a sweep left it, and `rules` were tried on that or match none of its ops.
-
-    Most passes end in a sweep, and most have nothing to do in most kernels.
-    """
-    if function.settled is None:
-        return False
-    state, tried = function.settled
-    ops = nested_ops(function)
-    spent = any(rules is other for other in tried) or not any(
-        rules[kind] for kind in {FuncOp, *map(type, ops)}
-    )
-    return spent and state == snapshot(ops)
-
-
 def apply_patterns(
     root: Operation,
     patterns: RuleSet | Iterable[RewritePattern] = (),
@@ -175,14 +148,8 @@ def apply_patterns(
 ) -> bool:
     """Rewrites all that `root` holds, and tells whether anything changed."""
     rules = patterns if isinstance(patterns, RuleSet) else RuleSet(patterns)
-    function = _only_function(root)
-    if function and _is_settled(function, rules):
-        return False
     driver = _Driver(root, rules, top_down, listener or PatternRewriterListener())
     sweeps = 0
     while sweeps < max_sweeps and driver.sweep(regions):
         sweeps += 1
-    if function and sweeps < max_sweeps and not driver.branches:
-        state, (before, tried) = snapshot(nested_ops(function)), function.settled or ([], [])
-        function.settled = state, [rules, *(tried if before == state else ())]
     return sweeps > 0

@@ -48,9 +48,6 @@ class FuncOp(Op):
     def is_public(self) -> bool:
         return self.sym_visibility in (None, "public")
 
-    settled: tuple[list[Any], list[Any]] | None = None
-    """For the pattern driver: a snapshot in which nothing folds, and the rule sets that leave it alone."""
-
     @property
     def args(self) -> tuple[BlockArgument, ...]:
         """The entry block's arguments; none for a declaration."""
