@@ -16,7 +16,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.threads import has_layouts, target_of
 from ttxform.ecosystem.twins import guard_twins
 from ttxform.errors import Source, TtxformError
-from ttxform.pipeline.build import Build
+from ttxform.pipeline.build import Build, origin_of
 from ttxform.pipeline.catalog import depends_on_release
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.plan import Plan
@@ -274,14 +274,13 @@ def check(
 
 def compile(ir: IR | Kernel, *arguments: Any, target: str | None = None, **options: Any) -> dict[str, bytes]:
     """The files that `ttxform compile` writes, by name. It is called as `explain` is."""
-    from ttxform.bridge.lowering import lower
+    from ttxform.bridge.lowering import build_and_lower
 
     module, target, options, _ = _subject(ir, arguments, target, options)
     module.release = require_triton("compiling")
     config = _config(module, target, **options)
-    if not has_layouts(module):
-        Build(Plan(["ttgir"]).steps(lambda: config, []), TritonDelegate()).run(module)
-    return lower(module, config.target, {"num_stages": config.stages})
+    build = Build([] if has_layouts(module) else Plan(["ttgir"]).steps(lambda: config, []), TritonDelegate())
+    return build_and_lower(module, build, origin_of(module), config.target, {"num_stages": config.stages})[0]
 
 
 def _listed(given: Any) -> list[Any]:

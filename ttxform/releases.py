@@ -81,10 +81,8 @@ class Lowering:
 
     NEGATION = SINCE_3_8
     """`arith.negf`, which earlier releases read but cannot compile."""
-    OUR_PARTITIONS = SINCE_3_9
-    """Built by 3.6, a few kernels that we specialize crash ptxas 12, which sm_90 has up to 3.8."""
     INVARIANT_REGISTER_OPERANDS = SINCE_3_9
-    """ptxas 12.8 can overwrite a `wgmma`'s A that a loop holds in registers. 3.8's 12.9 is not trusted."""
+    """ptxas 12, which sm_90 has up to 3.8, can overwrite a `wgmma`'s A that a loop holds in registers."""
     RELAXED_LAYOUT_RULES = SINCE_3_9
     """A broadcast may change its encoding, and registers that reach past a tensor do not count."""
     CHECKED_TMA_HINTS = SINCE_3_9

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import ttxform
-from ttxform.bridge.lowering import lower
+from ttxform.bridge.lowering import lower_with_usage
 from ttxform.cost.banks import bank_conflicts
 from ttxform.dialects.encodings import AMDMfmaEncoding, DotOperandEncoding
 from ttxform.targets import parse_target
@@ -62,7 +62,7 @@ def built(text, **options):
 
 
 def instructions(module, **options):
-    assembly = lower(module, GFX950, options)["product.amdgcn"].decode()
+    assembly = lower_with_usage(module, GFX950, options)[0]["product.amdgcn"].decode()
     return re.findall(r"^\t((?:[sv]|ds|buffer|global)_\w+[^;\n]*)", assembly, re.MULTILINE)
 
 

@@ -38,6 +38,16 @@ def product(a, b, out, k):
 
 
 @triton.jit
+def tall_product(a, b, out, k):
+    rows, steps, columns = tl.arange(0, 128)[:, None], tl.arange(0, 32), tl.arange(0, 32)[None, :]
+    total = tl.zeros((128, 32), tl.float32)
+    for i in range(k):
+        left = tl.load(a + i * 4096 + rows * 32 + steps[None, :])
+        total = tl.dot(left, tl.load(b + i * 1024 + steps[:, None] * 32 + columns), total)
+    tl.store(out + rows * 32 + columns, total.to(tl.float16))
+
+
+@triton.jit
 def ragged_product(a, b, out, k):
     rows = tl.arange(0, 64)
     total = tl.zeros((64, 64), tl.float32)
@@ -72,6 +82,7 @@ TYPES = {
     "double": "*fp32",
     "subtract_sums": "*fp32 *fp32 i32",
     "product": "*fp16 *fp16 *fp32 i32",
+    "tall_product": "*fp16 *fp16 *fp16 i32",
     "ragged_product": "*fp16 *fp16 *fp32 i32",
     "copy_block": "tensordesc<fp16[64,64]> *fp16",
     "gluon_double": "*fp32",

@@ -23,6 +23,7 @@ from weakref import WeakValueDictionary
 import triton.compiler.compiler as compiler
 import triton.runtime.cache
 from triton.runtime._async_compile import AsyncCompileMode
+from triton.runtime.errors import PTXASError as PTXASError
 from triton.runtime.jit import JITFunction
 
 Wrapper = Callable[..., Any]
@@ -122,7 +123,8 @@ def _cache_manager(stock: Any, digest: str) -> Any:
         _entries.pop((threading.get_ident(), digest), None)
         return stock(digest)
     for name, wrapper in compile.wrappers().items():
-        _wrap(backend, name, partial(wrapper, backend))
+        if hasattr(backend, name):
+            _wrap(backend, name, partial(wrapper, backend))
     entry = _entries[threading.get_ident(), digest] = _CacheEntry(compile, digest, stock)
     return entry
 

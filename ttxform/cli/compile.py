@@ -38,7 +38,7 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
     Front-end IR, Gluon's too, and TTIR go through the ttgir pipeline first. TTGIR is lowered as it is.
     """
     from ttxform.bridge.delegate import TritonDelegate
-    from ttxform.bridge.lowering import lower_with_usage
+    from ttxform.bridge.lowering import build_and_lower
     from ttxform.bridge.wheel import require_triton
     from ttxform.dialects.threads import has_layouts, target_of
     from ttxform.explainer.phrases import resource_lines
@@ -67,9 +67,10 @@ def command(files: tuple[str, ...], output: Path, passes: list[Step | str], **fl
         if flags["choices"]:
             plan, config = apply_choices(choices, module, plan, config)
         build = Build(plan.steps(lambda: config, loaded), TritonDelegate(), strict=flags["strict"])
-        build.run(module, Origin(lambda: parse_module(source)))
-        lowering = recorded.options if (recorded := given.recorded) else {}
-        made, usage = lower_with_usage(module, config.target, lowering | {"num_stages": config.stages})
+        options = (recorded.options if (recorded := given.recorded) else {}) | {"num_stages": config.stages}
+        made, usage = build_and_lower(
+            module, build, Origin(lambda: parse_module(source)), config.target, options
+        )
         folder.mkdir(parents=True, exist_ok=True)
         paths = [folder / Path(name).name for name in made]
         paths = [path.with_stem(f"{path.stem}.compiled") if is_input(path) else path for path in paths]

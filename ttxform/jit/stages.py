@@ -11,7 +11,7 @@ from typing import Any
 
 from ttxform.bridge.backends import ASKED_WARPS, compile_settings, is_sanitized, parse_like
 from ttxform.bridge.delegate import TritonDelegate
-from ttxform.bridge.hook import Wrapper
+from ttxform.bridge.hook import PTXASError, Wrapper
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.threads import target_of
 from ttxform.errors import IllegalKernel, Source, TtxformError
@@ -77,6 +77,10 @@ class Compile:
         """What those steps made, so that the next stage need not read it again."""
         self._fitted: Target | None = None
         """The target, once the TTGIR is known to fit it."""
+        self._lowered: str | None = None
+        """The latest LLVM IR or PTX, if it comes from our TTGIR with no override between."""
+        self._lower_again: Callable[[TtxformError], str] | None = None
+        """Falls back, and gives Triton's own LLVM IR."""
 
     def wrappers(self) -> dict[str, Wrapper]:
         return {
@@ -84,6 +88,8 @@ class Compile:
             "make_ttgir": partial(self._stage, "ttgir"),
             "gluon_to_ttgir": self._gluon,
             "make_llir": self._lowering,
+            "make_ptx": self._ptx,
+            "make_cubin": self._ptxas,
         }
 
     def finish(self, kernel: Any, from_cache: bool) -> None:
@@ -192,14 +198,36 @@ class Compile:
     def _lowering(self, backend: Any, stock: Any, module: Any, metadata: dict[str, Any], *rest: Any) -> Any:
         if metadata.get(OUTCOME) != Outcome.HANDLED or str(module) != self._last_output:
             return stock(module, metadata, *rest)
+
+        def lower_again(refusal: TtxformError) -> str:
+            return stock(self._fall_back("llir", module, refusal), metadata, *rest)
+
         try:
             lowered = stock(module, metadata, *rest)
             if self._fitted is None or metadata["shared"] <= self._fitted.shared_memory_bytes:
+                self._lowered, self._lower_again = lowered, lower_again
                 return lowered
             refusal = TtxformError(f"ttxform did not foresee {metadata['shared']:,} bytes of shared memory")
         except RuntimeError as failure:
             refusal = TtxformError(f"Triton cannot lower the TTGIR that ttxform made: {failure}")
-        return stock(self._fall_back("llir", module, refusal), metadata, *rest)
+        return lower_again(refusal)
+
+    def _ptx(self, backend: Any, stock: Any, llir: str, *rest: Any) -> str:
+        ptx = stock(llir, *rest)
+        self._lowered = ptx if llir == self._lowered else None
+        return ptx
+
+    def _ptxas(self, backend: Any, stock: Any, ptx: str, *rest: Any) -> bytes:
+        try:
+            return stock(ptx, *rest)
+        except PTXASError as failure:
+            if ptx != self._lowered or self._lower_again is None or self.recipe.settings.strict:
+                raise
+            complaint = str(failure).partition("Repro command")[0].strip()
+        refusal = TtxformError(f"ptxas cannot compile the kernel that ttxform made: {complaint}")
+        self.redone["llir"] = self._lower_again(refusal)
+        self.redone["ptx"] = backend.make_ptx(self.redone["llir"], *rest)
+        return stock(self.redone["ptx"], *rest)
 
     def _fall_back(self, failed_stage: str, module: Any, failure: Exception) -> Any:
         """What Triton's own stages would have made by now."""

@@ -53,7 +53,7 @@ class Build:
         if not any(step.optional or step.stage == "ttgir" for step in self.steps):
             self._runner(self.steps).run(module)
             return
-        origin, steps = origin or _kept(module), list(self.steps)
+        origin, steps = origin or origin_of(module), list(self.steps)
         if any(step.optimizing for step in steps):
             from ttxform.analysis.waiting import programs_may_wait
 
@@ -128,7 +128,8 @@ class Build:
         return True
 
 
-def _kept(module: ModuleOp) -> Origin:
+def origin_of(module: ModuleOp) -> Origin:
+    """Keeps a copy of the module as it is now."""
     kept = clone(module)
     return Origin(lambda: clone(kept))
 

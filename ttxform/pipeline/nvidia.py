@@ -54,16 +54,15 @@ def _scheduling_steps(config: Config) -> list[Step]:
         optional("tritongpu-schedule-loops"),
     ]
     if capability < 100:
-        specializes = capability != 90 or config.release.has(Lowering.OUR_PARTITIONS)
         return [
             *optimizing(
-                config.optimize and specializes and config.any_warps and capability == 90,
+                config.optimize and config.any_warps and capability == 90,
                 optional("ttx-specialize-warps", num_stages=stages),
             ),
             *fuse,
             step("canonicalize"),
             step("tritongpu-combine-tensor-select-and-if"),
-            optional("nvgpu-warp-specialization", num_stages=stages)._replace(in_triton=not specializes),
+            optional("nvgpu-warp-specialization", num_stages=stages),
             *optimizing(config.optimize, optional("ttx-skip-masks")),
             *schedule,
             pipeline,
@@ -123,12 +122,11 @@ def _finishing_steps(config: Config) -> list[Step]:
         ),
         step("sccp"),
         step("cse"),
-        # CSE could merge its loads away. It is not `optimizing`, so that no retreat drops it alone.
+        step("canonicalize"),
         *when(
-            config.optimize and capability == 90 and not release.has(Lowering.INVARIANT_REGISTER_OPERANDS),
+            capability == 90 and not release.has(Lowering.INVARIANT_REGISTER_OPERANDS),
             step("ttx-reload-operands"),
         ),
-        step("canonicalize"),
         optional("ttx-drop-barriers"),
         optional("ttx-early-stores"),
         *optimizing(

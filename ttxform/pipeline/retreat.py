@@ -1,4 +1,4 @@
-"""Which steps to give up when a pass has crashed, or when the result does not fit the GPU."""
+"""Which steps to give up when a pass has crashed, or when the result does not fit the GPU or compile."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -11,11 +11,21 @@ Fits = Callable[[Sequence[Step]], bool]
 
 _LAYOUT_OPTIMIZER = "tritongpu-remove-layout-conversions"
 _STAGE_LIMIT = "ttx-limit-stages"
+_PTXAS_WORKAROUND = "ttx-reload-operands"
+"""It takes shared memory. Only Triton's own build goes without it, as that is no worse than before."""
 _MOST_STAGES = 64
 
 
 def without_optimizations(steps: Sequence[Step]) -> list[Step]:
     return [step for step in steps if not step.optimizing]
+
+
+def plainer_builds(steps: Sequence[Step]) -> dict[str, list[Step]]:
+    """What to try in turn if the result cannot be lowered, by what each leaves out."""
+    plain = without_optimizations(steps)
+    needed = [step for step in plain if not step.optional]
+    ways = ("-O", plain, steps), ("the passes that only make it faster", needed, plain)
+    return {lost: fewer for lost, fewer, more in ways if len(fewer) < len(more)}
 
 
 def without_crashed(steps: Sequence[Step], crashed: Step) -> list[Step] | None:
@@ -38,7 +48,8 @@ def fitting_steps(steps: Sequence[Step], fits: Fits) -> list[Step] | None:
     if len(plain) < len(steps) and fits(plain):
         return _most_optimizations(list(steps), fits)
     modest = [step for step in plain if not step.optional or step.name in TRITON_PASSES]
-    tritons = _left_to_triton(modest, lambda name: PASSES[name].in_every_release)
+    as_in_triton = [step for step in modest if step.name != _PTXAS_WORKAROUND]
+    tritons = _left_to_triton(as_in_triton, lambda name: PASSES[name].in_every_release)
     if tritons == plain or not fits(tritons):
         return None
     their_layouts = _left_to_triton(modest, lambda name: name == _LAYOUT_OPTIMIZER)

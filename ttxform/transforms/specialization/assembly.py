@@ -9,9 +9,9 @@ from ttxform.ir.walk import find_all
 from ttxform.rewrite.dead_code import erase_dead_code
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Target
+from ttxform.transforms.nvidia.mma.held_operands import share_invariant_operands
 from ttxform.transforms.specialization.cuts import Share
 from ttxform.transforms.specialization.dots import schedule_dots
-from ttxform.transforms.specialization.invariants import share_invariant_operands
 from ttxform.transforms.specialization.offsets import carry_offsets
 from ttxform.transforms.specialization.partitions import (
     WARP_GROUP,

@@ -53,6 +53,16 @@ def _only_fills_registers(op: Operation) -> bool:
     return not op.regions and (is_effect_free(op) or isinstance(op, ttg.LocalLoadOp))
 
 
+def _sink_fences(wait: Wait) -> None:
+    """ptxas 12 segfaults if a proxy fence is the last op with an effect before a wait for dots in flight."""
+    ops = block_ops(cast(Block, wait.parent))
+    for op in reversed(ops[: ops.index(wait)]):
+        if isinstance(op, ttng.FenceAsyncSharedOp):
+            Rewriter(op).move_after(op, wait)
+        elif not is_effect_free(op):
+            return
+
+
 def _wait(rewriter: Rewriter, values: Iterable[SSAValue], pendings: int) -> Wait:
     wait = rewriter.insert(Wait(list(dict.fromkeys(values)), pendings=pendings))
     for value, done in zip(list(wait.inputs), wait.outputs):
@@ -219,3 +229,5 @@ def place_waits(block: Block, ring_of: RingOf, rotated: bool = False, frugal: bo
     If `frugal`, a dot that holds A in registers is complete before the next dot takes more.
     """
     _Waits(block, ring_of, rotated, frugal)
+    for wait in [op for op in block.ops if isinstance(op, Wait)]:
+        _sink_fences(wait)

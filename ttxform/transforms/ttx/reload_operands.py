@@ -1,6 +1,6 @@
-"""Has each trip of a loop load a `wgmma`'s invariant A anew.
+"""Has each trip of a loop read a `wgmma`'s A from shared memory, where it would be held in registers.
 
-ptxas 12.8 can give the registers of such an operand to other values once the first trip has read them.
+ptxas 12 can overwrite those: see `nvidia/mma/held_operands.py`. This runs last, so that no pass undoes it.
 """
 
 from dataclasses import dataclass
@@ -8,30 +8,34 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.analysis.induction import is_invariant, slice_in
 from ttxform.dialects import scf, ttg, ttng
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.dialects.encodings import default_nvmma_encoding
-from ttxform.ir.types import TensorType, bit_width
-from ttxform.ir.values import defining_op
-from ttxform.ir.walk import enclosing, find_all
+from ttxform.ir.walk import enclosing, find_all, follows, holder_in
+from ttxform.rewrite.dead_code import erase_dead_code
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.base import Pass
+from ttxform.transforms.nvidia.mma.held_operands import (
+    buffer_type,
+    held_operand_dots,
+    share_invariant_operands,
+)
 
 
-def hoist_invariant(tile: SSAValue, loop: scf.ForOp) -> None:
-    """Moves what the loop computes on the way to `tile` before it."""
-    rewriter = Rewriter(loop)
-    for value in slice_in(loop, [tile]):
-        if loop.is_ancestor(op := defining_op(value)):
-            rewriter.move_before(op, loop)
-
-
-def _stored_before(loop: scf.ForOp, tile: Any) -> SSAValue:
-    hoist_invariant(tile, loop)
-    element, dims = tile.type.element_type, tile.type.dims
-    encoding = default_nvmma_encoding(dims, (1, 0), bit_width(element), tile.type.encoding.cga)
-    return Rewriter(loop).add(ttg.LocalAllocOp(tile, type=ttg.MemDescType(element, dims, encoding)))
+def _keep_until_complete(dot: Operation, store: ttg.LocalAllocOp) -> None:
+    """The last trip's dot may outlive its loop, so the waits behind the loop keep the buffer allocated."""
+    buffer: SSAValue = store.result
+    loop: Any = enclosing(dot, scf.LoopOp)
+    outermost: Any = holder_in(store.parent, dot)
+    waits = [x for x in find_all(outermost, ttng.WarpGroupDotWaitOp) if follows(x, loop)]
+    behind = outermost.next_op
+    while behind and not isinstance(behind, ttng.WarpGroupDotWaitOp):
+        behind = behind.next_op
+    for wait in (*waits, *filter(None, [behind])):
+        if buffer not in wait.inputs:
+            rewriter = Rewriter(wait)
+            longer = rewriter.insert(ttng.WarpGroupDotWaitOp([*wait.inputs, buffer], pendings=wait.pendings))
+            longer.warpGroupLocal = wait.warpGroupLocal
+            rewriter.replace_with(wait, *longer.outputs[:-1])
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,17 @@ class ReloadOperands(Pass):
     name = "ttx-reload-operands"
 
     def run(self, module: ModuleOp) -> None:
-        buffers: dict[tuple[Operation, SSAValue], SSAValue] = {}
-        for dot in find_all(module, ttng.WarpGroupDotOp):
-            tile, loop = dot.a, enclosing(dot, scf.ForOp)
-            if not (loop and isinstance(tile.type, TensorType) and is_invariant(tile, loop)):
-                continue
-            if any(isinstance(value.owner, ttg.LocalLoadOp) for value in slice_in(loop, [tile])):
-                continue
-            if (loop, tile) not in buffers:
-                buffers[loop, tile] = _stored_before(loop, tile)
-            dot.operands[0] = Rewriter(dot).add(ttg.LocalLoadOp(buffers[loop, tile], type=tile.type))
+        stores = share_invariant_operands(module)
+        for store in dict.fromkeys(stores.values()):
+            Rewriter(store).after(store).insert(ttng.FenceAsyncSharedOp(bCluster=False))
+        for dot, store in stores.items():
+            if dot.isAsync:
+                _keep_until_complete(dot, store)
+        # An A that only some trips change takes the way through shared memory in all of them.
+        for dot, _ in held_operand_dots(module):
+            tile: Any = dot.a
+            add = Rewriter(dot).add
+            buffer = add(ttg.LocalAllocOp(tile, type=buffer_type(tile.type)))
+            dot.operands[0] = add(ttg.LocalLoadOp(buffer, type=tile.type))
+        if stores:
+            erase_dead_code(module)
