@@ -1,15 +1,15 @@
 """Remembers what was computed about an op, for all ops like it. Kernels repeat a few hundred kinds."""
 
 from collections.abc import Callable, Hashable
-from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from xdsl.ir import Operation
 
+from ttxform.ir.values import types_of
+
 T = TypeVar("T")
 
 _MOST_ENTRIES = 20_000
-_TYPE = attrgetter("_type")
 
 
 class OpMemo(Generic[T]):
@@ -20,17 +20,19 @@ class OpMemo(Generic[T]):
 
     def call(self, function: Callable[..., T], op: Operation, *arguments: Hashable) -> T:
         """`function(op, *arguments)`, or what that gave for an op like this one."""
-        properties, attributes = op.properties, op.attributes
-        parts = [
-            *map(_TYPE, op._operands),
-            *map(_TYPE, op.results),
-            *properties.values(),
-            *attributes.values(),
-        ]
         # xDSL's attributes hash slowly, so the key has their ids, and the entry keeps them alive.
-        key = (type(op), len(op.results), arguments, *properties, None, *attributes, *map(id, parts))
-        if (entry := self._known.get(key)) is None:
+        key: list[Hashable] = [type(op), arguments, len(op.results)]
+        for value in op._operands:
+            key.append(id(value._type))
+        for value in op.results:
+            key.append(id(value._type))
+        for name, given in op.properties.items():
+            key += name, id(given)
+        for name, given in op.attributes.items():
+            key += None, name, id(given)
+        if (entry := self._known.get(tuple(key))) is None:
             if len(self._known) >= _MOST_ENTRIES:
                 self._known.clear()
-            entry = self._known[key] = function(op, *arguments), parts
+            parts = [types_of((*op._operands, *op.results)), *op.properties.values(), *op.attributes.values()]
+            entry = self._known[tuple(key)] = function(op, *arguments), parts
         return entry[0]

@@ -69,7 +69,7 @@ class Compile:
         self._choices = self.recipe.choices()
         self._metadata: dict[str, Any] = {}
         # A fallback starts from the last IR that was not ours, and runs the stock stages since.
-        self._start = self._last_output = ""
+        self._start = self._stage_input = self._last_output = ""
         self._stood_in_for: list[tuple[str, Callable[[Any], Any]]] = []
         self._last_input: tuple[str, Sequence[Step]] = "", ()
         self._steps_since_start: Sequence[Step] = ()
@@ -116,15 +116,17 @@ class Compile:
             return False
         self._metadata = metadata
         # An override or a stage hook may have come between two stages.
-        if (text := str(module)) != self._last_output:
-            self._start, self._stood_in_for, self._steps_since_start = text, [], ()
+        self._stage_input = str(module)
+        if self._stage_input != self._last_output:
+            self._start, self._stood_in_for, self._steps_since_start = self._stage_input, [], ()
         self._stood_in_for.append((stage, lambda module: stock(module, metadata, *rest)))
         return True
 
-    def _transform(self, module: Any, steps: Sequence[Step]) -> Any:
+    def _transform(self, module: Any, steps: Sequence[Step], text: str = "") -> Any:
+        """`text` is that of `module`, if it has been printed."""
         if not steps:
             return module
-        text = str(module)
+        text = text or str(module)
         self._last_input = text, steps
         with _lock, _collecting_rarely():
             build = Build(steps, TritonDelegate(), strict=self.recipe.settings.strict)
@@ -176,7 +178,8 @@ class Compile:
                 module = stock(self._transform(module, recipe.around(stage, after=False)), *rest)
                 module = self._transform(module, recipe.around(stage, after=True))
             else:
-                module = self._transform(module, recipe.steps(stage, compile_settings(backend, options)))
+                steps = recipe.steps(stage, compile_settings(backend, options))
+                module = self._transform(module, steps, self._stage_input)
         except Exception as failure:
             return self._fall_back(stage, module, failure)
         return self._hand_back(stage, module)
