@@ -143,3 +143,5 @@ def test_a_loop_without_trips_divides_by_no_zero(target):
     options = Options(on_value=lambda value, held: divisors.append(int(held)) if value in watched else None)
     execute(find_kernel(module), launch(0), options)
     assert divisors and 0 not in divisors
+    # All iterations share the guarded divisor, so that its reciprocal is computed once.
+    assert len({op.rhs for op in find_all(module, arith.RemSIOp)}) == 1

@@ -18,12 +18,13 @@ from xdsl.ir import Operation, SSAValue
 from ttxform.dialects import arith, scf
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.clone import clone
+from ttxform.ir.effects import is_hoistable
 from ttxform.ir.types import i1
 from ttxform.ir.values import types_of
 from ttxform.rewrite.loops import new_for
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.pipelining.guards import guard as default_guard
-from ttxform.transforms.pipelining.guards import guard_divisions
+from ttxform.transforms.pipelining.guards import guard_divisions, harmless_divisor
 from ttxform.transforms.pipelining.schedule import (
     Schedule,
     body_ops,
@@ -129,14 +130,25 @@ class _Expansion:
         copy = rewriter.insert(clone(op, {value: given(value) for value in self.inputs[op]}))
         if condition is None:
             return copy.results
-        # Once the loop runs, its first iteration has divided by an invariant anyway.
-        is_known = part is Part.LOOP and isinstance(op, arith.DivisionOp) and not self._is_local(op.rhs)
-        if self.exact and not is_known:
+        if self.exact and not self._divides_by_invariant(op):
             guard_divisions(copy, condition)
         return self.guard(copy, condition, part)
 
+    def _divides_by_invariant(self, op: Operation) -> bool:
+        return isinstance(op, arith.DivisionOp) and not self._is_local(op.rhs)
+
+    def _guard_invariant_divisors(self) -> None:
+        """A loop with a trip divides by them anyway. So all copies can share one, and its reciprocal."""
+        for op, stage in self.stages.items():
+            is_copied = stage < self.last or self.drain is Drain.EPILOGUE
+            if is_copied and self._divides_by_invariant(op) and not is_hoistable(op):
+                has_trip = self.trips.exists(0, self.before)
+                op.operands[1] = harmless_divisor(op.operands[1], has_trip, self.before)
+
     def run(self) -> scf.ForOp:
         loop, last = self.loop, self.last
+        if self.exact:
+            self._guard_invariant_divisors()
         versions = self._prologue()
         initial = [versions[carried, last - self._home(carried)] for carried in loop.iter_args]
         for value, stage in self.queues.items():

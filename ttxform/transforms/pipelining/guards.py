@@ -81,17 +81,21 @@ def guard(op: Operation, condition: SSAValue) -> list[SSAValue]:
     return list(op.results)
 
 
-def guard_divisions(op: Operation, condition: SSAValue) -> None:
-    """Keeps `op` from dividing by zero unless `condition` holds.
+def harmless_divisor(divisor: SSAValue, condition: SSAValue, rewriter: Rewriter) -> SSAValue:
+    """`divisor` if `condition` holds, and else one that is not zero.
 
     From `x % n` before a loop of n trips, LLVM infers that the loop has a trip. The substitute is a large
     power of two, so that the divisor stays as divisible as it was, and accesses as wide.
     """
+    substitute = rewriter.constant(divisor.type, 1 << max(min(bit_width(divisor.type), 32) - 2, 0))
+    return rewriter.add(arith.SelectOp(condition, divisor, substitute))
+
+
+def guard_divisions(op: Operation, condition: SSAValue) -> None:
+    """Keeps `op` from dividing by zero unless `condition` holds."""
     for inner in (op, *nested_ops(op)) if isinstance(op, scf.IfOp) else (op,):
         if isinstance(inner, arith.DivisionOp) and not is_hoistable(inner):
-            rewriter, of = Rewriter(inner), inner.rhs.type
-            harmless = rewriter.constant(of, 1 << max(min(bit_width(of), 32) - 2, 0))
-            inner.operands[1] = rewriter.add(arith.SelectOp(condition, inner.rhs, harmless))
+            inner.operands[1] = harmless_divisor(inner.rhs, condition, Rewriter(inner))
 
 
 def _is_inert(op: Operation) -> bool:
