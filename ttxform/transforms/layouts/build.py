@@ -36,6 +36,7 @@ def build_problem(
     problem, target = builder.finish(), target_of(function)
     if target is not None and target.is_amd:
         pricing.reprice_for_amd(problem.nodes)
+    pricing.reprice_fused_products(problem.nodes)
     return problem
 
 

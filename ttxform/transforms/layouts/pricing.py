@@ -14,7 +14,7 @@ from ttxform.cost.work import (
     conversion_price,
     element_price,
 )
-from ttxform.dialects import tt, ttg
+from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.encodings import DotOperandEncoding, MmaEncoding, SharedEncoding
 from ttxform.dialects.threads import target_of
 from ttxform.ir.types import TensorType, bit_width
@@ -27,6 +27,20 @@ from ttxform.transforms.layouts.rules import meets
 @cache
 def conversion_prices(tensor: TensorType) -> Table:
     return _conversion_prices(tensor.dims, bit_width(tensor), stored_from_matrix=False)
+
+
+def reprice_fused_products(nodes: list[Node]) -> None:
+    """Doubles the price of a conversion between a float product and the one sum that uses it.
+
+    Lowering could not fuse the two across it. That takes an instruction more, and rounds twice.
+    """
+    for value in (node.outputs[0] for node in nodes if type(node.op) is arith.MulFOp):
+        if [type(user.op) for user, _ in value.uses] in ([arith.AddFOp], [arith.SubFOp]):
+            value.prices = _doubled(value.prices)
+
+
+def _doubled(prices: Table) -> Table:
+    return Table(lambda pair: 2 * prices[pair])
 
 
 def reprice_for_amd(nodes: list[Node]) -> None:
