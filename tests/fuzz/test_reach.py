@@ -62,6 +62,7 @@ def test_the_barrier_before_a_batch_is_missed(monkeypatch):
         (["widen-products", "align-rows"], 156),
         (["asserted-ranges", "defer-assertions"], 308),
         (["share-periods"], 680),
+        (["version-some-arguments"], 529),
         (["recombine-divisions", "layouts-for-atomics"], 2634),
         (["fold-scales", "skip-masks", "longest-first"], 271),
     ],

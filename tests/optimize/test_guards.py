@@ -52,6 +52,11 @@ def test_guessed_arguments(name):
         assert_same_stores(versions("version-arguments", name), stride, n)
 
 
+def test_guesses_that_hold_in_part():
+    for k, n in itertools.product([32, 33], repeat=2):
+        assert_same_stores(versions("version-arguments", "operands"), k, n, grid=(1,))
+
+
 def test_full_tiles():
     for n in SIZES:
         assert_same_stores(versions("version-full-tiles", "flat"), n)

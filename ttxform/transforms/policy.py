@@ -49,6 +49,7 @@ LIMITS: dict[str, Limits] = {
     "version-divisions": {"saved_instructions": _PAYS_FOR_A_COPY},
     # So many coalesced words keep memory as busy as vectors would, and the copy costs registers: 0.86x.
     "version-arguments": {"saved_accesses": _PAYS_FOR_A_COPY, "coalesced_words": (0, 31)},
+    "version-some-arguments": {"loads_beside_dots": (1, inf), "copied_ops": (0, 600)},
     # In one wave the ragged program sets the time, and the faster ones take its bandwidth: 0.8x on an H200.
     "version-full-tiles": {"saved_accesses": _PAYS_FOR_A_COPY, "waves": (1, inf)},
     "invariant-divisions": {"divisions": (4, inf)},  # the reciprocal costs one real division

@@ -4,6 +4,9 @@ Triton knows of an integer argument only whether it is a multiple of 16, and of 
 This pass asks the axis analysis which guesses would widen accesses, keeps those that are needed, and
 tests them at the top of the kernel. On the fast path a stride of 1 becomes a constant, and a multiple
 of 8 becomes `(x >> 3) << 3`, which every later analysis can see through.
+
+A dot's operands are loaded and pipelined apart, so each is worth widening even if the other cannot be.
+Guesses that share no access then get further paths of their own.
 """
 
 from dataclasses import dataclass
@@ -21,10 +24,10 @@ from ttxform.cost.accesses import GlobalAccess
 from ttxform.cost.transactions import LINE_BYTES
 from ttxform.dialects import arith, scf, tt
 from ttxform.ir.clone import ValueMap, clone
-from ttxform.ir.traits import Spreads, producer_with
+from ttxform.ir.traits import Dot, Spreads, producer_with
 from ttxform.ir.types import bit_width, is_int
 from ttxform.ir.values import producer, users
-from ttxform.ir.walk import nested_ops
+from ttxform.ir.walk import enclosing, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms import policy
 from ttxform.transforms.choices import Candidate, choose
@@ -103,6 +106,70 @@ def _as_facts(guesses: Guesses) -> dict[SSAValue, AxisInfo]:
     return {x: constant_info(1, (1,)) if n == 1 else AxisInfo((Axis(1, n, 1),)) for x, n in guesses.items()}
 
 
+def _describe_all(guesses: Guesses) -> str:
+    return ", ".join(_describe(*guess) for guess in guesses.items())
+
+
+def _independent_groups(
+    axes: AxisAnalysis, narrow: list[GlobalAccess], guesses: Guesses
+) -> list[tuple[Guesses, list[GlobalAccess]]]:
+    """Splits the guesses so that no access needs two groups. Each comes with the accesses that it widens."""
+    with_all = axes.assuming(_as_facts(guesses))
+    groups: list[tuple[Guesses, list[GlobalAccess]]] = []
+    for value, multiple in guesses.items():
+        without = axes.assuming(_as_facts({x: n for x, n in guesses.items() if x is not value}))
+        own, widened = {value: multiple}, [x for x in narrow if _price(without, x) > _price(with_all, x)]
+        for other in [group for group in groups if any(x in widened for x in group[1])]:
+            groups.remove(other)
+            own, widened = other[0] | own, other[1] + [x for x in widened if x not in other[1]]
+        groups.append((own, widened))
+    return groups
+
+
+def _partial_paths(
+    function: tt.FuncOp, axes: AxisAnalysis, narrow: list[GlobalAccess], guesses: Guesses
+) -> list[tuple[Candidate, Guesses]]:
+    """Paths for launches in which only one group of the guesses holds, the most rewarding first."""
+    ops = nested_ops(function)
+    dot_loops = {enclosing(op, scf.ForOp) for op in ops if op.has_trait(Dot)} - {None}
+    if len(guesses) < 2 or not dot_loops or len(groups := _independent_groups(axes, narrow, guesses)) < 2:
+        return []
+
+    def instructions_beside_dots(widened: list[GlobalAccess]) -> int:
+        loads = [x for x in widened if isinstance(x.op, tt.LoadOp)]
+        return sum(x.instructions(axes) for x in loads if enclosing(x.op, scf.ForOp) in dot_loops)
+
+    paths: list[tuple[Candidate, Guesses]] = []
+    for group, widened in sorted(groups, key=lambda group: -instructions_beside_dots(group[1])):
+        if candidate := choose(
+            "version-some-arguments",
+            function,
+            guard=_describe_all(group),
+            loads_beside_dots=instructions_beside_dots(widened),
+            copied_ops=len(ops) * (len(paths) + 2),
+        ):
+            paths.append((candidate, group))
+    return paths
+
+
+def _guard(function: tt.FuncOp, start: Operation, guesses: Guesses) -> tuple[SSAValue, ValueMap]:
+    """Tests the guesses before `start`. Also returns the scalars in the form that shows what was guessed."""
+    tests = signs_needed(function, start, _as_facts(guesses))
+    rewriter, early, better = Rewriter(start), ValueMap(), ValueMap()
+    for value, multiple in guesses.items():
+        for part in inputs_first([value], lambda x: pure_inputs(x) or ()):
+            if isinstance(part.owner, Operation) and part not in early:
+                rewriter.insert(clone(part.owner, early))
+        scalar = early.get(value, value)
+        if multiple == 1:
+            better[value] = rewriter.constant(value.type, 1)
+        else:
+            bits = rewriter.constant(value.type, multiple.bit_length() - 1)
+            better[value] = rewriter.add(arith.ShLIOp(rewriter.add(arith.ShRSIOp(scalar, bits)), bits))
+        tests.append(rewriter.add(arith.CmpIOp(scalar, better[value], predicate="eq")))
+    return all_of(rewriter, tests), better
+
+
 @dataclass(frozen=True)
 class VersionArguments(KernelPass):
     """Adds a path for strides of 1 and for multiples of 2, 4 or 8, where these widen accesses."""
@@ -115,38 +182,29 @@ class VersionArguments(KernelPass):
             return False
         if illegal := why_not_copied(ops):
             return bool(choose("version-arguments", function, illegal=illegal))
-        if (chosen := self._choose(function, accesses)) is None:
+        if not (chosen := self._choose(function, accesses)):
             return False
-        candidate, guesses = chosen
         if not nest_early_returns(function):
-            candidate.refuse("its branches do not nest")
+            for candidate, _ in chosen:
+                candidate.refuse("its branches do not nest")
             return False
         start = cast(Operation, usual_block(function).first_op)
-        try:
-            tests = signs_needed(function, start, _as_facts(guesses))
-        except UnboundedError:
-            candidate.refuse("no guard can test the sign of a dividend")
-            return True
-        rewriter, early, better = Rewriter(start), ValueMap(), ValueMap()
-        for value, multiple in guesses.items():
-            for part in inputs_first([value], lambda x: pure_inputs(x) or ()):
-                if isinstance(part.owner, Operation) and part not in early:
-                    rewriter.insert(clone(part.owner, early))
-            scalar = early.get(value, value)
-            if multiple == 1:
-                better[value] = rewriter.constant(value.type, 1)
-            else:
-                bits = rewriter.constant(value.type, multiple.bit_length() - 1)
-                better[value] = rewriter.add(arith.ShLIOp(rewriter.add(arith.ShRSIOp(scalar, bits)), bits))
-            tests.append(rewriter.add(arith.CmpIOp(scalar, better[value], predicate="eq")))
-        copies = dict(better)
-        add_fast_path(start, all_of(rewriter, tests), copies, rare=False)
-        for value, replacement in better.items():
-            rewriter.replace_all_uses_with(copies[value], replacement)
+        paths: list[tuple[SSAValue, ValueMap]] = []
+        for candidate, guesses in chosen:
+            try:
+                paths.append(_guard(function, start, guesses))
+            except UnboundedError:
+                candidate.refuse("no guard can test the sign of a dividend")
+        for guard, better in paths:
+            # `start` moves to the else arm, so each path is tried where those before it fail.
+            copies = dict(better)
+            add_fast_path(start, guard, copies, rare=False)
+            for value, replacement in better.items():
+                Rewriter(start).replace_all_uses_with(copies[value], replacement)
         return True
 
-    def _choose(self, function: tt.FuncOp, accesses: list[GlobalAccess]) -> tuple[Candidate, Guesses] | None:
-        """The fewest guesses that widen all that can be, if there are any and they are taken."""
+    def _choose(self, function: tt.FuncOp, accesses: list[GlobalAccess]) -> list[tuple[Candidate, Guesses]]:
+        """The paths that are taken: the fewest guesses that widen all that can be, and then parts of them."""
         axes = AxisAnalysis(function, Mode.SHARP)
         # Where only the last tile's mask is in the way, a path for full tiles serves every size.
         narrow = [
@@ -156,7 +214,7 @@ class VersionArguments(KernelPass):
             and not (x.width(axes, masked=False) == x.best_width and moving_edges(x.op))
         ]
         if not narrow:
-            return None
+            return []
 
         def cost(guesses: Guesses) -> int:
             guessed = axes.assuming(_as_facts(guesses))
@@ -170,18 +228,18 @@ class VersionArguments(KernelPass):
         }
         guesses |= {x: 1 for access in narrow if (x := _unit_stride(axes, access.op, unaligned)) is not None}
         if not 0 < len(guesses) <= _MAX_CANDIDATES:
-            return None
+            return []
         least = cost(guesses)
         saved = (sum(_price(axes, x) for x in narrow) - least) / sum(x.instructions(axes) for x in accesses)
         words = min(_coalesced_words(axes, x) for x in narrow)
         if saved <= 0 or not (
             candidate := choose("version-arguments", function, saved_accesses=saved, coalesced_words=words)
         ):
-            return None
+            return []
         # Arguments come before their products, which are the weaker thing to ask for.
         for value in list(guesses):
             fewer = {x: n for x, n in guesses.items() if x is not value}
             if not any(not is_rare(user) for user in users(value)) or cost(fewer) == least:
                 guesses = fewer
-        candidate.guard = ", ".join(_describe(*guess) for guess in guesses.items())
-        return candidate, guesses
+        candidate.guard = _describe_all(guesses)
+        return [(candidate, guesses), *_partial_paths(function, axes, narrow, guesses)]
