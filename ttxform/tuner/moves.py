@@ -58,16 +58,16 @@ def moves(
     first_offers = {(offer.rewrite, offer.taken): offer for offer in reversed(offers)}
     taken = [offer for offer in reversed(first_offers.values()) if offer.taken]
     declined = [offer for offer in reversed(first_offers.values()) if not offer.taken]
-    yield from _warps(subject, config.num_warps, 2)
     if subject.constants:
         yield {"constants": {str(index): value for index, value in sorted(subject.constants.items())}}
+    yield from _warps(subject, config.num_warps, 2)
     yield from _stages(subject, config.stages, 1)
     yield from _warps(subject, config.num_warps, 4)
     yield from ({"rules": {offer.rewrite: True}} for offer in declined)
+    yield from _register_caps(subject, config.num_warps, registers)
     # The policy has limits for those rewrites that can lose.
     yield from ({"rules": {offer.rewrite: False}} for offer in taken if LIMITS[offer.rewrite])
     yield from (move for offer in taken for move in _parameters(offer, nearest=True))
-    yield from _register_caps(subject, config.num_warps, registers)
     yield from _stages(subject, config.stages, 2)
     yield from ({"rules": {offer.rewrite: False}} for offer in taken if not LIMITS[offer.rewrite])
     yield from _warps(subject, config.num_warps, 8)

@@ -51,7 +51,9 @@ class Schedule:
         if len(search.results) < 2:
             return inf
         whole = self._budget.seconds or self._budget.for_each or 0
-        return max(whole * (1 - self._used(search)), 2 * search.cost, 1)
+        # Processor time is shared by the compiles that run side by side.
+        sharing = 1 if self._budget.seconds else 1 + len(search.running)
+        return max(whole * (1 - self._used(search)) / sharing, 2 * search.cost, 1)
 
     def _urgency(self, search: Search) -> tuple[Any, ...]:
         """The least goes first."""
