@@ -106,3 +106,15 @@ def test_invalid(line, reason, attributes):
         parse_module(text)
     assert reason in failure.value.message
     assert failure.value.position.line == len(text.splitlines()) - 3
+
+
+def test_a_verdict_for_one_release_does_not_serve_another():
+    """Only 3.6 shares a barrier among CTAs, and the outermost module has the release."""
+    text = """module { module attributes {"ttg.num-warps" = 4 : i32, "ttg.num-ctas" = 2 : i32} {
+      tt.func @f(ARGUMENT) {
+        %barrier = ttg.local_alloc : () -> !ttg.memdesc<1xi64, #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>, #ttg.shared_memory, mutable>
+        tt.return
+    } } }"""
+    parse_module(text.replace("ARGUMENT", ""))
+    with pytest.raises(TtxformError, match="a layout for 1 CTAs"):
+        parse_module(text.replace("ARGUMENT", "%new: !tt.tensordesc<32x32xf32>"))

@@ -94,7 +94,8 @@ def _checked_in(*context: Hashable) -> OpMemo[bool]:
 class _Verifier:
     def __init__(self, threads: Threads, module: Any) -> None:
         self.threads, self.module = threads, module
-        releases = getattr(module, "release", None), getattr(module, "oldest_release", None)
+        top = module.get_toplevel_object()
+        releases = getattr(top, "release", None), getattr(top, "oldest_release", None)
         self.checked = _checked_in(*releases, *module.attributes.items())
         self.visible: dict[SSAValue, None] = {}
         self.calls: list[CallOp] = []
