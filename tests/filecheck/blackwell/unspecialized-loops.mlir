@@ -45,6 +45,59 @@ tt.func public @in_place(%a: !A, %b: !B, %c: !C, %n: i32) {
   tt.return
 }
 
+// CHECK: specialize-marked-loop: illegal: in a call in place, the descriptor store {{.*}} could overtake the descriptor load
+tt.func public @cleared_after(%a: !A, %b: !B, %c: !C, %n: i32, %out: !A) {
+  %0 = arith.constant 0 : i32
+  %1 = arith.constant 1 : i32
+  %zero = arith.constant dense<0.0> : !c
+  %blank = arith.constant dense<0.0> : !a
+  %sum = scf.for %k = %0 to %n step %1 iter_args(%acc = %zero) -> !c : i32 {
+    %x = tt.descriptor_load %a[%k, %0] : !A -> !a
+    %y = tt.descriptor_load %b[%k, %0] : !B -> !b
+    %d = tt.dot %x, %y, %acc : !a * !b -> !c
+    tt.descriptor_store %out[%k, %0], %blank : !A, !a
+    scf.yield %d : !c
+  } {tt.warp_specialize}
+  tt.descriptor_store %c[%0, %0], %sum : !C, !c
+  tt.return
+}
+
+// CHECK: specialize-marked-loop: illegal: in a call in place, the descriptor store {{.*}} could overtake the descriptor load
+tt.func public @cleared_in_the_next_trip(%a: !A, %b: !B, %c: !C, %n: i32, %out: !A) {
+  %0 = arith.constant 0 : i32
+  %1 = arith.constant 1 : i32
+  %zero = arith.constant dense<0.0> : !c
+  %blank = arith.constant dense<0.0> : !a
+  %sum = scf.for %k = %0 to %n step %1 iter_args(%acc = %zero) -> !c : i32 {
+    tt.descriptor_store %out[%k, %0], %blank : !A, !a
+    %x = tt.descriptor_load %a[%k, %0] : !A -> !a
+    %y = tt.descriptor_load %b[%k, %0] : !B -> !b
+    %d = tt.dot %x, %y, %acc : !a * !b -> !c
+    scf.yield %d : !c
+  } {tt.warp_specialize}
+  tt.descriptor_store %c[%0, %0], %sum : !C, !c
+  tt.return
+}
+
+// CHECK: specialize-marked-loop: illegal: in a call in place, the store {{.*}} could overtake the load
+tt.func public @index_overwritten(%a: !A, %b: !B, %c: !C, %n: i32, %in: !tt.ptr<i32>, %out: !tt.ptr<i32>) {
+  %0 = arith.constant 0 : i32
+  %1 = arith.constant 1 : i32
+  %zero = arith.constant dense<0.0> : !c
+  %sum = scf.for %k = %0 to %n step %1 iter_args(%acc = %zero) -> !c : i32 {
+    %from = tt.addptr %in, %k : !tt.ptr<i32>, i32
+    %to = tt.addptr %out, %k : !tt.ptr<i32>, i32
+    %row = tt.load %from : !tt.ptr<i32>
+    tt.store %to, %0 : !tt.ptr<i32>
+    %x = tt.descriptor_load %a[%row, %0] : !A -> !a
+    %y = tt.descriptor_load %b[%k, %0] : !B -> !b
+    %d = tt.dot %x, %y, %acc : !a * !b -> !c
+    scf.yield %d : !c
+  } {tt.warp_specialize}
+  tt.descriptor_store %c[%0, %0], %sum : !C, !c
+  tt.return
+}
+
 // CHECK: specialize-marked-loop: illegal: the atomic rmw {{.*}} may synchronize with another program
 tt.func public @flag(%a: !A, %b: !B, %c: !C, %n: i32, %p: !tt.ptr<i32>) {
   %0 = arith.constant 0 : i32

@@ -173,7 +173,9 @@ def assemble(loop: scf.ForOp, slots: int, doubles: bool) -> None:
     results = [result for result in loop.results if result.first_use]
     default.slice.reach(loop, [(result, None) for result in results])
     _connect(plan, roles, storages)
-    check_reads(loop, (x for role in roles[1:] for x in role.slice.ops if isinstance(x, tt.LOADS)))
+    reads = [x for role in roles[1:] for x in role.slice.ops if isinstance(x, tt.LOADS)]
+    borrowed = [loan.accesses[0] for loan in plan.loans if loan.accesses[0] not in plan.corrected]
+    check_reads(loop, reads, [tile for group in plan.groups for tile in group.tiles], borrowed)
 
     for role in roles:
         role.copy_all()
