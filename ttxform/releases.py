@@ -81,6 +81,8 @@ class Lowering:
 
     NEGATION = SINCE_3_8
     """`arith.negf`, which earlier releases read but cannot compile."""
+    SHARED_DESCRIPTORS = SINCE_3_9
+    """ptxas 12.8 miscompiles two loops whose `wgmma` reads one slot. 3.8's 12.9 is not trusted."""
     INVARIANT_REGISTER_OPERANDS = SINCE_3_9
     """ptxas 12, which sm_90 has up to 3.8, can overwrite a `wgmma`'s A that a loop holds in registers."""
     RELAXED_LAYOUT_RULES = SINCE_3_9

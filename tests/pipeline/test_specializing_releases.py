@@ -22,9 +22,10 @@ def test_every_release_gets_our_specialization(release):
 
 
 @pytest.mark.parametrize("optimize", [False, True])
-@pytest.mark.parametrize(("release", "reloads"), [("3.6", True), ("3.8", True), ("3.9", False)])
-def test_ptxas_12_gets_no_invariant_operand_in_registers(release, reloads, optimize):
-    assert ("ttx-reload-operands" in steps_for(release, optimize=optimize)) == reloads
+@pytest.mark.parametrize(("release", "avoids"), [("3.6", True), ("3.8", True), ("3.9", False)])
+def test_the_faults_of_ptxas_12_are_avoided(release, avoids, optimize):
+    steps = steps_for(release, optimize=optimize)
+    assert ("ttx-reload-operands" in steps) == ("ttx-separate-descriptors" in steps) == avoids
 
 
 def test_only_tritons_own_build_goes_without_reloading():

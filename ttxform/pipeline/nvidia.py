@@ -127,6 +127,10 @@ def _finishing_steps(config: Config) -> list[Step]:
             capability == 90 and not release.has(Lowering.INVARIANT_REGISTER_OPERANDS),
             step("ttx-reload-operands"),
         ),
+        *when(
+            capability == 90 and not release.has(Lowering.SHARED_DESCRIPTORS),
+            step("ttx-separate-descriptors"),
+        ),
         optional("ttx-drop-barriers"),
         optional("ttx-early-stores"),
         *optimizing(

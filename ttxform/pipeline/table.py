@@ -227,6 +227,7 @@ PASSES: dict[str, Row] = {
     "ttx-skip-masks": Row("ttx.skip_masks:SkipMasks"),
     "ttx-longest-first": Row("ttx.longest_first:LongestFirst"),
     "ttx-specialize-warps": Row("specialization.specialize_warps:SpecializeWarps"),
+    "ttx-separate-descriptors": Row("ttx.separate_descriptors:SeparateDescriptors"),
     "ttx-reload-operands": Row("ttx.reload_operands:ReloadOperands"),
     "ttx-defer-reductions": Row("ttx.defer_reductions:DeferReductions"),
     # Gluon
