@@ -18,7 +18,8 @@ from ttxform.ir.effects import is_effect_free
 from ttxform.ir.traits import ConvertsLayout, Rearranges, producer_with
 from ttxform.ir.types import TensorType, bit_width
 from ttxform.ir.values import defining_op
-from ttxform.ir.walk import enclosing, find_all, is_defined_inside
+from ttxform.ir.walk import enclosing, find_all, follows, holder_in, is_defined_inside
+from ttxform.rewrite.dead_code import erase_dead_code
 from ttxform.rewrite.rewriter import Rewriter
 
 Dot = ttng.WarpGroupDotOp
@@ -55,7 +56,7 @@ def _is_held(tile: SSAValue, loop: Operation) -> bool:
     )
 
 
-def held_operand_dots(root: Operation) -> list[tuple[Dot, Any]]:
+def _held_operand_dots(root: Operation) -> list[tuple[Dot, Any]]:
     """Each with its innermost loop."""
     in_loops = ((dot, enclosing(dot, scf.LoopOp)) for dot in find_all(root, Dot))
     return [
@@ -65,7 +66,7 @@ def held_operand_dots(root: Operation) -> list[tuple[Dot, Any]]:
     ]
 
 
-def buffer_type(tile: TensorType) -> ttg.MemDescType:
+def _buffer_type(tile: TensorType) -> ttg.MemDescType:
     cga: Any = tile.encoding.cga  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
     encoding = default_nvmma_encoding(tile.dims, (1, 0), bit_width(tile.element_type), cga)
     return ttg.MemDescType(tile.element_type, tile.dims, encoding)
@@ -78,7 +79,7 @@ def share_invariant_operands(root: Operation) -> dict[Dot, ttg.LocalAllocOp]:
     """
     buffers: dict[SSAValue, ttg.LocalAllocOp] = {}
     changed: dict[Dot, ttg.LocalAllocOp] = {}
-    for dot, loop in held_operand_dots(root):
+    for dot, loop in _held_operand_dots(root):
         if not is_invariant(dot.a, loop):
             continue
         conversion, rewriter = producer_with(dot.a, ConvertsLayout), Rewriter(dot)
@@ -87,7 +88,42 @@ def share_invariant_operands(root: Operation) -> dict[Dot, ttg.LocalAllocOp]:
             if loop.is_ancestor(op := defining_op(value)):
                 rewriter.move_before(op, loop)
         if tile not in buffers:
-            store = ttg.LocalAllocOp(tile, type=buffer_type(tile.type))
+            store = ttg.LocalAllocOp(tile, type=_buffer_type(tile.type))
             buffers[tile] = rewriter.after_definition(tile).insert(store)
         changed[dot], dot.operands[0] = buffers[tile], buffers[tile].result
     return changed
+
+
+def _keep_until_complete(dot: Operation, store: ttg.LocalAllocOp) -> None:
+    """The last trip's dot may outlive its loop, so the waits behind the loop keep the buffer allocated."""
+    buffer: SSAValue = store.result
+    loop: Any = enclosing(dot, scf.LoopOp)
+    outermost: Any = holder_in(store.parent, dot)
+    waits = [x for x in find_all(outermost, ttng.WarpGroupDotWaitOp) if follows(x, loop)]
+    behind = outermost.next_op
+    while behind and not isinstance(behind, ttng.WarpGroupDotWaitOp):
+        behind = behind.next_op
+    for wait in (*waits, *filter(None, [behind])):
+        if buffer not in wait.inputs:
+            rewriter = Rewriter(wait)
+            longer = rewriter.insert(ttng.WarpGroupDotWaitOp([*wait.inputs, buffer], pendings=wait.pendings))
+            longer.warpGroupLocal = wait.warpGroupLocal
+            rewriter.replace_with(wait, *longer.outputs[:-1])
+
+
+def reload_held_operands(module: Operation) -> None:
+    """Leaves no A held, in final TTGIR: its fences and waits are in place."""
+    stores = share_invariant_operands(module)
+    for store in dict.fromkeys(stores.values()):
+        Rewriter(store).after(store).insert(ttng.FenceAsyncSharedOp(bCluster=False))
+    for dot, store in stores.items():
+        if dot.isAsync:
+            _keep_until_complete(dot, store)
+    # An A that only some trips change takes the way through shared memory in all of them.
+    for dot, _ in _held_operand_dots(module):
+        tile: Any = dot.a
+        add = Rewriter(dot).add
+        buffer = add(ttg.LocalAllocOp(tile, type=_buffer_type(tile.type)))
+        dot.operands[0] = add(ttg.LocalLoadOp(buffer, type=tile.type))
+    if stores:
+        erase_dead_code(module)
