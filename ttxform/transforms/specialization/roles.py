@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.dialects import tt, ttg, ttng
 from ttxform.ir.types import i1
-from ttxform.ir.walk import block_ops
+from ttxform.ir.walk import block_ops, follows, holder_in
 from ttxform.rewrite.relayout import converted
 from ttxform.transforms.specialization.copier import Copier
 from ttxform.transforms.specialization.cuts import Cut, Share
@@ -114,10 +114,16 @@ class Consumer(Role):
             self.after[store].append(partial(self._stage, store))
 
     def _receive_group(self, group: Group) -> None:
-        """Takes the slot before its first use, and gives it back after the last read of it."""
+        """Takes the slot before its first use, and gives it back after the last read of it.
+
+        A write between the load and that use waits for the slot too, as it may overwrite what is loaded.
+        """
         ring, ops = self.plan.rings[group], block_ops(group.block)
-        first = min((op for x in group.transfers for op in x.users_of(x.values)), key=ops.index)
-        self.counts_at(group.transfers[0].load, ring)
+        load = group.transfers[0].load
+        uses = [op for x in group.transfers for op in x.users_of(x.values)]
+        writes = [holder_in(group.block, op) for op in self.plan.cuts if follows(op, load)]
+        first = min((*uses, *filter(None, writes)), key=ops.index)
+        self.counts_at(load, ring)
         self.before[first].append(partial(self._take, group))
         ends: list[tuple[int, bool]] = []
         for transfer in group.transfers:
