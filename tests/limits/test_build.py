@@ -131,7 +131,8 @@ def test_the_pipeliner_outlives_warp_specialization():
 @pytest.mark.parametrize("target", ["cuda:75", "cuda:90", "cuda:100", "hip:gfx942", "hip:gfx950"])
 def test_every_step_that_optimizing_adds_is_marked(target):
     assert without_optimizations(pipeline(target, optimize=True)) == pipeline(target)
-    assert pipeline(target, optimize=True, launch_cooperative_grid=True) == pipeline(target)
+    cooperative = pipeline(target, optimize=True, launch_cooperative_grid=True)
+    assert cooperative == [step for step in pipeline(target) if step.name != "ttx-reserve-registers"]
 
 
 def test_only_the_pass_that_made_it_too_large_is_undone():

@@ -140,5 +140,6 @@ def _finishing_steps(config: Config) -> list[Step]:
             optional("ttx-prefetch-loads"),
         ),
         optional("ttx-early-loads", only_scalars=True),
+        *when(not config.launch_cooperative_grid, optional("ttx-reserve-registers")),
         *optimizing(config.optimize, optional("ttx-share-fences")),
     ]

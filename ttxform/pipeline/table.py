@@ -220,6 +220,7 @@ PASSES: dict[str, Row] = {
     "ttx-fetch-ahead": Row("ttx.fetch_ahead:FetchAhead", builds_on="pipelining"),
     "ttx-select-invariants": Row("ttx.select_invariants:SelectInvariants"),
     "ttx-early-stores": Row("ttx.early_stores:EarlyStores"),
+    "ttx-reserve-registers": Row("ttx.reserve_registers:ReserveRegisters"),
     "ttx-share-fences": Row("ttx.share_fences:ShareFences"),
     "ttx-prefetch-loads": Row("ttx.prefetch:PrefetchLoads"),
     "ttx-assign-layouts": Row("ttx.assign_layouts:AssignLayouts"),

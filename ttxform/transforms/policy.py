@@ -71,6 +71,11 @@ LIMITS: dict[str, Limits] = {
     "amd-swizzle-for-transposing": {},
     "amd-pad-lds": {},
     "early-stores": {"registers": (ROOMY_WORDS, inf)},
+    # Matrix-vector products with packed weights gained up to 1.4x. The estimate counts a packed word for each
+    # of its elements, so it may exceed the limit.
+    "registers-for-unpacking": {"warps": (0, 4), "registers": (0, 192)},
+    # One warp gained 1.26x. A loop of four warps in a large grid lost occupancy, and ran at 0.76x.
+    "registers-for-recurrences": {"warps": (1, 1), "registers": (0, 128)},
     "batch-loads": {
         "crowded_and_short": _NONE,  # a row of any length is often a few tiles: 0.59x for a layer norm
         "unrolled_anyway": _NONE,  # a pair then only costs registers: 0.68x to 1.05x on an H200
@@ -135,6 +140,8 @@ LIMITS: dict[str, Limits] = {
 PIECE_ELEMENTS = 32
 SPLIT_REGISTERS = 168
 """A group norm gained 7.1x where ptxas took so many, and 2.0x to 2.9x where it took 32."""
+RESERVED_REGISTERS = 128
+"""Leaves room for 16 warps on an SM."""
 SMALL_GROUP = 4
 LARGEST_MULTIPLE = 8
 BATCH_ITERATIONS, BATCH_REGISTERS, BATCH_WORK = 8, 32, 2048
