@@ -116,6 +116,10 @@ class Lowering:
     """Before, a slice of tensor memory has a blockN no wider than itself."""
     BUFFER_EXCHANGE = SINCE_3_9
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""
+    SCALED_UPCAST_BEFORE_CDNA4 = SINCE_3_8
+    """Earlier releases lower `amdg.scaled_upcast_*` only to gfx950's instructions."""
+    FP4_TO_BF16_ON_CDNA3 = SINCE_3_7
+    """3.6 stops on an assertion at such a `ttg.fp4_to_fp`."""
     GFX11_BUFFER_ATOMICS = SINCE_3_9
     POSITIONED_DESCRIPTORS = SINCE_3_8
     """On gfx1250 a descriptor has an encoding, and holds the position and the predicate of a copy."""

@@ -106,6 +106,10 @@ class ConvertsLayout(Rearranges):
     """Changes only the encoding."""
 
 
+class UnpacksNibbles(OpTrait):
+    """Makes two elements, along its `axis`, of each byte of its first operand. A second one scales them."""
+
+
 def moved_elements(op: Operation) -> Sequence[SSAValue]:
     """The operands whose elements `op` only repeats or moves; none for other ops."""
     trait = op.get_trait(MovesElements)

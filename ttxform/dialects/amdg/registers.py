@@ -12,7 +12,7 @@ from ttxform.ir.constraints import FLOAT, any_of, exactly, tensor_of
 from ttxform.ir.fields import tensor_operand, tensor_result, var_tensor_operand
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, ints_prop
-from ttxform.ir.traits import Elementwise, Pure, Rearranges, SameElementType, SameShape
+from ttxform.ir.traits import Elementwise, Pure, Rearranges, SameElementType, SameShape, UnpacksNibbles
 from ttxform.ir.types import FLOAT_TYPES, TensorType, bf16, f16, i8, i64
 from ttxform.linear import LinearLayout, bits_of
 from ttxform.linear.gf2 import Span
@@ -138,6 +138,7 @@ class ScaledUpcastFp4Op(ScaledCastOp):
     input = tensor_operand(_BYTES)
     axis = int_prop()
     output = tensor_result(_HALVES)
+    traits = traits_def(Pure(), UnpacksNibbles())
 
     def verify_(self) -> None:
         verify_unpacking(self.input.type, self.output.type, self.axis)

@@ -13,7 +13,14 @@ from ttxform.ir.effects import Effect, Effects, MaybeSpeculatable
 from ttxform.ir.fields import tensor_operand, tensor_result, var_operand_def, var_result_def
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, int_prop, str_prop, unit_prop
-from ttxform.ir.traits import ConvertsLayout, LayoutDependent, Pure, SameElementType, SameShape
+from ttxform.ir.traits import (
+    ConvertsLayout,
+    LayoutDependent,
+    Pure,
+    SameElementType,
+    SameShape,
+    UnpacksNibbles,
+)
 from ttxform.ir.types import TensorType, bf16, f16, i8
 from ttxform.linear.movement import stays_in_warp
 
@@ -57,7 +64,7 @@ class Fp4ToFpOp(Op):
     src = tensor_operand(tensor_of(exactly(i8)))
     axis = int_prop()
     result = tensor_result(tensor_of(FLOAT))
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), UnpacksNibbles())
     syntax = _UNARY
 
     def verify_(self) -> None:

@@ -8,7 +8,7 @@ loads also pays off only there. After pipelining it stays so: a dot's scales mov
 from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.encodings import DotOperandEncoding, MmaEncoding
 from ttxform.ir.effects import is_effect_free
-from ttxform.ir.traits import Elementwise, View
+from ttxform.ir.traits import Elementwise, UnpacksNibbles, View
 from ttxform.linear.movement import stays_in_thread
 from ttxform.transforms.layouts.problem import Layout, Node, Placement, Problem, Value
 
@@ -41,7 +41,7 @@ def _path_from_loads(operand: Value, layout: Layout) -> dict[Node, Placement]:
         op = node.op
         if isinstance(op, (tt.LoadOp, tt.DescriptorLoadOp, ttg.LocalLoadOp, arith.ConstantOp)):
             continue
-        moves_no_data = op.has_trait(Elementwise) or op.has_trait(View) or isinstance(op, ttg.Fp4ToFpOp)
+        moves_no_data = op.has_trait(Elementwise) or op.has_trait(View) or op.has_trait(UnpacksNibbles)
         if not (moves_no_data and node.rule and node.copyable and is_effect_free(op)):
             return {}
         made = node.given if _splits_for(node, layout) else node.rule.backward(layout, node.given)

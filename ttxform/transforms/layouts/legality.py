@@ -11,7 +11,7 @@ from ttxform.dialects.history import release_of
 from ttxform.dialects.intrinsics import PoisonOp
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.effects import Effect, effects_of, only_reads
-from ttxform.ir.traits import Elementwise, LayoutDependent
+from ttxform.ir.traits import Elementwise, LayoutDependent, UnpacksNibbles
 from ttxform.releases import Lowering
 from ttxform.transforms.layouts import rules
 from ttxform.transforms.layouts.problem import Fit
@@ -37,8 +37,17 @@ def rule_of(op: Operation, inputs: int, outputs: int, threads: int) -> LayoutRul
         # With a pointer or more for each thread, the layout was chosen to coalesce the access.
         is_small = op.ptr.type.size < max(threads, 2)  # pyright: ignore[reportAttributeAccessIssue]
         return shared_rule(LayoutRule, inputs, outputs) if is_small else None
-    found = _KINDS[type(op)](op) if type(op) in _KINDS else None
+    kind = _unpacking if op.has_trait(UnpacksNibbles) else _KINDS.get(type(op))
+    found = kind(op) if kind else None
     return shared_rule(found[0], inputs, outputs, *found[1:]) if found else None
+
+
+def _unpacking(op: Any) -> tuple[Any, ...] | None:
+    """Scales that are fewer than the results have a layout of their own, and pin the op."""
+    (packed, *scales), result = (operand.type for operand in op.operands), op.results[0].type
+    if any(scale.with_element(result.element_type) != result for scale in scales):
+        return None
+    return rules.ScaledUnpack if scales else rules.Unpack, packed.dims, result.dims, op.axis
 
 
 # For each op, the class of its rule followed by that rule's own fields.
@@ -65,7 +74,6 @@ _KINDS: dict[type[Operation], Callable[[Any], tuple[Any, ...] | None]] = {
     tt.SplitOp: lambda op: (rules.Split, op.outLHS.type.dims),
     tt.CatOp: lambda op: (rules.Cat, op.lhs.type.dims, op.result.type.dims),
     tt.TransOp: lambda op: (rules.Trans, op.src.type.dims, op.result.type.dims, tuple(op.order)),
-    ttg.Fp4ToFpOp: lambda op: (rules.Unpack, op.src.type.dims, op.result.type.dims, op.axis),
     # Only a reshape that may reorder has a layout worth keeping. The scales of a dot must follow its operand.
     tt.ReshapeOp: lambda op: (
         None

@@ -256,6 +256,33 @@ class Unpack(Reshape):
         return inference.fp4_to_fp_source(result, self.new, self.axis)
 
 
+class ScaledUnpack(Unpack):
+    """The second input has the result's layout.
+
+    One instruction converts 8 registers with the first one's scale, so they must lie in one block of 32.
+    """
+
+    fit = Fit.EXACT
+
+    def _shares_scales(self, result: Layout) -> bool:
+        layout = result.linear_layout(self.new)
+        steps = {layout.stride(self.axis) << bit for bit in range(5) if 1 << bit < self.new[self.axis]}
+        return len(steps.intersection(layout.register[:3])) == 3
+
+    def result(self, source: Layout) -> Layout | None:
+        found = super().result(source)
+        return found if found is not None and self._shares_scales(found) else None
+
+    def source(self, result: Layout) -> Layout | None:
+        return super().source(result) if self._shares_scales(result) else None
+
+    def forward(self, port: int, layout: Layout, current: Placement) -> Placement | None:
+        return self.backward(layout, current) if port else super().forward(port, layout, current)
+
+    def between(self, source: Layout, result: Layout) -> Placement:
+        return placement((need(source, self.fit), need(result, self.fit)), (result,))
+
+
 class Gather(LayoutRule):
     """The indices and the result share a layout; the source may have any."""
 

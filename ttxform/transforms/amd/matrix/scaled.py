@@ -18,9 +18,11 @@ from ttxform.dialects.encodings import (
 )
 from ttxform.dialects.encodings.base import k_dim
 from ttxform.dialects.encodings.inference import fp4_to_fp_result
+from ttxform.dialects.history import release_of
 from ttxform.dialects.threads import threads_of
 from ttxform.ir.types import TensorType, bf16, i8, is_float
 from ttxform.linear import LinearLayout
+from ttxform.releases import Lowering
 from ttxform.rewrite.relayout import converted
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Target
@@ -184,9 +186,10 @@ def _upcast_operand(rewriter: Rewriter, op: tt.DotScaledOp, index: int) -> Tenso
 
 def rewrite_scaled_dot(op: tt.DotScaledOp, rewriter: Rewriter, target: Target, forced_size: int) -> None:
     native = op.d.type.rank == 2 and op.a_elem_type in _NATIVE_FORMATS and op.b_elem_type in _NATIVE_FORMATS
+    upcasts = target.mfma_version >= 4 or release_of(op).has(Lowering.SCALED_UPCAST_BEFORE_CDNA4)
     if native and target.wmma_version == 3 and not target.is_strict:
         _rewrite_natively(op, rewriter, wmma_encoding(op, role_of(op), target, (16, 16, 128)))
-    elif not target.mfma_version:
+    elif not (target.mfma_version and upcasts):
         decompose_scaled_dot(op, rewriter)
     elif (
         native
