@@ -1,4 +1,4 @@
-"""The PTX that compares two arrays on the GPU, which is a hundred times as fast as reading them back."""
+"""The PTX that compares two arrays on the GPU, so that they need not be read back."""
 
 from ttxform.interp.launch_file import DTYPES
 from ttxform.interp.numbers import DType

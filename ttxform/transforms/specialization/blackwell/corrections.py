@@ -11,7 +11,7 @@ from ttxform.analysis.graphs import reachable
 from ttxform.dialects import scf, ttg, ttng
 from ttxform.dialects.encodings import SwizzledSharedEncoding
 from ttxform.ir.effects import is_effect_free, is_pointwise
-from ttxform.ir.traits import ConvertsLayout, Spreads
+from ttxform.ir.traits import ConvertsLayout, Spreads, producer_with
 from ttxform.ir.types import TensorType, is_float
 from ttxform.ir.values import users
 from ttxform.ir.walk import is_defined_inside
@@ -30,9 +30,7 @@ def plain_buffer(tensor: TensorType) -> ttg.MemDescType:
 
 
 def _before_spreading(value: SSAValue) -> SSAValue[Any]:
-    while isinstance(op := value.owner, Operation) and (
-        op.has_trait(Spreads) or op.has_trait(ConvertsLayout)
-    ):
+    while op := producer_with(value, Spreads, ConvertsLayout):
         value = op.operands[0]
     return value
 

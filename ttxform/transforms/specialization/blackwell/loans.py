@@ -20,7 +20,7 @@ from ttxform.dialects import arith, scf, ttg, ttng
 from ttxform.ir.effects import operands_written
 from ttxform.ir.types import i1
 from ttxform.ir.values import producer, users
-from ttxform.ir.walk import ancestors, block_ops, enclosing, find_all, nested_ops
+from ttxform.ir.walk import ancestors, enclosing, find_all, nested_ops
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.transforms.specialization.blackwell.tiles import accessors, in_order
 from ttxform.transforms.specialization.rings import Ring
@@ -157,6 +157,6 @@ def lent_after(loan: Loan, loans: list[Loan]) -> Operation | None:
     first: Any = loan.accesses[0]
     doubled = [other.accesses[-1] for other in loans if other.ring.depth > 1]
     dots = find_all(first.parent_op(), ttng.MMAv5Op)
-    earlier = set(block_ops(first.parent)[: block_ops(first.parent).index(first)])
-    bounds = [op for op in in_order(first, [*accessors(loan.buffer), *dots, *doubled]) if op in earlier]
+    holders = in_order(first, [*accessors(loan.buffer), *dots, *doubled])
+    bounds = [op for op in holders if op.is_before_in_block(first)]
     return bounds[-1] if bounds else None
