@@ -66,7 +66,7 @@ class Device(Protocol):
         """Bytes, which the next read into the same `slot` may overwrite."""
 
     def distance(self, want: int, got: int, size: int, dtype: DType, floor: float) -> float | None:
-        """The largest |a - b| / (|a| + floor) over two arrays, or None if their bits are equal.
+        """The largest of `distances` over two arrays, or None if their bits are equal.
 
         It is NaN where the device cannot tell, as for integers. `size` is in bytes, up to CHUNK_BYTES.
         """

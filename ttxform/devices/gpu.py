@@ -23,7 +23,7 @@ from ttxform.devices.device import (
     ShortOfMemory,
     host_bytes,
 )
-from ttxform.devices.distance_kernel import distance_kernel
+from ttxform.devices.distance import distance_kernel
 from ttxform.interp.launch import Pointer, Tiled
 from ttxform.interp.launch_file import DTYPES
 from ttxform.interp.numbers import DType, Value, is_float

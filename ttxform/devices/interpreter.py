@@ -10,13 +10,14 @@ import numpy as np
 from ttxform.bridge.builds import Binary
 from ttxform.bridge.wheel import prefer_installed_release
 from ttxform.devices.device import Call, LaunchFailed, Loaded, Run, ShortOfMemory, host_bytes
+from ttxform.devices.distance import distances
 from ttxform.dialects import tt
 from ttxform.errors import Source
 from ttxform.interp.arrays import find_kernel
 from ttxform.interp.execute import execute
 from ttxform.interp.launch import BadLaunch
 from ttxform.interp.machine import Options
-from ttxform.interp.numbers import F64, UNSIGNED, DType, Value, is_float
+from ttxform.interp.numbers import UNSIGNED, DType, Value, is_float
 from ttxform.interp.stops import Stop
 from ttxform.syntax.parse import parse_module
 from ttxform.targets import Target
@@ -61,9 +62,8 @@ class Interpreter:
         old, new = (host_bytes(address, size).view(UNSIGNED[dtype.itemsize]) for address in (want, got))
         if not (differs := old != new).any():
             return None
-        with np.errstate(all="ignore"):
-            old, new = (bits[differs].view(dtype).astype(F64) for bits in (old, new))
-            return float(np.max(abs(old - new) / (abs(old) + floor))) if is_float(dtype) else nan
+        old, new = (bits[differs].view(dtype) for bits in (old, new))
+        return float(distances(old, new, floor).max()) if is_float(dtype) else nan
 
     def is_capturing(self) -> bool:
         return False

@@ -17,11 +17,12 @@ from xdsl.ir import Operation
 from ttxform.analysis.waiting import programs_may_wait
 from ttxform.bridge.builds import Binary
 from ttxform.devices.device import CHUNK_BYTES, Call, Device, LaunchFailed, Loaded
+from ttxform.devices.distance import distances
 from ttxform.dialects import tt
 from ttxform.interp.compare import tolerance
 from ttxform.interp.launch import Launch
 from ttxform.interp.memory import PAGE, BufferSpec, Random
-from ttxform.interp.numbers import F32, F64, UNSIGNED, Value, is_float
+from ttxform.interp.numbers import F64, UNSIGNED, Value, is_float
 from ttxform.ir.types import element_type, i64
 from ttxform.ir.walk import nested_ops
 
@@ -61,15 +62,6 @@ def why_not_on_copies(module: Operation) -> str:
     )
 
 
-def _float_errors(want: Value, got: Value, typical: float, precision: int) -> Value:
-    wide = F64 if want.itemsize == 8 else F32
-    old, new = want.astype(wide), got.astype(wide)
-    errors = abs(old - new) / (tolerance(want.dtype, precision) * (abs(old) + typical))
-    errors[np.isnan(errors)] = inf
-    errors[(old == new) | (np.isnan(old) & np.isnan(new))] = 0
-    return errors
-
-
 class _Written(NamedTuple):
     """What the reference wrote in a chunk. The rest may be anything, so it must not set the scale."""
 
@@ -91,7 +83,7 @@ def _worst(want: Value, got: Value, written: _Written, precision: int) -> tuple[
     at = np.flatnonzero(want.view(bits) != got.view(bits))
     if not is_float(want.dtype):
         return inf, int(at[0])
-    errors = _float_errors(want[at], got[at], written.typical, precision)
+    errors = distances(want[at], got[at], written.typical) / tolerance(want.dtype, precision)
     is_rare = np.count_nonzero(errors > 1) <= written.elements // 1000
     return float(errors.max()) / (_RARE_FACTOR if is_rare else 1), int(at[errors.argmax()])
 

@@ -4,15 +4,13 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
 from ttxform.pipeline.steps import Step
-from ttxform.pipeline.table import PASSES, TRITON_PASSES
+from ttxform.pipeline.table import COSTLY_REPAIRS, PASSES, TRITON_PASSES
 
 Fits = Callable[[Sequence[Step]], bool]
 """Builds the kernel with these steps, and tells whether the result fits."""
 
 _LAYOUT_OPTIMIZER = "tritongpu-remove-layout-conversions"
 _STAGE_LIMIT = "ttx-limit-stages"
-_PTXAS_WORKAROUND = "ttx-reload-operands"
-"""It takes shared memory. Only Triton's own build goes without it, as that is no worse than before."""
 _MOST_STAGES = 64
 
 
@@ -48,7 +46,7 @@ def fitting_steps(steps: Sequence[Step], fits: Fits) -> list[Step] | None:
     if len(plain) < len(steps) and fits(plain):
         return _most_optimizations(list(steps), fits)
     modest = [step for step in plain if not step.optional or step.name in TRITON_PASSES]
-    as_in_triton = [step for step in modest if step.name != _PTXAS_WORKAROUND]
+    as_in_triton = [step for step in modest if step.name not in COSTLY_REPAIRS]
     tritons = _left_to_triton(as_in_triton, lambda name: PASSES[name].in_every_release)
     if tritons == plain or not fits(tritons):
         return None

@@ -25,6 +25,8 @@ class Row(NamedTuple):
     """It carries out a compile option, and changes nothing else."""
     prefers_triton: bool = False
     """Triton's pass does more than ours, which runs only without Triton or with `--in-triton none`."""
+    is_costly_repair: bool = False
+    """It takes shared memory. Only Triton's own build goes without it, as that is no worse than before."""
 
 
 # fmt: off
@@ -229,7 +231,7 @@ PASSES: dict[str, Row] = {
     "ttx-longest-first": Row("ttx.longest_first:LongestFirst"),
     "ttx-specialize-warps": Row("specialization.specialize_warps:SpecializeWarps"),
     "ttx-separate-descriptors": Row("ttx.separate_descriptors:SeparateDescriptors"),
-    "ttx-reload-operands": Row("ttx.reload_operands:ReloadOperands"),
+    "ttx-reload-operands": Row("ttx.reload_operands:ReloadOperands", is_costly_repair=True),
     "ttx-defer-reductions": Row("ttx.defer_reductions:DeferReductions"),
     # Gluon
     "gluon-canonicalize": Row("gluon.canonicalize:GluonCanonicalize", "passes.gluon.add_canonicalizer"),
@@ -248,3 +250,4 @@ PASSES: dict[str, Row] = {
 
 NATIVE_PASSES = {name: row for name, row in PASSES.items() if row.native}
 TRITON_PASSES = {name: row for name, row in PASSES.items() if row.triton}
+COSTLY_REPAIRS = {name for name, row in PASSES.items() if row.is_costly_repair}

@@ -15,6 +15,8 @@ Limits = dict[str, tuple[float, float]]
 
 LEAST_SAVED_TIME = 0.045
 """By another layout for a tile. On an H200, kernels estimated at 0.04 mostly lost, and from 0.08 gained."""
+MAX_COPIED_OPS = 600
+"""By versioning. Compile time grows with each copy, and longer kernels gain little from cheaper accesses."""
 _NONE = (0, 0)
 _PAYS_FOR_A_COPY = (0.2, inf)  # a smaller share does not make up for the guard and the longer compile
 _MERGING: Limits = {
@@ -49,7 +51,7 @@ LIMITS: dict[str, Limits] = {
     "version-divisions": {"saved_instructions": _PAYS_FOR_A_COPY},
     # So many coalesced words keep memory as busy as vectors would, and the copy costs registers: 0.86x.
     "version-arguments": {"saved_accesses": _PAYS_FOR_A_COPY, "coalesced_words": (0, 31)},
-    "version-some-arguments": {"loads_beside_dots": (1, inf), "copied_ops": (0, 600)},
+    "version-some-arguments": {"loads_beside_dots": (1, inf), "copied_ops": (0, MAX_COPIED_OPS)},
     # In one wave the ragged program sets the time, and the faster ones take its bandwidth: 0.8x on an H200.
     "version-full-tiles": {"saved_accesses": _PAYS_FOR_A_COPY, "waves": (1, inf)},
     "invariant-divisions": {"divisions": (4, inf)},  # the reciprocal costs one real division

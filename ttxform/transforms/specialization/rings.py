@@ -26,6 +26,9 @@ class Slot(NamedTuple):
     number: SSAValue
     parity: SSAValue
 
+    def a_lap_earlier(self, rewriter: Rewriter) -> "Slot":
+        return self._replace(parity=rewriter.add(arith.XOrIOp(self.parity, rewriter.constant(i32, 1))))
+
 
 def _element(ring: SSAValue, index: SSAValue, rewriter: Rewriter) -> SSAValue[Any]:
     return rewriter.add(ttg.MemDescIndexOp(ring, index))
@@ -91,7 +94,7 @@ class Ring:
         return _element(self.barriers[1], slot.number, rewriter)
 
     def wait_empty(self, slot: Slot, rewriter: Rewriter) -> None:
-        parity = rewriter.add(arith.XOrIOp(slot.parity, rewriter.constant(i32, 1)))
+        parity = slot.a_lap_earlier(rewriter).parity
         rewriter.insert(ttng.WaitBarrierOp(self.empty_barrier(slot, rewriter), parity))
 
     def signal_full(self, slot: Slot, rewriter: Rewriter) -> None:

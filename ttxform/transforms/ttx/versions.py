@@ -18,9 +18,7 @@ from ttxform.ir.values import types_of, users
 from ttxform.ir.walk import block_ops, holder_in, nested_ops
 from ttxform.rewrite.loops import new_if
 from ttxform.rewrite.rewriter import Rewriter
-
-MAX_COPIED_OPS = 600
-"""Compile time grows with each copy, and kernels this long gain little from cheaper accesses."""
+from ttxform.transforms.policy import MAX_COPIED_OPS
 
 
 def usual_block(function: tt.FuncOp) -> Block:

@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
-from ttxform.dialects import arith, tt, ttg, ttng
+from ttxform.dialects import tt, ttg, ttng
 from ttxform.ir.types import i1, i32
 from ttxform.ir.values import users
 from ttxform.transforms.nvidia.tma_copies import bytes_per_cta, start_load
@@ -41,8 +41,7 @@ def protect_tensor_maps(groups: list[Tiles], loader: Role) -> None:
         position, rewriter = loader.counters[ring], loader.rewriter
         for _ in range(ring.depth):
             slot, position = ring.advance(position, rewriter)
-            parity = rewriter.add(arith.XOrIOp(slot.parity, rewriter.constant(i32, 1)))
-            ring.wait_full(slot._replace(parity=parity), rewriter)
+            ring.wait_full(slot.a_lap_earlier(rewriter), rewriter)
 
     for op in loader.slice.ops:
         if isinstance(op, tt.MakeTensorDescOp):

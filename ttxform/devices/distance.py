@@ -1,7 +1,14 @@
-"""The PTX that compares two arrays on the GPU, so that they need not be read back."""
+"""How far a float is from the wanted one: |want - got| / (|want| + floor).
+
+It is stated for NumPy, and in PTX, so that arrays on the GPU need not be read back.
+"""
+
+from math import inf
+
+import numpy as np
 
 from ttxform.interp.launch_file import DTYPES
-from ttxform.interp.numbers import DType
+from ttxform.interp.numbers import F32, F64, DType, Value
 
 # For each type that is measured: the bits of an element, and how the register {0} becomes an f32.
 _MEASURED = {
@@ -39,6 +46,16 @@ _TEXT = """
     ret;
 }}
 """
+
+
+def distances(want: Value, got: Value, floor: float) -> Value:
+    """Two NaNs are at 0, and a NaN is infinitely far from all else. The PTX gives NaN for either."""
+    old, new = (each.astype(F64 if want.itemsize == 8 else F32) for each in (want, got))
+    with np.errstate(all="ignore"):
+        found = abs(old - new) / (abs(old) + floor)
+    found[np.isnan(found)] = inf
+    found[(old == new) | (np.isnan(old) & np.isnan(new))] = 0
+    return found
 
 
 def distance_kernel(dtype: DType) -> tuple[str, int]:
