@@ -60,14 +60,21 @@ def reporter(
         if not nested_ops(module):
             raise error_at(module, "there is nothing to explain: the module is empty")
         finish_gluon(module, given.is_from_front_end and not given.python)
-        launch = flags["launch"] or ((recorded := given.recorded) and recorded.path)
-        workload = workload_of(read_launch(launch), module) if launch else Workload()
+        path = flags["launch"] or ((recorded := given.recorded) and recorded.path)
+        launch = read_launch(path) if path else None
+        workload = workload_of(launch, module) if launch else Workload()
         if not has_layouts(module):
             config, compare = config_from(flags, settings), diagnose and not flags["no_compare"]
             if release := flags.get("triton_release"):
                 config = replace(config, release=Release.parse(release))
             return explain_through_pipeline(
-                module, config, lambda chosen: plan.steps(lambda: chosen, loaded), compare, workload, **effort
+                module,
+                config,
+                lambda chosen: plan.steps(lambda: chosen, loaded),
+                compare,
+                workload,
+                **effort,
+                launch=launch,
             )
         if flags["optimize"] or passes:
             raise TtxformError(
@@ -77,7 +84,7 @@ def reporter(
         target = target_of(module) or (parse_target(named) if named else None)
         if flags["target"] and target != parse_target(flags["target"]):
             raise TtxformError(f"{given.name} has layouts for {target}, not for {flags['target']}")
-        return explain_ttgir(module, target, workload, **effort)
+        return explain_ttgir(module, target, workload, **effort, launch=launch)
 
     return report_on
 

@@ -7,7 +7,7 @@ from xdsl.ir import Attribute, Operation
 
 from ttxform.cost.timing import CYCLES_PER_MICROSECOND
 from ttxform.explainer.findings import Finding
-from ttxform.explainer.report import CHECKS, Report
+from ttxform.explainer.report import Report
 from ttxform.explainer.resources import resource_figures
 from ttxform.explainer.sources import Sources
 from ttxform.explainer.wording import value_name
@@ -84,7 +84,7 @@ def document_of(report: Report, name: str, sources: Sources, listing: Listing) -
         "time": _time(report),
         "checks": [
             {"check": name, "text": text, "skipped": report.unexamined.get(name)}
-            for name, text in CHECKS.items()
+            for name, text in report.checks.items()
         ],
         "findings": [entry(finding) for finding in report.findings],
         "optimize": None

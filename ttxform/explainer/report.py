@@ -28,8 +28,10 @@ from ttxform.explainer.profile import Profile, copy_of
 from ttxform.explainer.races import needs_a_run, race_findings
 from ttxform.explainer.resources import resource_findings
 from ttxform.explainer.trials import Pipeline, Trials, grade
+from ttxform.explainer.windows import window_findings
 from ttxform.interp.launch import BadLaunch, Launch, entry_points
-from ttxform.ir.walk import find_all
+from ttxform.ir.traits import BufferAccess
+from ttxform.ir.walk import find_all, nested_ops
 from ttxform.pipeline.build import Build
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.reference import TritonBuild
@@ -56,7 +58,7 @@ class Report:
     profile: Profile
     findings: list[Finding]
     unexamined: dict[str, str] = field(default_factory=dict)
-    """For each of `CHECKS` that was not made, why."""
+    """For each of `checks` that was not made, why."""
     changes: list[Change] | None = None
     """None if `-O` was not tried."""
     choices: Choices | None = None
@@ -70,6 +72,11 @@ class Report:
     @property
     def target(self) -> Target | None:
         return self.profile.target
+
+    @property
+    def checks(self) -> dict[str, str]:
+        has_windows = any(op.has_trait(BufferAccess) for op in nested_ops(self.module))
+        return CHECKS | ({"windows": "offsets of buffer ops"} if has_windows else {})
 
     @property
     def warps(self) -> int:
@@ -146,6 +153,18 @@ def _find_races(report: Report, module: ModuleOp | None) -> None:
         report.unexamined |= {"races": obstacle} if obstacle else {}
 
 
+def _find_missed_windows(report: Report, launch: Launch | None) -> None:
+    if "windows" not in report.checks:
+        return
+    if launch is None:
+        report.unexamined["windows"] = "it takes a launch file"
+        return
+    for kernel in entry_points(report.module):
+        found, obstacle = window_findings(kernel, launch)
+        report.findings += found
+        report.unexamined |= {"windows": obstacle} if obstacle else {}
+
+
 def _graded(report: Report, trials: Trials | None) -> Report:
     report.findings = merged(report.findings)
     grade(report.findings, report.profile, trials)
@@ -159,6 +178,7 @@ def explain_ttgir(
     workload: Workload = Workload(),
     measure: bool = True,
     diagnose: bool = True,
+    launch: Launch | None = None,
 ) -> Report:
     """For IR whose layouts are chosen. It is not changed.
 
@@ -178,6 +198,7 @@ def explain_ttgir(
     report.unexamined["miscompiles"] = "most show only before the passes have run"
     if diagnose:
         _find_races(report, module)
+        _find_missed_windows(report, launch)
     return _graded(report, None)
 
 
@@ -189,6 +210,7 @@ def explain_through_pipeline(
     workload: Workload = Workload(),
     measure: bool = True,
     diagnose: bool = True,
+    launch: Launch | None = None,
 ) -> Report:
     """For front-end IR and TTIR, which becomes the final TTGIR. With `compare`, `-O` is tried on a copy."""
     prefer_installed_release(module)
@@ -212,6 +234,8 @@ def explain_through_pipeline(
         # Our own build has barriers that hide a race which the kernel has under Triton.
         stock = TritonBuild(TritonDelegate(save_reproducers=False), config)
         _find_races(report, stock(built.inlined, profile.module))
+    if diagnose:
+        _find_missed_windows(report, launch)
     _graded(report, Trials(built.inlined, config, pipeline, profile, _findings_of_kind) if diagnose else None)
     if built.optimized:
         note_effects(report.findings, built.optimized)

@@ -18,6 +18,7 @@ from ttxform.interp.races.watch import Scope
 from ttxform.interp.stops import Fault, Stop
 from ttxform.interp.trials import Trial, grouped_trials, record_trials
 from ttxform.ir.clone import clone
+from ttxform.ir.diagnostics import source_position, text_position
 
 
 class Verdict(IntEnum):
@@ -46,6 +47,18 @@ class Finding:
 
 def _stopped(verdict: Verdict, when: str, stop: Stop) -> Finding:
     return Finding(verdict, f"{when}, {stop.message}", stop.position, stop.notes)
+
+
+def _missed_windows(before: Outcome, after: Outcome) -> list[str]:
+    """The likely cause of a difference, if only the second version's buffer ops miss memory."""
+    if before.outside_window or not after.outside_window:
+        return []
+    op, offset = next(iter(after.outside_window.items()))
+    place = source_position(op) or text_position(op)
+    return [
+        f"'{op.name}'{f' at {place}' if place else ''} gets the offset {offset:,}, "
+        "but reaches only the 2 GiB above its base: elsewhere it reads 0 and stores nothing"
+    ]
 
 
 class Baseline:
@@ -151,7 +164,7 @@ class Baseline:
             return Finding(Verdict.DIFFERENT, stray)
         doubt = None if difference is None else self._doubt(trial, kernel.sym_name, outcome)
         if difference is not None and doubt is None:
-            return Finding(Verdict.DIFFERENT, difference)
+            return Finding(Verdict.DIFFERENT, difference, notes=_missed_windows(expected, outcome))
         originals, merged = laid_out(self._module, kernel, reference), group_size(kernel) > 1
         if outcome.races and (race := new_race(outcome.races, trial, originals, merged)):
             error = race.as_error()

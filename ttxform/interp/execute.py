@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
+from xdsl.ir import Operation
 
 import ttxform.interp.rules  # noqa: F401 (fills the rule tables)
 from ttxform.dialects import tt
@@ -33,6 +34,7 @@ class Outcome:
     reordered: bool = False
     steps: int = 0
     races: list[Race] = field(default_factory=list)
+    outside_window: dict[Operation, int] = field(default_factory=dict)
 
     @property
     def is_empty(self) -> bool:
@@ -81,6 +83,7 @@ def execute(
     for buffer in outcome.memory.named.values():
         buffer.notes_reads = False
     outcome.reordered, outcome.races = machine.reordered, machine.watch.finish()
+    outcome.outside_window = machine.outside_window
     outcome.memory.on_access = None
     return outcome
 

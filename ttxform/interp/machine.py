@@ -61,6 +61,8 @@ class Machine:
     steps: int = 0
     """Of the current program."""
     reordered: bool = False
+    outside_window: dict[Operation, int] = field(default_factory=dict)
+    """The AMD buffer ops with a lane that is not masked and yet misses memory, and that lane's offset."""
     calls: list[str] = field(default_factory=list)
     state: dict[Any, Any] = field(default_factory=dict)
     """Whatever a family of rules has to remember, under a key of its own."""

@@ -99,6 +99,7 @@ def _finishing_steps(config: Config) -> list[Step]:
                 gfx_arch=arch,
                 allow_buffer_atomics=config.use_buffer_atomics and lowers_atomics,
                 analyze_small_tensor_ofst=config.buffer_ops_analyze_small_tensor_range,
+                signed_offsets=not config.force_buffer_ops,
             ),
             *when(
                 release.has(Pipeline.BUFFER_POINTER_STEPS), optional("tritonamdgpu-optimize-buffer-op-ptr")

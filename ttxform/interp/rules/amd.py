@@ -44,6 +44,8 @@ def _lanes(machine: Machine, op: Any, base: Value, offsets: Value, mask: Value) 
         check_contiguity(machine, op, op.offsets, base + signed(offsets).astype(I64) * size, mask, size)
     distances = unsigned(offsets * size).astype(I64)
     inside = distances + size <= _WINDOW_BYTES
+    if not inside.all() and (missed := ~inside if mask is None else ~inside & mask).any():
+        machine.outside_window.setdefault(op, int(np.broadcast_to(signed(offsets), missed.shape)[missed][0]))
     return base + distances, inside if mask is None else inside & mask
 
 
@@ -93,6 +95,16 @@ def atomic_swap(machine: Machine, op: Any, base: Value, offsets: Value, *operand
 def copy_out(machine: Machine, op: Any, view: View, addresses: Value, mask: Value) -> None:
     with machine.watch.asynchronously(machine.watch.group.queue(AsyncWork.COPY)):
         write(machine.memory, addresses, view.read(), mask)
+
+
+@rule("amdg.local_load_packed_transposed")
+def load_repacked(machine: Machine, op: Any, view: View, token: None) -> Value:
+    """Bytes that pair fp4 along M or N become bytes that pair them along K."""
+    encoding, packed = op.result.type.encoding, unsigned(view.read())
+    k, other = encoding.k_dim, packed.ndim - 2 + encoding.op_idx
+    shape = [extent * 2 if dim == other else extent for dim, extent in enumerate(packed.shape)]
+    nibbles = np.moveaxis(np.stack([packed & 15, packed >> 4], other + 1).reshape(shape), k, 0)
+    return np.moveaxis(nibbles[0::2] | nibbles[1::2] << 4, 0, k).view(dtype_of(op.result.type))
 
 
 @rule("amdg.extract_slice")

@@ -6,6 +6,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ttxform.analysis.axis import AxisAnalysis
 from ttxform.analysis.ranges import RangeAnalysis
+from ttxform.analysis.ranges.descents import is_shifted_down, may_be_negative
 from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.history import release_of
@@ -17,6 +18,7 @@ from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Family, Target
 from ttxform.transforms.amd.architecture import amd_target
+from ttxform.transforms.amd.pointers.rebasing import Tiles, add_corners, rebase
 from ttxform.transforms.amd.pointers.tracking import WINDOW_BYTES, small_arguments
 from ttxform.transforms.base import Pass
 
@@ -57,6 +59,8 @@ class _Converter:
         self.small = {
             a: small for f in find_all(module, tt.FuncOp) for a, small in small_arguments(f).items()
         }
+        self.rebased: dict[Operation, SSAValue] = {}
+        """The accesses whose base may have to move down, with their offsets."""
 
     @cached_property
     def ranges(self) -> RangeAnalysis:
@@ -66,8 +70,16 @@ class _Converter:
     def axes(self) -> AxisAnalysis:
         return AxisAnalysis(self.module)
 
+    @cached_property
+    def tiles(self) -> Tiles:
+        return Tiles(self.ranges)
+
     def _stays_in_window(self, op: Operation, base: SSAValue, offsets: SSAValue) -> bool:
         if self.small.get(base) and not self.options.analyze_small_tensor_ofst:
+            if self.options.signed_offsets and may_be_negative(offsets, op, lambda: self.ranges):
+                if not self.tiles.is_bounded(offsets, op):
+                    return not is_shifted_down(offsets, op, self.ranges)
+                self.rebased[op] = offsets
             return True
         low, high = self.ranges.at(offsets, op)
         return low >= 0 and -(-(high + 1) * bit_width(tt.pointee_type(base.type)) // 8) <= WINDOW_BYTES
@@ -110,10 +122,11 @@ class _Converter:
         return self.axes.vector_width(pointers, op.mask) if needs_width else 1
 
 
-def _convert(op: Any, base: SSAValue, offsets: SSAValue, width: int) -> None:
+def _convert(op: Any, width: int) -> Any:
     from ttxform.dialects import amdg
 
-    rewriter = Rewriter(op)
+    rewriter, address = Rewriter(op), op.operands[0].owner
+    base, offsets = address.ptr.owner.src, address.offset
     place = {
         "ptr": base,
         "offsets": _as_i32(rewriter, offsets),
@@ -143,6 +156,7 @@ def _convert(op: Any, base: SSAValue, offsets: SSAValue, width: int) -> None:
     # The pipeliner has used its mark by now.
     op.attributes.pop("amd.pipeliner_part", None)
     rewriter.replace(op, new)
+    return new
 
 
 @dataclass(frozen=True)
@@ -153,13 +167,16 @@ class ConvertBufferOps(Pass):
     gfx_arch: str = ""
     allow_buffer_atomics: bool = True
     analyze_small_tensor_ofst: bool = False
+    signed_offsets: bool = False
 
     def run(self, module: ModuleOp) -> None:
         converter = _Converter(self, module, amd_target(module, self.gfx_arch, self.name))
         accesses = [op for op in find_all(module, _ACCESSES) if isinstance(op.operands[0].type, TensorType)]
         # All decisions come first, while the analyses hold. A converted load may be another's offsets.
-        for op, width in [(op, converter.buffer_width(op)) for op in accesses]:
-            if width is not None:
-                address: Any = op.operands[0].owner
-                _convert(op, address.ptr.owner.src, address.offset, width)
+        widths = {op: width for op in accesses if (width := converter.buffer_width(op)) is not None}
+        tiles = add_corners(converter.tiles, converter.rebased) if converter.rebased else {}
+        for op, width in widths.items():
+            new = _convert(op, width)
+            if op in tiles:
+                new.ptr, new.offsets = rebase(Rewriter(new), new.ptr, new.offsets, tiles[op])
         apply_patterns(module)

@@ -35,7 +35,7 @@ def is_access(op: Operation) -> bool:
     return isinstance(op, (tt.PointerAccessOp, ttg.AsyncCopyGlobalToLocalOp))
 
 
-def _resized(rewriter: Rewriter, value: SSAValue, scalar: Attribute) -> SSAValue:
+def resized(rewriter: Rewriter, value: SSAValue, scalar: Attribute) -> SSAValue:
     old, new = bit_width(value.type), bit_width(scalar)
     cast_op = arith.ExtSIOp if old < new else arith.TruncIOp
     return value if old == new else rewriter.add(cast_op(value, type=with_element(value.type, scalar)))
@@ -73,7 +73,7 @@ class Splitter:
         return (
             rewriter.constant(wanted, 0)
             if offset is None
-            else _resized(rewriter, offset, element_type(wanted))
+            else resized(rewriter, offset, element_type(wanted))
         )
 
     def _block(self, block: Block) -> None:
@@ -132,7 +132,7 @@ class Splitter:
                 return pair._replace(base=rewriter.add(tt.AddPtrOp(pair.base, uniform, attributes=hints)))
             if pair.offset is None:
                 return pair._replace(offset=step)
-        step = _resized(rewriter, step, element_type(self._offset_type(op.result)))
+        step = resized(rewriter, step, element_type(self._offset_type(op.result)))
         if pair.offset is None:
             return pair._replace(offset=step)
         hints = self._offset_hints(op, origin)
