@@ -24,6 +24,34 @@ def corner(pair, rows):
     tl.store(pair[0] + pair[1], tl.sum(rows.load([0, 0])))
 
 
+@triton.jit
+def read_back(x, same, out):
+    """With four warps, each thread loads what it stored."""
+    tl.store(x + tl.arange(0, 1024), 1)
+    tl.store(out + tl.arange(0, 512), tl.load(same + tl.arange(0, 512)))
+
+
+@triton.jit
+def thread_ids(out):
+    i = tl.arange(0, 128)
+    tl.store(out + i, tl.inline_asm_elementwise("mov.u32 $0, %tid.x;", "=r,r", [i], tl.int32, True, 1))
+
+
+@triton.jit
+def waits(flag):
+    while tl.atomic_add(flag, 0) != 0:
+        pass
+
+
+@triton.jit
+def gram(x, out, n):
+    tile = tl.arange(0, 64)[:, None] * 64 + tl.arange(0, 64)
+    total = tl.zeros((64, 64), tl.float32)
+    for k in range(n):
+        total += tl.dot(tl.load(x + tile + k * 4096), tl.load(x + tile + (n - 1 - k) * 4096))
+    tl.store(out + tile, total)
+
+
 def run_scale(n=300, period=7, times=1, kernel=scale):
     """Returns the result, and the right one."""
     x, out = np.arange(8, dtype=np.float32), np.ones(n, np.float32)

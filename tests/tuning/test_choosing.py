@@ -1,6 +1,7 @@
 """`tune` with the interpreter as its device, and applying what it writes."""
 
 import json
+import shutil
 from pathlib import Path
 from xml.dom import minidom
 
@@ -8,12 +9,33 @@ import numpy as np
 import pytest
 
 import ttxform
+from ttxform.bridge.delegate import TritonDelegate
+from ttxform.pipeline.config import Config
+from ttxform.pipeline.retreat import without_optimizations
+from ttxform.pipeline.runner import Runner
+from ttxform.pipeline.standard import standard_pipeline
+from ttxform.pipeline.variants import Variant, text_digest
+from ttxform.targets import parse_target
 
 BUILD = {"pipeline": "-O", "num_warps": 1, "maxnreg": 64, "constants": {"3": 300, "4": 7}}
 
 
+def digest_of(source):
+    from ttxform.bridge.wheel import installed_release
+
+    return text_digest(ttxform.parse(source), installed_release())
+
+
+def source_of(kernel, *arguments):
+    from ttxform.bridge.front_end import front_end_ir, specialize
+
+    target, path = parse_target("cuda:90"), Path(f"{kernel.__name__}.source")
+    path.write_text(front_end_ir(specialize(kernel, arguments, {}, target), target))
+    return path
+
+
 def test_tuning_rejects_a_wrong_build(choose, wrong_pass, cli):
-    [folder], choices = Path("recording").iterdir(), Path(choose())
+    [folder], choices = Path("recording").iterdir(), Path(choose(text="another kernel", card="interpreter"))
     flags = "--no-gpu -j 1 --timeout 300 --json -o best.ttgir --save-choices choices --plot gains.svg"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("ttxform.tuner.search.moves", lambda *_: [{"num_warps": 2}, {"num_warps": 8}])
@@ -25,7 +47,7 @@ def test_tuning_rejects_a_wrong_build(choose, wrong_pass, cli):
     assert problems == {None: None, 2: "its results differ: out[6] is -11.0, not 13.0", 8: None}
     assert kernel["microseconds"]["tuned"] <= kernel["microseconds"]["triton"]
     header, other, entry = map(json.loads, choices.read_text().splitlines())
-    assert (other["card"], other["build"], entry["card"]) == ("NVIDIA H100", BUILD, "interpreter")
+    assert (other["text"], other["build"], entry["card"]) == ("another kernel", BUILD, "interpreter")
     assert header == {"ttxform_tuned": 1} and entry["build"] == kernel["winner"]
     assert cli("check", folder, "best.ttgir").status == 0 and not Path("best.ttgir.progress").exists()
     assert minidom.parse("gains.svg").getElementsByTagName("title")
@@ -35,12 +57,11 @@ def test_tuning_rejects_a_wrong_build(choose, wrong_pass, cli):
 def choose(record, programs, tmp_path):
     """Writes a file of choices for `scale`, as `tune` would."""
     from ttxform.bridge.wheel import installed_release
-    from ttxform.pipeline.variants import text_digest
 
     [folder] = record(programs.run_scale)
     entry = {
         "kernel": "scale",
-        "text": text_digest(ttxform.parse(folder / "scale.source"), installed_release()),
+        "text": digest_of(folder / "scale.source"),
         "options": {"num_warps": 4, "num_stages": 3, "num_ctas": 1},
         "target": "cuda:90",
         "card": "NVIDIA H100",
@@ -95,6 +116,52 @@ def test_a_choice_for_something_else_is_ignored(choose, cli, monkeypatch, change
     assert done.status == 0 and '"ttg.num-warps" = 4' in done.out
 
 
+def test_a_choice_that_could_break_the_kernel_is_ignored(choose, cli, programs):
+    words = np.zeros(128, np.int32)
+    for source, flags, said in [
+        (source_of(programs.thread_ids, words), [], "inline assembly depends on its threads"),
+        (source_of(programs.waits, words), [], "must be resident"),
+        (*Path("recording").glob("*/*.source"), ["--launch-cooperative-grid"], "must be resident"),
+    ]:
+        choices = choose(text=digest_of(source))
+        done = cli("opt", source, "--pipeline", "ttgir", "--target", "cuda:90", "--choices", choices, *flags)
+        assert said in done.err and '"ttg.num-warps" = 4' in done.out
+
+
+@pytest.mark.parametrize("warps", [4, 8])
+def test_other_warps_keep_the_order_when_the_rest_is_given_up(programs, warps):
+    config = Variant(counts={"num_warps": warps}).config(Config(parse_target("cuda:90")))
+    module = ttxform.parse(source_of(programs.read_back, *np.zeros((3, 1024), np.int32)))
+    Runner(without_optimizations(standard_pipeline("ttir", config)), TritonDelegate()).run(module)
+    assert any(op.name.endswith("barrier") for op in module.walk()) == (warps == 8)
+
+
+def test_a_choice_that_does_not_fit_gives_way_to_triton(choose, no_gpu, programs):
+    x, out = np.ones((2, 64, 64), np.float16), np.zeros((64, 64), np.float32)
+    text = digest_of(source_of(programs.gram, x, out, 2))
+    choices = choose(text=text, build={"pipeline": "ttxform", "num_stages": 16})
+    with no_gpu(choices=choices), pytest.warns(ttxform.TtxformWarning, match="its choice takes .* of shared"):
+        programs.gram[(1,)](x, out, 2)
+    assert (out == 128).all()
+
+
+def test_outputs_are_checked_before_the_search(choose, cli, monkeypatch):
+    monkeypatch.setattr("ttxform.tuner.workshop.Workshop", None)
+    damaged = Path(choose(card=5))
+    before = damaged.read_bytes()
+    for flags, said in [
+        (["-o", damaged], "choices:3:1: error: a choice needs 'card'"),
+        (["--plot", "recording"], "cannot write recording: it is a folder"),
+        (["--save-ttgir", "choices/built"], "choices is not a folder"),
+        (["--plot", "choices.jsonl"], "a file of their own"),
+        (["--save-choices", *Path("recording").glob("*/launch.json")], "it is an input"),
+        (["--budget", "nan"], "not a number"),
+    ]:
+        done = cli("tune", "recording", "--no-gpu", *flags)
+        assert done.status and said in done.err
+    assert damaged.read_bytes() == before
+
+
 def test_install_notes_an_ignored_choice(choose, no_gpu, programs):
     with no_gpu(choices=choose(text="0")), pytest.warns(ttxform.TtxformWarning, match="choices:3:1: note"):
         programs.run_scale()
@@ -104,6 +171,7 @@ def test_damage_is_refused_with_its_line(choose):
     for change, said in [
         ({"card": 5}, "needs 'card'"),
         ({"build": BUILD | {"num_warps": 3}}, "power of two"),
+        ({"build": BUILD | {"num_warps": 64}}, "at most 32 warps"),
         ({"build": BUILD | {"num_wraps": 4}}, "did you mean 'num_warps'"),
         ({"build": BUILD | {"constants": {"n": 4}}}, "by the number of their argument"),
         ({"build": BUILD | {"rules": {"prefetch-load": True}}}, "did you mean 'prefetch-loads'"),
@@ -115,7 +183,13 @@ def test_damage_is_refused_with_its_line(choose):
 
 def test_a_kernel_that_cannot_be_checked_keeps_tritons_build(record, programs, cli, monkeypatch):
     monkeypatch.setattr("ttxform.devices.interpreter.Interpreter._interpret", lambda *_: None)
-    record(lambda: programs.through_table[(1,)](np.zeros(1, np.int64)))
-    done = cli("tune", "recording", "--no-gpu", "-j", 1, "-o", "best.ttgir", "--save-choices", "choices")
+    [folder] = record(lambda: programs.through_table[(1,)](np.zeros(1, np.int64)))
+    # An equal kernel under another name shares its build, but not that name.
+    twin = shutil.copytree(folder, Path("recording/a")) / "through_table.source"
+    twin.write_text(twin.read_text().replace("@through_table", "@twin"))
+    done = cli("tune", "recording", "--no-gpu", "-j", 1, "-o", "choices", "--save-ttgir", "built")
     assert done.status == 0 and "'through_table' was not tuned: it takes pointers from memory" in done.out
-    assert "ttg.num-warps" in Path("best.ttgir").read_text() and not Path("choices").exists()
+    for name, function in (("a", "@twin("), (folder.name, "@through_table(")):
+        text = Path("built", name, "through_table.ttgir").read_text()
+        assert "ttg.num-warps" in text and function in text
+    assert not Path("choices").exists()

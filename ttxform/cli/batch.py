@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import io
+import math
 import os
 import sys
 from collections.abc import Callable, Generator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -37,6 +38,15 @@ signature_option = click.option(
     metavar="'*fp16:16,i32,128'",
     help="For FILE.py:KERNEL: a type or a value for each parameter.",
 )
+
+
+class Amount(click.FloatRange):
+    """Click's range lets NaN through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail("nan is not a number.", param, ctx)
+        return number
 
 
 class _Done(NamedTuple):

@@ -64,7 +64,7 @@ def _print_tables(console: Console, searches: Sequence[Search]) -> None:
         default = f"{each.triton / each.default:.2f}x" if each.default else "-"
         times = f"{each.triton:.1f} us", f"{each.best:.1f} us"
         table.add_row(name, share, *times, default, f"{gain:.2f}x", str(len(search.results)))
-        winner = str(each.winner) if len(search.results) > 1 else "not searched: the budget went to others"
+        winner = str(each.winner) if len(search.results) > 1 else "not searched: the budget ran out"
         plot.add_row(
             name,
             f"{gain - 1:+.0%}",

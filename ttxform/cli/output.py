@@ -40,14 +40,38 @@ def is_input(path: Path) -> bool:
     return _identity(path) in _inputs()
 
 
+def is_stream(path: Path) -> bool:
+    """A device or pipe cannot be replaced, and /dev/stdout may be a file that holds earlier output."""
+    return str(path.parent) in _STREAM_FOLDERS or (path.exists() and not path.is_file())
+
+
+def _refuse_input(path: Path) -> None:
+    if is_input(path):
+        raise TtxformError(f"cannot write {path}: it is an input; choose another place for the output")
+
+
+def require_writable(path: Path, is_folder: bool = False) -> None:
+    """For a command that works long before it writes."""
+    _refuse_input(path)
+    nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
+    if nearest.is_dir() != (is_folder or nearest != path):
+        kind = "a folder" if nearest.is_dir() else "not a folder"
+        raise TtxformError(f"cannot write {path}: {'it' if nearest == path else nearest} is {kind}")
+    if not _may_write(nearest):
+        raise TtxformError(f"cannot write {path}: {'it' if nearest == path else nearest} is read-only")
+
+
+def _may_write(path: Path) -> bool:
+    return bool(path.stat().st_mode & 0o222) and os.access(path, os.W_OK)
+
+
 def write_file(path: Path, content: str | bytes, may_replace: str | None = None) -> None:
     """`may_replace` is the one input that the user may mean to change in place."""
-    if is_input(path) and (may_replace is None or _identity(may_replace) != _identity(path)):
-        raise TtxformError(f"cannot write {path}: it is an input; choose another place for the output")
+    if may_replace is None or _identity(may_replace) != _identity(path):
+        _refuse_input(path)
     data = content.encode() if isinstance(content, str) else content
     try:
-        if str(path.parent) in _STREAM_FOLDERS or (path.exists() and not path.is_file()):
-            # A device or pipe cannot be replaced, and /dev/stdout may be a file that holds earlier output.
+        if is_stream(path):
             with open(path, "ab") as stream:
                 stream.write(data)
         else:
@@ -59,7 +83,7 @@ def write_file(path: Path, content: str | bytes, may_replace: str | None = None)
 def _replace(path: Path, data: bytes) -> None:
     """Replaces a file, which keeps its permissions and, as far as we may, its owner."""
     old = path.stat() if path.exists() else None
-    if old and not (old.st_mode & 0o222 and os.access(path, os.W_OK)):
+    if old and not _may_write(path):
         raise PermissionError(errno.EACCES, "it is read-only")
     partial = path.with_name(f".ttxform-{os.urandom(8).hex()}")
     try:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ttxform.cli.batch import progress_bar, signature_option
-from ttxform.cli.output import echo, protect
+from ttxform.cli.batch import Amount, progress_bar, signature_option
+from ttxform.cli.output import echo, is_stream, protect
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import pass_options, plan_from
 from ttxform.errors import TtxformError
@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from ttxform.tuner.search import Search
     from ttxform.tuner.workshop import Workshop
 
-_SECONDS = click.FloatRange(0, 1e6, min_open=True)
+_SECONDS = Amount(0, 1e6, min_open=True)
+_CHOICES = Path("choices.jsonl")
 
 
 def _launches(given: Input, launch: str | None) -> list[Recorded]:
@@ -104,7 +105,7 @@ def command(files: tuple[str, ...], passes: list[Step | str], **flags: Any) -> N
     """
     from ttxform.bridge.wheel import require_triton
     from ttxform.cli.gains import document_of, print_gains
-    from ttxform.cli.tuned_outputs import write_outputs
+    from ttxform.cli.tuned_outputs import check_outputs, write_outputs
     from ttxform.inputs.files import find_inputs
     from ttxform.jit.recipe import Recipe
     from ttxform.jit.settings import Settings
@@ -116,7 +117,8 @@ def command(files: tuple[str, ...], passes: list[Step | str], **flags: Any) -> N
     from ttxform.tuner.workshop import Workshop
 
     require_triton("tuning")
-    plan, output = plan_from(passes, flags), flags["output"] or Path("choices.jsonl")
+    plan, output = plan_from(passes, flags), flags["output"] or _CHOICES
+    output = Path("/dev/stdout") if output == Path("-") else output
     plan.load()
     reject_unknown_flags(passes)
     loaded = [str(file.resolve()) for file in plan.files]
@@ -128,8 +130,7 @@ def command(files: tuple[str, ...], passes: list[Step | str], **flags: Any) -> N
         raise click.UsageError("give either --budget or --budget-each")
     launches = [_launches(given, flags["launch"]) for given in inputs]
     protect([*(given.file for given in inputs), *(each.path for some in launches for each in some)])
-    if output.is_dir():
-        raise TtxformError(f"cannot write {output}: it is a folder")
+    check_outputs(output, flags)
     named = flags["target"] or (launches[0][0].target if flags["no_gpu"] else None)
     if flags["no_gpu"] and not named:
         raise click.UsageError("--no-gpu needs a --target, such as cuda:90")
@@ -152,7 +153,7 @@ def command(files: tuple[str, ...], passes: list[Step | str], **flags: Any) -> N
         budget = Budget(for_each=flags["budget_each"] or SECONDS_FOR_EACH) if is_each else Budget(seconds)
         setting = hashlib.sha256(f"{recipe.key() or os.urandom(8)} {card}".encode()).hexdigest()[:16]
         output.parent.mkdir(parents=True, exist_ok=True)
-        journal = Journal(output.with_name(f"{output.name}.progress"), setting)
+        journal = Journal(Path(f"{_CHOICES if is_stream(output) else output}.progress"), setting)
         _search(searches, workshop, budget, journal)
         has_written = write_outputs(searches, workshop, card, output, flags)
         journal.remove()

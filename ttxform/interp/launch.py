@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import prod
 from random import Random as Chooser
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from xdsl.ir import Attribute, Operation
 
 from ttxform.dialects import tt
-from ttxform.errors import TtxformError
+from ttxform.errors import Position, TtxformError
 from ttxform.interp.memory import BufferSpec, Memory, Random
 from ttxform.interp.numbers import Value, dtype_of, from_python, is_float
 from ttxform.interp.rules.descriptors import Descriptor
@@ -60,6 +60,8 @@ class Launch:
     summary: str = ""
     """For a launch that was made up: what a user needs to know of it."""
     is_edge_case: bool = False
+    position: Position | None = field(default=None, compare=False)
+    """Of the file that it was read from."""
 
     def with_floats(self, fill: Random) -> "Launch":
         """The launch with these random floats; itself, if no buffer has others."""
@@ -121,6 +123,13 @@ def name_like(module: Operation, other: Operation) -> None:
 
 def bind(launch: Launch, function: tt.FuncOp, memory: Memory) -> list[Value]:
     """The value of each parameter."""
+    try:
+        return _bind(launch, function, memory)
+    except BadLaunch as failure:
+        raise BadLaunch(failure.message, launch.position) from None
+
+
+def _bind(launch: Launch, function: tt.FuncOp, memory: Memory) -> list[Value]:
     types, given = function.function_type.inputs, list[Any]()
     for argument in launch.arguments:
         if isinstance(argument, Tiled) and len(given) < len(types) and tt.is_pointer(types[len(given)]):

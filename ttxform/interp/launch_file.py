@@ -1,6 +1,7 @@
 """Reads `launch.json`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ def read_launch(path: str | Path) -> Launch:
     path = Path(path, "launch.json") if Path(path).is_dir() else Path(path)
     start = Position(str(path), 1, 1)
     try:
-        return parse_launch(json.loads(path.read_text("utf-8-sig")), path.parent)
+        return replace(parse_launch(json.loads(path.read_text("utf-8-sig")), path.parent), position=start)
     except OSError as failure:
         raise BadLaunch(f"cannot read {path}: {failure.strerror}") from None
     except json.JSONDecodeError as failure:
@@ -82,7 +83,8 @@ def parse_launch(described: Any, folder: Path = Path()) -> Launch:
             sizes = tuple(
                 _field(e, "value", int, f"the shape of {owner}") for e in entries[index + 1 :][: 2 * rank]
             )
-            arguments.append(Tiled(pointer, sizes[:rank], sizes[rank:], entry.get("padding") == "nan"))
+            modes = entry.get("padding") == "nan", entry.get("round_f32_to_tf32") is True
+            arguments.append(Tiled(pointer, sizes[:rank], sizes[rank:], *modes))
         else:
             arguments.append(pointer)
     return Launch(

@@ -76,7 +76,7 @@ class Compile:
         self._ours: ModuleOp | None = None
         """What those steps made, so that the next stage need not read it again."""
         self._fitted: Target | None = None
-        """The target, once the TTGIR is known to fit it."""
+        """The target, once the TTGIR is known to fit it or has to."""
         self._lowered: str | None = None
         """The latest LLVM IR or PTX, if it comes from our TTGIR with no override between."""
         self._lower_again: Callable[[TtxformError], str] | None = None
@@ -93,9 +93,15 @@ class Compile:
         }
 
     def finish(self, kernel: Any, from_cache: bool) -> None:
+        # This cycle holds Triton's module. If it lasts until the program ends, nanobind lists that as a leak.
+        self._lower_again = None
         if self.variant or self.key != self.recipe.outer.inner:
             self.recipe.outer.retire()
         self.stages.reporter.report(kernel, from_cache)
+
+    @property
+    def _is_resized(self) -> bool:
+        return bool(self.recipe.variant and self.recipe.variant.counts)
 
     def keep_from_caches(self, variant: str) -> None:
         """Marks the result as not what its key stands for, as the fault that made it so may pass.
@@ -137,7 +143,8 @@ class Compile:
             build.run(ours, Origin(partial(self._read, self._start if earlier else text), earlier))
             text, self._steps_since_start = write_module(ours), build.ran
             self._choices = ours.choices
-            self._fitted = target_of(ours) if build.fits else None
+            # A choice must not make a kernel too large for the GPU.
+            self._fitted = target_of(ours) if build.fits or self._is_resized else None
             if earlier and (kept := [step for step in build.ran if step in earlier]) != list(earlier):
                 ttir = self._read(self._start)
                 ttir.choices = self.recipe.choices()
@@ -210,7 +217,8 @@ class Compile:
             if self._fitted is None or metadata["shared"] <= self._fitted.shared_memory_bytes:
                 self._lowered, self._lower_again = lowered, lower_again
                 return lowered
-            refusal = TtxformError(f"ttxform did not foresee {metadata['shared']:,} bytes of shared memory")
+            cause = "its choice takes" if self._is_resized else "ttxform did not foresee"
+            refusal = TtxformError(f"{cause} {metadata['shared']:,} bytes of shared memory")
         except RuntimeError as failure:
             refusal = TtxformError(f"Triton cannot lower the TTGIR that ttxform made: {failure}")
         return lower_again(refusal)

@@ -10,6 +10,7 @@ def ttir_steps(config: Config) -> list[Step]:
     target = config.target
     launch = {"target": target, "num_warps": config.num_warps, "num_ctas": config.num_ctas}
     as_written = launch | {"num_warps": config.written_for_warps or config.num_warps}
+    note = step("ttx-note-layouts", **as_written)
     has_tdm = target.family is Family.GFX1250 and config.release.has(Pipeline.TDM_COPIES)
     has_descriptors = target.capability >= 90 or has_tdm
     return [
@@ -28,7 +29,9 @@ def ttir_steps(config: Config) -> list[Step]:
             step("ttx-verify-tma"),
         ),
         step("triton-loop-unroll"),
-        *optimizing(config.optimize, step("ttx-note-layouts", **as_written), *optimizing_steps(config)),
+        # Other warps stay even if -O has to be given up, and so must the order of the accesses.
+        *([note] if as_written != launch else optimizing(config.optimize, note)),
+        *optimizing(config.optimize, *optimizing_steps(config)),
         step("ttx-correct-hints"),
         step("ttx-order-accesses", **launch),
     ]

@@ -25,7 +25,7 @@ _FIELDS = {
     "release": str,
     "build": dict,
 }
-_MOST_REGISTERS = 256
+_MOST_REGISTERS, _MOST_WARPS = 256, 32
 
 
 def own_options(config: Config) -> dict[str, int]:
@@ -44,6 +44,11 @@ class Tuned(NamedTuple):
     build: Variant
     speedup: float | None = None
     position: Position | None = None
+
+    @property
+    def subject(self) -> str:
+        """What it chooses for. A file has one line for each."""
+        return json.dumps([self.text, self.options, self.target, self.card, self.release], sort_keys=True)
 
     def why_not(self, text: str, config: Config, cards: Sequence[str]) -> str:
         """Empty if it is for this kernel. `cards` are the machine's GPUs; with none, any card will do."""
@@ -70,7 +75,7 @@ def find_tuned(
         {each.sym_name for each in tt.defined_functions(module) if each.is_public},
     )
     near = [
-        (entry, entry.why_not(text, config, cards))
+        (entry, entry.why_not(text, config, cards) or entry.build.why_not(module, config))
         for entry in entries
         if entry.text == text or entry.kernel in names
     ]
@@ -95,6 +100,8 @@ def parse_variant(build: dict[str, Any]) -> Variant:
         raise TtxformError(f'only "{OPTIMIZED}" takes warps and constants, and "{TRITON}" takes nothing')
     if not _integers(counts) or not 0 < counts.get("maxnreg", 1) <= _MOST_REGISTERS:
         raise TtxformError(f"{', '.join(COUNTS)} are integers, the last from 1 to {_MOST_REGISTERS}")
+    if counts.get("num_warps", 1) > _MOST_WARPS:
+        raise TtxformError(f"a program has at most {_MOST_WARPS} warps, not {counts['num_warps']}")
     if not _integers(constants) or not all(
         key.isascii() and key.isdigit() and len(key) < 6 for key in constants
     ):
@@ -110,7 +117,7 @@ def parse_variant(build: dict[str, Any]) -> Variant:
 
 
 def parse_tuned(source: Source) -> list[Tuned]:
-    found: list[Tuned] = []
+    found: dict[str, Tuned] = {}
     for entry, position in entries_of(source):
         try:
             for key, kind in _FIELDS.items():
@@ -121,12 +128,12 @@ def parse_tuned(source: Source) -> list[Tuned]:
             }
             tuned = Tuned(**given, speedup=entry.get("speedup"), position=position._replace(line_text=""))
             tuned.build.config(Config(parse_target(tuned.target)))
-            if any(other[1:6] == tuned[1:6] for other in found):
+            if tuned.subject in found:
                 raise TtxformError("an earlier line chooses for the same kernel, card and release")
         except TtxformError as failure:
             raise TtxformError(failure.message, position) from None
-        found.append(tuned)
-    return found
+        found[tuned.subject] = tuned
+    return list(found.values())
 
 
 class ChoicesFile(NamedTuple):

@@ -6,7 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ttxform.analysis.waiting import programs_may_wait
+from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
+from ttxform.ir.walk import find_all
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.plan import Plan
 from ttxform.releases import Release
@@ -16,6 +19,10 @@ from ttxform.transforms.choices import Choices, Recorded, Site
 PIPELINES = TRITON, PLAIN, OPTIMIZED = "triton", "ttxform", "-O"
 COUNTS = "num_warps", "num_stages", "maxnreg"
 _SYMBOL = re.compile(r'@(?:"(?:[^"\\]|\\.)*"|[\w$.-]+)')
+# Each thread that holds a copy of an element repeats an atomic, and the copies go with the warps.
+_SEES_THREADS = re.compile(
+    r"(%|sreg\.)(n?tid|n?warpid|laneid|lanemask)|shfl|vote|activemask|\bbar|\b(atom|red|redux|match|elect)\."
+)
 
 Decision = bool | Mapping[str, int]
 """Whether to take a rewrite, or the parameters to take it with."""
@@ -58,6 +65,16 @@ class Variant:
         config = replace(config, written_for_warps=config.num_warps, any_warps=True)
         return replace(config, optimize=self.pipeline == OPTIMIZED, argument_values=constants, **counts)
 
+    def why_not(self, module: ModuleOp, config: Config) -> str:
+        """Empty if the kernel stays right when it is built this way."""
+        chosen = self.config(config)
+        resources = [(each.num_warps, each.stages, each.maxnreg) for each in (config, chosen)]
+        if resources[0] != resources[1] and (config.launch_cooperative_grid or programs_may_wait(module)):
+            return "all the kernel's programs must be resident, so its warps, stages and registers stay"
+        if chosen.num_warps != config.num_warps and sees_threads(module):
+            return "the kernel's inline assembly depends on its threads, so its warps stay"
+        return ""
+
     def choices(self) -> Choices:
         return _ByRule({}, rules=self.rules)
 
@@ -74,6 +91,13 @@ class Variant:
             given = "" if isinstance(rule, bool) else ",".join(f"{key}={x}" for key, x in rule.items())
             words.append(f"{'-' if rule is False else '+'}{name}" + f"({given})" * bool(given))
         return " ".join(words)
+
+
+def sees_threads(module: ModuleOp) -> bool:
+    """Whether its foreign code could do something else with other warps."""
+    codes = [op.asm_string for op in find_all(module, tt.ElementwiseInlineAsmOp)]
+    codes += [op.symbol for op in find_all(module, tt.ExternElementwiseOp)]
+    return any(map(_SEES_THREADS.search, codes))
 
 
 def text_digest(module: ModuleOp, release: Release) -> str:

@@ -1,7 +1,6 @@
 """The kernels to tune, each with its launches and what may be varied about it."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -13,32 +12,31 @@ from ttxform.devices.trial import why_not_on_copies
 from ttxform.dialects import scf, tt
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.threads import has_layouts
-from ttxform.errors import Position, Source
+from ttxform.errors import Source
 from ttxform.inputs.recordings import Recorded
 from ttxform.interp.arrays import find_kernel
 from ttxform.interp.compare import working_precision
-from ttxform.interp.launch import BadLaunch, Launch, bind
+from ttxform.interp.launch import Launch, bind
 from ttxform.interp.launch_file import read_launch
 from ttxform.interp.memory import Memory
 from ttxform.ir.types import bit_width, is_int
 from ttxform.ir.walk import nested_ops
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.tuned_file import own_options
-from ttxform.pipeline.variants import text_digest
+from ttxform.pipeline.variants import sees_threads, text_digest
 from ttxform.syntax.parse import parse_module
 from ttxform.syntax.writer import write_module
 from ttxform.targets import Target
 
 TIMED_LAUNCHES = 3
 """The most frequent of a kernel's. They stand for the others."""
-_SEES_THREADS = re.compile(r"%(n?tid|n?warpid|laneid)|shfl|vote|\bbar")
 
 
 @dataclass(frozen=True)
 class Subject:
     name: str
-    labels: Sequence[Path]
-    """Of the inputs that hold it."""
+    labels: Mapping[Path, str]
+    """Of the inputs that hold it, each with its name for the kernel."""
     text: str
     """Its IR, as the installed Triton spells it."""
     digest: str
@@ -76,10 +74,7 @@ class Subject:
 
 def _launch(recorded: Recorded, kernel: tt.FuncOp) -> Launch:
     launch = read_launch(recorded.path)
-    try:
-        bind(launch, kernel, Memory(launch.buffers))
-    except BadLaunch as failure:
-        raise BadLaunch(failure.message, Position(str(recorded.path), 1, 1)) from None
+    bind(launch, kernel, Memory(launch.buffers))
     return launch
 
 
@@ -112,11 +107,9 @@ def subject_of(
     options = {"enable_fp_fusion": True, **launches[0].options, **options}
     known = {field.name for field in fields(Config)} - {"target", "release", "optimize"}
     config = Config(target, release=release, **{name: x for name, x in options.items() if name in known})
-    ops = nested_ops(module)
-    assembly = [op for op in ops if isinstance(op, tt.ElementwiseInlineAsmOp)]
     return Subject(
         kernel.sym_name,
-        [label],
+        {label: kernel.sym_name},
         write_module(module),
         text_digest(module, release),
         config,
@@ -125,8 +118,8 @@ def subject_of(
         types_of(kernel),
         working_precision(module),
         _constants(kernel, [_launch(each, kernel) for each in launches]),
-        target.is_nvidia and not any(_SEES_THREADS.search(op.asm_string) for op in assembly),
-        any(isinstance(op, scf.LoopOp) for op in ops),
+        target.is_nvidia and not sees_threads(module),
+        any(isinstance(op, scf.LoopOp) for op in nested_ops(module)),
         _obstacle(module, config, launches[0]),
         has_layouts(module),
     )
@@ -136,11 +129,12 @@ def merged(subjects: Iterable[Subject]) -> list[Subject]:
     """One for each identity: Inductor gives equal kernels several names."""
     found: dict[tuple[str, str], Subject] = {}
     for subject in subjects:
-        if (first := found.get(subject.identity)) is None or first.obstacle:
-            found[subject.identity] = subject
-        elif not subject.obstacle:
+        first = found.get(subject.identity, subject)
+        labels = {**first.labels, **subject.labels}
+        if first is subject or first.obstacle or subject.obstacle:
+            found[subject.identity] = replace(subject if first.obstacle else first, labels=labels)
+        else:
             launches = sorted([*first.launches, *subject.launches], key=lambda pair: -pair[1])
             constants = dict(first.constants.items() & subject.constants.items())
-            labels = [*first.labels, *subject.labels]
             found[subject.identity] = replace(first, labels=labels, launches=launches, constants=constants)
     return list(found.values())
