@@ -8,6 +8,7 @@ import pytest
 
 import ttxform
 from ttxform.interp.launch_file import read_launch
+from ttxform.jit.settings import Settings
 
 
 def launch_in(folder, name="launch.json"):
@@ -21,6 +22,7 @@ def test_a_script_is_run_recorded_verified_and_explained(programs, tmp_path):
     assert (done.returncode, done.stdout) == (0, "True 3.0\n"), done.stderr
     assert "recorded 4 launches of 1 kernel in kernels" in done.stderr
     assert "compared with Triton's builds: 1 with the same bits" in done.stderr
+    assert "nanobind: leaked" not in done.stderr
     assert "worst first" in done.stderr and " scale 4 100% " in f" {' '.join(done.stderr.split())} "
     # The autotuner's other config was compiled, but is no part of the program.
     [folder] = (tmp_path / "kernels").iterdir()
@@ -82,6 +84,11 @@ def test_a_new_recording_replaces_the_old_and_nothing_else(record, programs, tmp
         ('"file": "', '"file": "../', 'needs a fill of "zeros"'),
         ('"numel": 8', '"numel": 9', "has 9 of float32, but"),
         ('"count": 1', '"count": "1"', "'count' must be of type int"),
+        ('"value": 7', '"value": 7.5', "launch.json:1:1: error: 'period' has the type i32"),
+        ('"num_warps": 4', '"num_warps": 3', "launch.json:1:1: error: num-warps is a power of two"),
+        ('"num_warps": 4', '"maxnreg": "64"', "launch.json:1:1: error: the option 'maxnreg' must be"),
+        ('"cuda:90"', '"cuda"', "launch.json:1:1: error: unknown target"),
+        ('"scale.source"', '"\\u0000"', "launch.json:1:1: error: the launch's 'ir' must name a file"),
         ('"grid":', '"grid"', "launch.json:10:9: error: this is not JSON"),
     ],
 )
@@ -90,6 +97,37 @@ def test_damage_is_named(record, programs, cli, old, new, said):
     (folder / "launch.json").write_text((folder / "launch.json").read_text().replace(old, new))
     done = cli("run", folder)
     assert done.status == 1 and said in done.err
+
+
+def test_other_files_in_a_recording_and_lost_ones(record, programs, cli):
+    [folder] = record(programs.run_scale)
+    shutil.copytree(folder, folder.parent / ".recording-killed" / folder.name)
+    assert cli("opt", folder, "--pipeline", "ttgir", "-o", folder).status == 0
+    assert "out: 300 float32 in [0, 299]: [ 1.  3.  5." in cli("run", folder.parent).out
+    (lost := folder.with_name("lost")).mkdir()
+    shutil.copy(folder / "launch.json", lost)
+    done = cli("run", folder.parent)
+    assert "lost/scale.source: No such file" in done.err and "2 files: 1 done, 1 failed" in done.err
+
+
+def test_a_program_that_installs_by_itself_is_still_watched(no_gpu, programs, tmp_path):
+    from ttxform.jit.gathering import gather
+    from ttxform.jit.report import summary
+
+    (log := tmp_path / "log").touch()
+    with no_gpu(record=str(tmp_path), verify=True, log=str(log)), ttxform.install(optimize=True) as own:
+        got, right = programs.run_scale()
+    assert got == right and own.kernels == [("scale", "handled")]
+    assert "1 with the same bits" in summary(log.read_text(), Settings(verify=True), None)
+    (tmp_path / "kernels").mkdir()
+    assert gather(tmp_path, tmp_path / "kernels")[1] == 1
+
+
+def test_an_autotuners_cache_is_not_shared_with_a_gpu():
+    from ttxform.jit.recipe import Recipe
+
+    on_gpu, interpreted = (Recipe(Settings(verify=True, no_gpu=target)) for target in (None, "cuda:90"))
+    assert on_gpu.key() == interpreted.key() and on_gpu.outer.text != interpreted.outer.text
 
 
 def test_a_fault_names_the_python_line(no_gpu, programs):

@@ -1,4 +1,5 @@
 import re
+import warnings
 from itertools import count
 
 import numpy as np
@@ -28,6 +29,23 @@ def test_a_wrong_pass_is_caught_once_and_named(no_gpu, programs, wrong_pass, cli
 
 def refuse(*_):
     raise ShortOfMemory("no room")
+
+
+def test_a_difference_is_told_whatever_else_fails(no_gpu, programs, wrong_pass, monkeypatch, tmp_path):
+    from ttxform.jit.report import summary
+    from ttxform.jit.settings import Settings
+
+    monkeypatch.setattr("ttxform.jit.verifier.blame", refuse)
+    (log := tmp_path / "log").touch()
+    with no_gpu(verify=True, load=[wrong_pass], log=str(log)), warnings.catch_warnings():
+        warnings.simplefilter("error", ttxform.TtxformWarning)
+        with pytest.raises(ttxform.TtxformWarning, match=r"(?s)^ttxform's build .*the pass failed: no room"):
+            programs.run_scale()
+        got, right = programs.run_scale()
+    assert got == right
+    assert summary(log.read_text(), Settings(verify=True), None).endswith(
+        "went back to Triton's build of 'scale'\nttxform: compared with Triton's builds: 1 different"
+    )
 
 
 def racing(stock, runs=count()):  # noqa: B008

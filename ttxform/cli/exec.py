@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 
+from ttxform.cli.batch import Amount
 from ttxform.cli.output import echo
 from ttxform.cli.pass_flags import PassFlagsCommand, reject_unknown_flags
 from ttxform.cli.pipeline_flags import amd_options, pass_options, plan_from
@@ -57,6 +58,8 @@ def _settings(passes: list[Step | str], flags: Mapping[str, Any], log: Path) -> 
 
     if flags["no_gpu"] != bool(flags["target"]):
         raise click.UsageError("--no-gpu and --target go together, as in --no-gpu --target cuda:90")
+    if flags["choices"] and flags["choices"].is_fifo():
+        raise TtxformError(f"{flags['choices']} is a pipe, but each process of the program reads the choices")
     plan = plan_from(passes, flags)
     plan.load()
     reject_unknown_flags(passes)
@@ -77,14 +80,17 @@ def _settings(passes: list[Step | str], flags: Mapping[str, Any], log: Path) -> 
         record_bytes=int(flags["record_size"] * (1 << 20)),
         no_gpu=flags["target"] and str(parse_target(flags["target"])),
         log=str(log),
+        logs_choices=True,
     )
 
 
 def _staging_folder(recording: Path, undo: ExitStack) -> str:
+    from ttxform.inputs.recordings import STAGING_PREFIX
+
     try:
         recording.mkdir(parents=True, exist_ok=True)
         staging = tempfile.TemporaryDirectory(
-            prefix=".recording-", dir=recording.absolute(), ignore_cleanup_errors=True
+            prefix=STAGING_PREFIX, dir=recording.absolute(), ignore_cleanup_errors=True
         )
     except OSError as failure:
         raise TtxformError(f"cannot record in {recording}: {failure.strerror}") from None
@@ -121,7 +127,7 @@ def _finish_recording(
 @click.option("--record", type=Path, metavar="DIR", help="Save each kernel with its launches, for `tune`.")
 @click.option(
     "--record-size",
-    type=click.FloatRange(0, 1 << 20),
+    type=Amount(0, 1 << 20),
     default=4,
     show_default=True,
     metavar="MB",

@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ttxform.errors import Source, TtxformError
 from ttxform.inputs.logs import pick_dump, single_module
-from ttxform.inputs.recordings import Recorded, read_recorded, recorded_beside
+from ttxform.inputs.recordings import (
+    FIRST_LAUNCH,
+    Recorded,
+    is_unfinished,
+    read_recorded,
+    recorded_beside,
+    recorded_in,
+)
 from ttxform.syntax.parse import load_json, load_source, read_source, require_text
 
 if TYPE_CHECKING:
@@ -121,9 +128,14 @@ class Input(NamedTuple):
 
 def _in_folder(folder: Path, stage: str) -> list[Path]:
     kernels: dict[Path, list[Path]] = {}
-    for path in sorted(folder.rglob("*")):
-        if path.suffix in (*STAGE_SUFFIXES, ".mlir") and path.is_file():
-            kernels.setdefault(path if path.suffix == ".mlir" else path.with_suffix(""), []).append(path)
+    listed = [path for path in folder.rglob("*") if not is_unfinished(path)]
+    found = [path for path in listed if path.suffix in (*STAGE_SUFFIXES, ".mlir") and path.is_file()]
+    # A recorded kernel whose IR is lost must fail, rather than be passed over.
+    bare = {path.parent for path in listed if path.name == FIRST_LAUNCH} - {path.parent for path in found}
+    lost = (each.ir for each in map(recorded_in, bare) if each and each.ir)
+    found += [path for path in lost if path.suffix in STAGE_SUFFIXES]
+    for path in sorted(found):
+        kernels.setdefault(path if path.suffix == ".mlir" else path.with_suffix(""), []).append(path)
     chosen: list[Path] = []
     for paths in kernels.values():
         paths.sort(key=lambda path: (*STAGE_SUFFIXES, ".mlir").index(path.suffix))

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, Self
 
+from ttxform.bridge.wheel import require_triton
 from ttxform.jit.children import reach_children
 from ttxform.jit.recipe import Recipe
 from ttxform.jit.settings import Settings
@@ -30,12 +31,14 @@ class Installation:
         inherited: bool = False,
     ) -> None:
         """An `inherited` one was set up by the parent process, whose environment is already right."""
-        recipe = Recipe(settings, steps)
+        require_triton("running inside a compile")
         self._portable, self._inherited = portable, inherited
         # Importing Triton may bring an inherited installation in, which must lie beneath this one.
         from ttxform.jit.stages import Stages
 
-        self._stages = Stages(recipe)
+        if _stack:
+            settings = settings.watched_as(_stack[0]._stages.recipe.settings)
+        self._stages = Stages(Recipe(settings, steps))
         self._watching: Any = None
         self.kernels = self._stages.reporter.kernels
         """The name and outcome of each kernel seen in this process: handled, skipped or fell back."""

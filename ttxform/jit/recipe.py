@@ -57,12 +57,16 @@ class Recipe:
         self.outer = OuterKey(**settings.outer) if settings.outer else OuterKey.above(self.key())
         if settings.watches_launches and not settings.outer:
             # Inductor's cached graphs hold their kernels' launchers, and static ones cannot be watched.
-            self.outer = self.outer._replace(text=f"{self.outer.text}-watched")
+            # With no GPU an autotuner times nothing, so what it caches must not reach a run on one.
+            mode = "interpreted" if settings.no_gpu else "watched"
+            self.outer = self.outer._replace(text=f"{self.outer.text}-{mode}")
         self.settings = replace(settings, outer=self.outer._asdict())
 
     def key(self) -> str | None:
         """Stands for the passes as they are now. None if there is no telling what one of them does."""
-        deciding = replace(self.settings, passes=[], load=[], dump_dir=None, log=None, outer={})
+        deciding = replace(
+            self.settings, passes=[], load=[], dump_dir=None, log=None, logs_choices=False, outer={}
+        )
         deciding = replace(deciding, choices=None, verify=False, record=None, record_bytes=0, no_gpu=None)
         return cache_key(deciding.to_json(), self.choices_file.text, self.added)
 

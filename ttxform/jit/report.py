@@ -51,9 +51,10 @@ class Reporter:
         line, _, why_not = getattr(kernel.metadata, CHOICE, "").partition(" ")
         if line and outcome == Outcome.HANDLED:
             note = why_not and ignored(self._choices[int(line)], why_not)
-            self._log("choice", int(line), note)
             # `exec` waits for the end: an autotuner's next config may be the one that the choice is for.
-            if note and not self.settings.log:
+            if self.settings.logs_choices:
+                self._log("choice", int(line), note)
+            elif note:
                 self.warn_once("", note)
         if outcome == Outcome.FELL_BACK:
             failure = getattr(kernel.metadata, FAILURE)
@@ -65,7 +66,7 @@ class Reporter:
                 self.warn_once("", f"ttxform cannot save IR in {self.settings.dump_dir}: {failure.strerror}")
 
     def verified(self, kernel: Any, verdict: Verdict, reason: str) -> None:
-        self._log("verdict", kernel.hash, verdict)
+        self._log("verdict", kernel.hash, kernel.name, verdict)
         if verdict is Verdict.DIFFERS:
             message = (
                 f"ttxform's build of the kernel '{kernel.name}' differs from Triton's, which is used instead"
@@ -112,17 +113,19 @@ def summary(log: str, settings: Settings, choices: Sequence[Tuned] | None) -> st
         notes = {line: note for line, note in sorted(records["choice"]) if line not in applied}
         lines = [*notes.values(), *lines, f"ttxform: applied {len(applied)} of {len(choices)} choices"]
     if settings.verify:
-        worst = dict(sorted(records["verdict"], key=lambda record: list(Verdict).index(record[1])))
-        counts = Counter(worst.values())
-        parts = [
-            f"{counts[verdict]} {verdict}"
-            for verdict in (*list(Verdict)[1:], Verdict.NOT_VERIFIED)
-            if counts[verdict]
-        ]
-        lines.append(
-            f"ttxform: compared with Triton's builds: {', '.join(parts) or 'no kernel was launched'}"
-        )
+        lines += _verdicts(records["verdict"])
     return "\n".join(lines)
+
+
+def _verdicts(records: list[Any]) -> list[str]:
+    """It names the kernels that differ, since many programs turn warnings off."""
+    records = sorted(records, key=lambda record: list(Verdict).index(record[2]))
+    worst = {(digest, name): verdict for digest, name, verdict in records}
+    counts = Counter(worst.values())
+    parts = [f"{counts[each]} {each}" for each in (*list(Verdict)[1:], Verdict.NOT_VERIFIED) if counts[each]]
+    names = sorted({f"'{name}'" for (_, name), verdict in worst.items() if verdict == Verdict.DIFFERS})
+    lines = [f"ttxform: went back to Triton's build of {', '.join(names)}"] if names else []
+    return [*lines, f"ttxform: compared with Triton's builds: {', '.join(parts) or 'no kernel was launched'}"]
 
 
 def _compiles(records: list[Any]) -> str:

@@ -1,7 +1,7 @@
 """What `install` or `exec` was asked for, in a form that travels to child processes."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 ENVIRONMENT_VARIABLE = "TTXFORM_SETTINGS"
@@ -34,12 +34,23 @@ class Settings:
     """The target to compile for, where launches are interpreted."""
     log: str | None = None
     """A file that gets a line for each kernel, for the summary of `exec`."""
+    logs_choices: bool = False
+    """The choices are those of `exec`, whose summary tells which applied."""
     outer: dict[str, str] = field(default_factory=dict)
     """The fields of the parent process's `OuterKey`, which its children share."""
 
     @property
     def watches_launches(self) -> bool:
         return bool(self.verify or self.record or self.no_gpu)
+
+    def watched_as(self, outer: "Settings") -> "Settings":
+        """For `install` in a program that `exec` runs: the passes are its own, but launches stay watched."""
+        if not (outer.log and outer.watches_launches):
+            return self
+        kept = {name: getattr(outer, name) for name in ("record", "record_bytes", "no_gpu", "log")}
+        return replace(
+            self, **kept, verify=self.verify or outer.verify, cards=[] if outer.no_gpu else self.cards
+        )
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

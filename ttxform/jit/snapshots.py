@@ -41,7 +41,9 @@ def _stand_in(device: Device, address: int, spec: BufferSpec) -> Any:
 def _argument(name: str, kind: str, given: Argument) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": name, "type": kind}
     if isinstance(given, Tiled):
-        entry, given = entry | ({"padding": "nan"} if given.pads_with_nan else {}), given.base
+        entry |= {"padding": "nan"} if given.pads_with_nan else {}
+        entry |= {"round_f32_to_tf32": True} if given.to_tf32 else {}
+        given = given.base
     return entry | (
         {"buffer": given.buffer, "offset": given.offset} if isinstance(given, Pointer) else {"value": given}
     )

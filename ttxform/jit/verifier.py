@@ -15,8 +15,10 @@ from ttxform.devices.device import LaunchFailed, ShortOfMemory
 from ttxform.devices.trial import Error, Trial, why_not_on_copies
 from ttxform.dialects import tt
 from ttxform.dialects.builtin import ModuleOp
-from ttxform.errors import Source, TtxformError
+from ttxform.errors import Position, Source, TtxformError
+from ttxform.interp.arrays import find_kernel
 from ttxform.interp.compare import working_precision
+from ttxform.ir.diagnostics import source_position
 from ttxform.ir.traits import Dot
 from ttxform.ir.walk import nested_ops
 from ttxform.jit.blame import blame
@@ -90,7 +92,7 @@ class Verifier:
     def __init__(self, recipe: Recipe, reporter: Reporter) -> None:
         self._recipe, self._reporter = recipe, reporter
         self._subjects: dict[str, _Subject] = {}
-        self._findings: dict[str, str] = {}
+        self._findings: dict[tuple[str, Position | None], str] = {}
         self._lock = threading.Lock()
 
     def replacement(self, launch: LiveLaunch) -> Binary | None:
@@ -101,32 +103,29 @@ class Verifier:
         subject = self._subjects.get(kernel.hash) or self._subjects.setdefault(kernel.hash, _Subject(kernel))
         if subject.wants(launch):
             with self._lock:
-                self._verify(subject, launch)
+                # Another thread may have settled it meanwhile.
+                if subject.wants(launch) and (found := self._verify(subject, launch)):
+                    self._reporter.verified(kernel, *found)
         return subject.tritons if subject.differs else None
 
-    def _verify(self, subject: _Subject, launch: LiveLaunch) -> None:
-        kernel = subject.kernel
+    def _verify(self, subject: _Subject, launch: LiveLaunch) -> tuple[Verdict, str] | None:
         try:
             if launch.device.is_capturing():
                 # An earlier launch may have been outside the graph, and a later one may be.
-                if not subject.grids:
-                    self._reporter.verified(
-                        kernel, Verdict.NOT_VERIFIED, "it was launched under graph capture"
-                    )
-                return
+                return (
+                    None if subject.grids else (Verdict.NOT_VERIFIED, "it was launched under graph capture")
+                )
             subject.launches += not launch.is_benchmark
             subject.grids.add(launch.grid)
-            self._reporter.verified(kernel, *self._compare(subject, launch))
+            return self._compare(subject, launch)
         except _DeviceLost:
             raise
         except ShortOfMemory:
-            self._reporter.verified(
-                kernel, Verdict.NOT_VERIFIED, "there is no memory for copies of its buffers"
-            )
+            return Verdict.NOT_VERIFIED, "there is no memory for copies of its buffers"
         except Exception as failure:
             # Whatever went wrong on the copies, the program goes on.
             subject.is_settled = True
-            self._reporter.verified(kernel, Verdict.NOT_VERIFIED, reason_of(failure))
+            return Verdict.NOT_VERIFIED, reason_of(failure)
 
     def _compare(self, subject: _Subject, launch: LiveLaunch) -> tuple[Verdict, str]:
         kernel = subject.kernel
@@ -149,13 +148,21 @@ class Verifier:
                 trial.calibrate(trial.load(subject.regrouped))
             if difference := trial.difference(errors):
                 subject.differs = subject.is_settled = True
-                # An autotuner's other configs mostly differ for the same reason.
-                if kernel.name not in self._findings:
-                    self._findings[kernel.name] = "\n".join([difference, *blame(self._recipe, launch, trial)])
-                return Verdict.DIFFERS, self._findings[kernel.name]
+                return Verdict.DIFFERS, self._finding(subject, launch, trial, difference)
             if unsteady := [name for name in trial.unsteady() if name in errors]:
                 raise _NotVerified(f"Triton's own builds of it differ from each other in '{unsteady[0]}'")
         return Verdict.ROUNDING if errors else Verdict.SAME_BITS, ""
+
+    def _finding(self, subject: _Subject, launch: LiveLaunch, trial: Trial, difference: str) -> str:
+        """One for each Python function: an autotuner's other configs mostly differ for the same reason."""
+        function = subject.kernel.name, source_position(find_kernel(subject.source))
+        if function not in self._findings:
+            try:
+                notes = blame(self._recipe, launch, trial)
+            except Exception as failure:
+                notes = [f"note: the search for the pass failed: {reason_of(failure)}"]
+            self._findings[function] = "\n".join([difference, *notes])
+        return self._findings[function]
 
     def _errors(self, trial: Trial, kernel: LiveKernel) -> dict[str, Error]:
         loaded = trial.load(kernel.binary)
