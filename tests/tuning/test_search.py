@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from importlib import import_module
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -10,11 +11,13 @@ from ttxform.devices.isolated import Isolated, Lost
 from ttxform.pipeline.config import Config
 from ttxform.pipeline.variants import Variant
 from ttxform.targets import parse_target
+from ttxform.tuner.bench import Timed
 from ttxform.tuner.builder import Offer
 from ttxform.tuner.journal import Journal
 from ttxform.tuner.schedule import Budget, Schedule
-from ttxform.tuner.search import DEFAULT, TRITONS, Result, Search, decide, key_of
+from ttxform.tuner.search import DEFAULT, TRITONS, Attempt, Result, Search, decide, key_of
 from ttxform.tuner.subjects import Subject
+from ttxform.tuner.workshop import Workshop
 
 OFFERS = [Offer("prefetch-loads", 1, False, {"distance": 2}, {"distance": [1, 2, 4]})]
 BEST = Variant(counts={"num_warps": 16, "num_stages": 4}, constants={2: 64}, rules={"prefetch-loads": True})
@@ -76,6 +79,34 @@ def test_the_budget_goes_where_the_time_does(tmp_path, monkeypatch):
     monkeypatch.setattr("ttxform.tuner.schedule.monotonic", lambda: len(workshop.made))
     tune([rare, usual], workshop, Budget(seconds=24), tmp_path)
     assert len(workshop.made) <= 25 and 2 <= len(rare.results) <= len(usual.results) / 3
+
+
+def test_starting_up_takes_none_of_the_budget(tmp_path, monkeypatch):
+    workshop = MadeUp()
+    monkeypatch.setattr(
+        "ttxform.tuner.schedule.monotonic", lambda: len(workshop.made) and 60 + len(workshop.made)
+    )
+    tune([search := search_for()], workshop, Budget(seconds=5), tmp_path)
+    assert 4 <= len(search.results) <= 6
+
+
+class SlowToLower:
+    """Stands for the builders and the bench. Every lowering takes 45 seconds."""
+
+    def __init__(self, *_):
+        self.start = self.stop = lambda: None
+
+    def call(self, method, *arguments, seconds):
+        if method == "lower" and seconds < 45:
+            raise Lost("no end")
+        return {"transform": ("", str(arguments[-1]), []), "measure": Timed(100, [50], [32])}.get(method, {})
+
+
+def test_a_kernel_that_is_slow_to_compile_still_gets_its_optimized_build(monkeypatch):
+    monkeypatch.setattr("ttxform.tuner.workshop.Isolated", SlowToLower)
+    workshop, search = Workshop(None, 1, None, timeout=30), search_for()
+    results = [workshop.attempt(search, Attempt(variant), inf) for variant in (TRITONS, DEFAULT, BEST)]
+    assert [(each.speedup, each.problem) for each in results] == [(1, ""), (2, ""), (0, "no end")]
 
 
 def test_an_interrupted_run_goes_on(tmp_path):

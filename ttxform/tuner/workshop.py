@@ -18,12 +18,12 @@ from ttxform.pipeline.variants import Variant
 from ttxform.targets import Target, parse_target
 from ttxform.tuner.bench import Bench, Rejected, Timed
 from ttxform.tuner.builder import Builder
-from ttxform.tuner.search import TRITONS, Attempt, Outcome, Result, Search, decide, key_of
+from ttxform.tuner.search import DEFAULT, TRITONS, Attempt, Outcome, Result, Search, decide, key_of
 from ttxform.tuner.subjects import Subject
 
 _ROUNDS, _FINAL_ROUNDS = 12, 40
-_PATIENCE_WITH_TRITON = 4
-"""Its build gets this many times the limit, as the first call also sets the device up."""
+_PATIENCE = 4
+"""Times the limit, for Triton's build and that of `-O`, on which all else rests, and for several runs."""
 
 
 class _Clock:
@@ -65,14 +65,13 @@ class Workshop:
         for process in (*self._builders, self._bench):
             process.close()
 
-    def _compile(self, clock: _Clock, method: str, *arguments: Any, patience: float = 1) -> Any:
+    def _compile(self, clock: _Clock, variant: Variant, method: str, *arguments: Any) -> Any:
+        limit = self._timeout * (_PATIENCE if variant in (TRITONS, DEFAULT) else 1)
         builder = self._idle.get()
         try:
             builder.start()
             with clock.running():
-                return builder.call(
-                    method, *arguments, seconds=min(patience * self._timeout, clock.compile_limit)
-                )
+                return builder.call(method, *arguments, seconds=min(limit, clock.compile_limit))
         finally:
             self._idle.put(builder)
 
@@ -82,17 +81,15 @@ class Workshop:
         """It is built again if an earlier run measured it. `text` is its TTGIR, if at hand."""
         kept, key, clock = self._binaries.setdefault(subject.identity, {}), key_of(variant), clock or _Clock()
         if key not in kept and variant == TRITONS:
-            kept[key] = self._compile(
-                clock, "lower", subject, subject.text, "ttir", patience=_PATIENCE_WITH_TRITON
-            )
+            kept[key] = self._compile(clock, variant, "lower", subject, subject.text, "ttir")
         elif key not in kept:
-            text = text or self._compile(clock, "transform", subject, variant)[0]
-            kept[key] = self._compile(clock, "lower", subject, text, "llir")
+            text = text or self._compile(clock, variant, "transform", subject, variant)[0]
+            kept[key] = self._compile(clock, variant, "lower", subject, text, "llir")
         return kept[key]
 
     def _measure(self, clock: _Clock, subject: Subject, binaries: Sequence[Binary], rounds: int) -> Timed:
         reference = self.binary(subject, TRITONS, None if binaries else clock)
-        seconds = self._timeout * (1 if len(binaries) == 1 else _PATIENCE_WITH_TRITON)
+        seconds = self._timeout * (1 if len(binaries) == 1 else _PATIENCE)
         with self._device_turn:
             self._bench.start()
             try:
@@ -110,7 +107,9 @@ class Workshop:
             if attempt.variant == TRITONS:
                 result.microseconds, result.speedup = self._measure(clock, subject, [], _ROUNDS).reference, 1
                 return result
-            text, bare, result.offers = self._compile(clock, "transform", subject, attempt.variant)
+            text, bare, result.offers = self._compile(
+                clock, attempt.variant, "transform", subject, attempt.variant
+            )
             result.text = hashlib.sha256(bare.encode()).hexdigest()[:16]
             if same := next(
                 (each for each in list(search.results.values()) if each.text == result.text), None
