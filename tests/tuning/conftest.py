@@ -35,6 +35,7 @@ def surroundings(tmp_path_factory, tmp_path, monkeypatch):
     monkeypatch.setenv("TTXFORM_REPRODUCER_DIR", str(tmp_path / "reproducers"))
     monkeypatch.setenv("TRITON_DEFAULT_FP_FUSION", "1")
     monkeypatch.syspath_prepend(Path(__file__).parent)
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture

@@ -32,6 +32,14 @@ def read_back(x, same, out):
 
 
 @triton.jit
+def advance(state, next_state, out):
+    """With one warp, `next_state` may be `state`."""
+    value = tl.load(state)
+    tl.store(next_state, value + 1)
+    tl.store(out + tl.arange(0, 512), value)
+
+
+@triton.jit
 def thread_ids(out):
     i = tl.arange(0, 128)
     tl.store(out + i, tl.inline_asm_elementwise("mov.u32 $0, %tid.x;", "=r,r", [i], tl.int32, True, 1))

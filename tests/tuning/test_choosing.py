@@ -136,6 +136,15 @@ def test_other_warps_keep_the_order_when_the_rest_is_given_up(programs, warps):
     assert any(op.name.endswith("barrier") for op in module.walk()) == (warps == 8)
 
 
+@pytest.mark.parametrize(("own", "chosen", "is_ordered"), [(1, 4, True), (1, 1, False), (4, 8, False)])
+def test_more_warps_keep_the_order_that_one_gave(programs, own, chosen, is_ordered):
+    config = Variant(counts={"num_warps": chosen}).config(Config(parse_target("cuda:90"), own))
+    module = ttxform.parse(source_of(programs.advance, *np.zeros((3, 512), np.int32)))
+    Runner(standard_pipeline("ttir", config), TritonDelegate()).run(module)
+    names = [op.name.rpartition(".")[2] for op in module.walk()]
+    assert ("barrier" in names[names.index("load") : names.index("store")]) == is_ordered
+
+
 def test_a_choice_that_does_not_fit_gives_way_to_triton(choose, no_gpu, programs):
     x, out = np.ones((2, 64, 64), np.float16), np.zeros((64, 64), np.float32)
     text = digest_of(source_of(programs.gram, x, out, 2))

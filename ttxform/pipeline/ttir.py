@@ -11,6 +11,7 @@ def ttir_steps(config: Config) -> list[Step]:
     launch = {"target": target, "num_warps": config.num_warps, "num_ctas": config.num_ctas}
     as_written = launch | {"num_warps": config.written_for_warps or config.num_warps}
     note = step("ttx-note-layouts", **as_written)
+    spread = {"from_one_warp": True} if config.written_for_warps == 1 < config.num_warps else {}
     has_tdm = target.family is Family.GFX1250 and config.release.has(Pipeline.TDM_COPIES)
     has_descriptors = target.capability >= 90 or has_tdm
     return [
@@ -33,7 +34,7 @@ def ttir_steps(config: Config) -> list[Step]:
         *([note] if as_written != launch else optimizing(config.optimize, note)),
         *optimizing(config.optimize, *optimizing_steps(config)),
         step("ttx-correct-hints"),
-        step("ttx-order-accesses", **launch),
+        step("ttx-order-accesses", **launch, **spread),
     ]
 
 

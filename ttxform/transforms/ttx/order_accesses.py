@@ -75,6 +75,8 @@ class _Orderer:
         self._pipelined = pipelined_loops(module)
         compared = self._noted if module.attributes.pop(NOTED_LAYOUT, None) else {}
         self._moved = {op for op, noted in compared.items() if noted != self._prediction.fingerprint(op)}
+        if settings.from_one_warp:
+            self._moved |= set(find_all(module, tt.PointerAccessOp))
         self._moved_copies = {version_of(op) for op in self._moved}
         self._moved |= {op for op in compared if self._is_small(op) and self._near_moved(op)}
 
@@ -198,6 +200,8 @@ class OrderAccesses(PredictingPass):
     """Puts a barrier between two accesses that Triton's layouts may order and ours may not."""
 
     name = "ttx-order-accesses"
+    from_one_warp: bool = False
+    """The kernel was written for one warp, which ordered all its accesses, and now has more."""
 
     def run(self, module: ModuleOp) -> None:
         orderer = _Orderer(module, self)
