@@ -78,7 +78,8 @@ def test_the_budget_goes_where_the_time_does(tmp_path, monkeypatch):
     workshop, rare, usual = MadeUp(), search_for("rare"), search_for("usual", count=5)
     monkeypatch.setattr("ttxform.tuner.schedule.monotonic", lambda: len(workshop.made))
     tune([rare, usual], workshop, Budget(seconds=24), tmp_path)
-    assert len(workshop.made) <= 25 and 2 <= len(rare.results) <= len(usual.results) / 3
+    # One attempt may be under way when the clock starts, and one when it runs out.
+    assert len(workshop.made) <= 26 and 2 <= len(rare.results) <= len(usual.results) / 3
 
 
 def test_starting_up_takes_none_of_the_budget(tmp_path, monkeypatch):
