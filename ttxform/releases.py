@@ -118,6 +118,10 @@ class Lowering:
     """Earlier releases lower an exchange on an AMD buffer to an intrinsic that LLVM does not have."""
     SCALED_UPCAST_BEFORE_CDNA4 = SINCE_3_8
     """Earlier releases lower `amdg.scaled_upcast_*` only to gfx950's instructions."""
+    CONSECUTIVE_UPCAST_ON_CDNA4 = SINCE_3_9
+    """gfx950's scaled upcast of fp4 is refused unless each 8 registers hold consecutive elements."""
+    FP8_SCALE_PER_ELEMENT_ON_CDNA3 = SINCE_3_9
+    """Before, as on gfx950, each 4 registers of a scaled upcast get the first one's scale."""
     FP4_TO_BF16_ON_CDNA3 = SINCE_3_7
     """3.6 stops on an assertion at such a `ttg.fp4_to_fp`."""
     GFX11_BUFFER_ATOMICS = SINCE_3_9

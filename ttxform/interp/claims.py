@@ -82,6 +82,17 @@ def check_vectors(machine: Machine, addresses: Value, mask: Value, dim: int, wid
         raise FalseClaim(f"{claim}, but {first} is not aligned to {width * size} bytes")
 
 
+def check_shared_scales(machine: Machine, result: TensorType, scales: Value, registers: int) -> None:
+    """Checks that each so many registers have one scale, since lowering takes the first one's for all."""
+    if result.encoding is None or not machine.options.check_claims:
+        return
+    steps, bits = layout_of(result).register, registers.bit_length() - 1
+    flat = full(scales, result.dims).reshape(-1)
+    for step in steps[:bits]:
+        if not np.array_equal(flat, flat[np.arange(flat.size) ^ step], equal_nan=True):
+            raise FalseClaim(f"is compiled with one scale for {registers} registers, but theirs differ")
+
+
 def checking_constancy(machine: Machine, op: Operation, function: Function) -> Function:
     """Checks the runs that lowering takes for constant, and so computes only once in a thread.
 

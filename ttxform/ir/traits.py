@@ -110,6 +110,10 @@ class UnpacksNibbles(OpTrait):
     """Makes two elements, along its `axis`, of each byte of its first operand. A second one scales them."""
 
 
+class SharesScales(OpTrait):
+    """Its second operand scales the first, but neighbouring registers all get the first one's scale."""
+
+
 def moved_elements(op: Operation) -> Sequence[SSAValue]:
     """The operands whose elements `op` only repeats or moves; none for other ops."""
     trait = op.get_trait(MovesElements)

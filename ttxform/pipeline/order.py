@@ -51,6 +51,7 @@ FINISHES = (
     (_LAYOUTS, "ttx-defer-reductions", "the axis is cut to suit the final encoding"),
     (_LAYOUTS, "ttx-drop-barriers", "final layouts decide which ops hold a barrier"),
     ("triton-nvidia-tma-lowering", "triton-nvidia-gpu-fence-insertion", "it changes what fills a buffer"),
+    (_LAYOUTS, "ttx-regroup-fp4", "it mends only what no layout pass has"),
     ("canonicalize", "ttx-correct-hints", "lowering infers alignment from the final IR"),
     ("canonicalize", "ttx-fit-release", "it makes `arith.negf`, which old releases cannot compile"),
 )

@@ -29,6 +29,7 @@ def _triton_tables(config: Config) -> dict[str, list[Step]]:
         "ttir": ttir_steps(config),
         "ttgir": [
             *(amd_steps if config.target.is_amd else nvidia_steps)(config),
+            Step("ttx-regroup-fp4"),
             Step("ttx-correct-hints"),
             Step("ttx-fit-release"),
         ],

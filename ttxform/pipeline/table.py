@@ -193,6 +193,7 @@ PASSES: dict[str, Row] = {
         "intel.materialize_block_pointer:MaterializeBlockPointer"),
     # Beyond Triton
     "ttx-fit-release": Row("ttx.fit_release:FitRelease"),
+    "ttx-regroup-fp4": Row("ttx.regroup_fp4:RegroupFp4"),
     "ttx-correct-hints": Row("ttx.correct_hints:CorrectHints"),
     "ttx-note-layouts": Row("ttx.note_layouts:NoteLayouts"),
     "ttx-order-accesses": Row("ttx.order_accesses:OrderAccesses"),

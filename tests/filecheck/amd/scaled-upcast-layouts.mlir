@@ -71,3 +71,25 @@ module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 1 : i32, ttg.targ
     tt.return
   }
 }
+
+// -----
+
+// Along the rows, 4 registers of fp8 would have 4 scales.
+// CHECK-LABEL: @fp8_across_blocks
+// CHECK: %[[WIDE:.*]] = amdg.scaled_upcast_fp8
+// CHECK: ttg.convert_layout %[[WIDE]]
+#along = #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [8, 8], warpsPerCTA = [1, 1], order = [1, 0]}>
+#across = #ttg.blocked<{sizePerThread = [4, 1], threadsPerWarp = [8, 8], warpsPerCTA = [1, 1], order = [0, 1]}>
+#rows = #ttg.slice<{dim = 1, parent = #along}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 1 : i32, ttg.target = "hip:gfx950", "ttg.threads-per-warp" = 64 : i32} {
+  tt.func public @fp8_across_blocks() -> tensor<32x32xbf16, #across> {
+    %x = arith.constant dense<1.5> : tensor<32x32xf8E4M3FN, #along>
+    %i = tt.make_range {end = 152 : i32, start = 120 : i32} : tensor<32xi32, #rows>
+    %e = arith.trunci %i : tensor<32xi32, #rows> to tensor<32xi8, #rows>
+    %c = tt.expand_dims %e {axis = 1 : i32} : tensor<32xi8, #rows> -> tensor<32x1xi8, #along>
+    %s = tt.broadcast %c : tensor<32x1xi8, #along> -> tensor<32x32xi8, #along>
+    %y = amdg.scaled_upcast_fp8 %x scale %s : tensor<32x32xf8E4M3FN, #along>, tensor<32x32xi8, #along> -> tensor<32x32xbf16, #along>
+    %z = ttg.convert_layout %y : tensor<32x32xbf16, #along> -> tensor<32x32xbf16, #across>
+    tt.return %z : tensor<32x32xbf16, #across>
+  }
+}

@@ -12,7 +12,15 @@ from ttxform.ir.constraints import FLOAT, any_of, exactly, tensor_of
 from ttxform.ir.fields import tensor_operand, tensor_result, var_tensor_operand
 from ttxform.ir.op import Op, require
 from ttxform.ir.properties import bool_prop, enum_prop, int_prop, ints_prop
-from ttxform.ir.traits import Elementwise, Pure, Rearranges, SameElementType, SameShape, UnpacksNibbles
+from ttxform.ir.traits import (
+    Elementwise,
+    Pure,
+    Rearranges,
+    SameElementType,
+    SameShape,
+    SharesScales,
+    UnpacksNibbles,
+)
 from ttxform.ir.types import FLOAT_TYPES, TensorType, bf16, f16, i8, i64
 from ttxform.linear import LinearLayout, bits_of
 from ttxform.linear.gf2 import Span
@@ -138,7 +146,7 @@ class ScaledUpcastFp4Op(ScaledCastOp):
     input = tensor_operand(_BYTES)
     axis = int_prop()
     output = tensor_result(_HALVES)
-    traits = traits_def(Pure(), UnpacksNibbles())
+    traits = traits_def(Pure(), UnpacksNibbles(), SharesScales())
 
     def verify_(self) -> None:
         verify_unpacking(self.input.type, self.output.type, self.axis)
@@ -149,7 +157,7 @@ class ScaledUpcastFp8Op(ScaledCastOp):
     name = "amdg.scaled_upcast_fp8"
     input = tensor_operand(tensor_of(any_of(*(exactly(FLOAT_TYPES[fp8]) for fp8 in ("f8E4M3FN", "f8E5M2")))))
     output = tensor_result(_HALVES)
-    traits = traits_def(Elementwise())
+    traits = traits_def(Elementwise(), SharesScales())
 
 
 class ScaledDowncastOp(ScaledCastOp):

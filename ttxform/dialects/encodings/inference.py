@@ -180,6 +180,14 @@ def fp4_to_fp_source(result: DistributedEncoding, shape: Shape, axis: int) -> Di
     return _repacked(result, shape, packed, axis)
 
 
+UNPACKED_AT_ONCE = 4
+"""Bytes of fp4. Every release stops on an assertion if a thread holds fewer."""
+
+
+def can_unpack(source: DistributedEncoding, shape: Shape) -> bool:
+    return 1 << sum(map(bool, source.linear_layout(shape).register)) >= UNPACKED_AT_ONCE
+
+
 def _repacked(
     encoding: DistributedEncoding, shape: Shape, layout: LinearLayout, axis: int
 ) -> DistributedEncoding:

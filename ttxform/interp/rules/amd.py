@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ttxform.dialects.history import release_of
+from ttxform.dialects.threads import target_of
+from ttxform.interp.claims import check_shared_scales
 from ttxform.interp.machine import Machine
 from ttxform.interp.numbers import F64, I64, Value, dtype_of, rounded, signed, unsigned
 from ttxform.interp.rules.access import UPDATES, read, swap_if_equal, update, write
@@ -13,6 +16,8 @@ from ttxform.interp.rules.dots import scale_factors, unpack_fp4
 from ttxform.interp.rules.shared import View, box, check_contiguity
 from ttxform.interp.table import elementwise, plain, rule
 from ttxform.ir.concurrency import AsyncWork
+from ttxform.releases import Lowering
+from ttxform.targets import Family
 
 _WINDOW_BYTES = (1 << 31) - 2
 
@@ -121,10 +126,18 @@ def concatenate(machine: Machine, op: Any, tiles: Value) -> Value:
     return whole
 
 
+def _fp8_registers_per_scale(op: Any) -> int:
+    target = target_of(op)
+    is_cdna3 = target is not None and target.family is Family.CDNA3
+    return 1 if is_cdna3 and release_of(op).has(Lowering.FP8_SCALE_PER_ELEMENT_ON_CDNA3) else 4
+
+
 @rule("amdg.scaled_upcast_fp4", "amdg.scaled_upcast_fp8")
 def scaled_upcast(machine: Machine, op: Any, x: Value, scale: Value) -> Value:
-    values = unpack_fp4(x, op.axis) if op.name.endswith("fp4") else x.astype(F64)
+    is_fp4 = op.name.endswith("fp4")
+    values = unpack_fp4(x, op.axis) if is_fp4 else x.astype(F64)
     factors = scale_factors(scale)
     for axis, (wanted, given) in enumerate(zip(values.shape, factors.shape)):
         factors = factors.repeat(wanted // given, axis)
+    check_shared_scales(machine, op.output.type, factors, 8 if is_fp4 else _fp8_registers_per_scale(op))
     return rounded(values * factors, dtype_of(op.output.type))

@@ -9,10 +9,12 @@ from xdsl.ir import Operation
 from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.history import release_of
 from ttxform.dialects.intrinsics import PoisonOp
+from ttxform.dialects.threads import target_of
 from ttxform.ir.constants import splat_raw
 from ttxform.ir.effects import Effect, effects_of, only_reads
-from ttxform.ir.traits import Elementwise, LayoutDependent, UnpacksNibbles
+from ttxform.ir.traits import Elementwise, LayoutDependent, SharesScales, UnpacksNibbles
 from ttxform.releases import Lowering
+from ttxform.targets import Family
 from ttxform.transforms.layouts import rules
 from ttxform.transforms.layouts.problem import Fit
 from ttxform.transforms.layouts.rules import LayoutRule
@@ -32,6 +34,8 @@ def can_rematerialize(op: Any) -> bool:
 def rule_of(op: Operation, inputs: int, outputs: int, threads: int) -> LayoutRule | None:
     """`inputs` and `outputs` count the op's tensors, and `threads` those of its CTA."""
     if op.has_trait(Elementwise):
+        if op.has_trait(SharesScales):
+            return _scaling(op, inputs, outputs)
         return shared_rule(LayoutRule, inputs, outputs)
     if isinstance(op, (tt.LoadOp, tt.StoreOp)):
         # With a pointer or more for each thread, the layout was chosen to coalesce the access.
@@ -42,12 +46,25 @@ def rule_of(op: Operation, inputs: int, outputs: int, threads: int) -> LayoutRul
     return shared_rule(found[0], inputs, outputs, *found[1:]) if found else None
 
 
+def _scaling(op: Any, inputs: int, outputs: int) -> LayoutRule | None:
+    """The op does not name the axis of its blocks. That is the one along which its registers lie now."""
+    result = op.results[0].type
+    for axis in range(result.rank):
+        if rules.are_consecutive(result.encoding, result.dims, axis, rules.Scale.registers):
+            return shared_rule(rules.Scale, inputs, outputs, result.dims, axis)
+    return None
+
+
 def _unpacking(op: Any) -> tuple[Any, ...] | None:
     """Scales that are fewer than the results have a layout of their own, and pin the op."""
     (packed, *scales), result = (operand.type for operand in op.operands), op.results[0].type
     if any(scale.with_element(result.element_type) != result for scale in scales):
         return None
-    return rules.ScaledUnpack if scales else rules.Unpack, packed.dims, result.dims, op.axis
+    kind = rules.ScaledUnpack if scales else rules.Unpack
+    if scales and release_of(op).has(Lowering.CONSECUTIVE_UPCAST_ON_CDNA4):
+        target = target_of(op)
+        kind = rules.ConsecutiveUnpack if target and target.family is Family.CDNA4 else kind
+    return kind, packed.dims, result.dims, op.axis
 
 
 # For each op, the class of its rule followed by that rule's own fields.

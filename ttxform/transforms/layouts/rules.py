@@ -250,10 +250,32 @@ class Unpack(Reshape):
     gives_any = False
 
     def result(self, source: Layout) -> Layout | None:
-        return inference.fp4_to_fp_result(source, self.old, self.axis)
+        enough = inference.can_unpack(source, self.old)
+        return inference.fp4_to_fp_result(source, self.old, self.axis) if enough else None
 
     def source(self, result: Layout) -> Layout | None:
-        return inference.fp4_to_fp_source(result, self.new, self.axis)
+        found = inference.fp4_to_fp_source(result, self.new, self.axis)
+        return found if found is not None and inference.can_unpack(found, self.old) else None
+
+
+def are_consecutive(layout: Layout, shape: Shape, axis: int, registers: int) -> bool:
+    """Whether each so many registers hold consecutive elements along `axis`."""
+    held, bits = layout.linear_layout(shape), registers.bit_length() - 1
+    steps = tuple(held.stride(axis) << bit for bit in range(bits))
+    return shape[axis] >= registers and held.register[:bits] == steps
+
+
+@dataclass(frozen=True, eq=False)
+class Scale(LayoutRule):
+    """One instruction converts 4 registers of fp8 with the first one's scale."""
+
+    shape: Shape
+    axis: int
+    registers: ClassVar[int] = 4
+    gives_any = False
+
+    def allows(self, layout: Layout) -> bool:
+        return super().allows(layout) and are_consecutive(layout, self.shape, self.axis, self.registers)
 
 
 class ScaledUnpack(Unpack):
@@ -281,6 +303,11 @@ class ScaledUnpack(Unpack):
 
     def between(self, source: Layout, result: Layout) -> Placement:
         return placement((need(source, self.fit), need(result, self.fit)), (result,))
+
+
+class ConsecutiveUnpack(ScaledUnpack):
+    def _shares_scales(self, result: Layout) -> bool:
+        return are_consecutive(result, self.new, self.axis, 8)
 
 
 class Gather(LayoutRule):

@@ -147,6 +147,11 @@ def _rewrite_natively(
     rewriter.replace_with(op, converted(rewriter, rewriter.add(dot), op.d.type.encoding))
 
 
+def _is_microscale(op: tt.DotScaledOp, scale: Tensor) -> bool:
+    """Whether it is one exponent for 32 elements, the only kind that CDNA's instructions take."""
+    return scale.type.element_type == i8 and scale.type.dims[-1] * _ELEMENTS_PER_SCALE == sizes_of(op)[2]
+
+
 def _upcast_operand(rewriter: Rewriter, op: tt.DotScaledOp, index: int) -> Tensor:
     """Widens and scales an operand in hardware, and then makes NaN where the scale is 0xFF."""
     value, kind = (op.a, op.b)[index], (op.a_elem_type, op.b_elem_type)[index]
@@ -156,7 +161,7 @@ def _upcast_operand(rewriter: Rewriter, op: tt.DotScaledOp, index: int) -> Tenso
     holds_fp8 = kind in _NATIVE_FORMATS[1:] and is_float(value.type.element_type)
     if (
         scale is None
-        or scale.type.element_type != i8
+        or not _is_microscale(op, scale)
         or compute_type(op) != bf16
         or not (holds_fp4 or holds_fp8)
     ):
@@ -193,6 +198,7 @@ def rewrite_scaled_dot(op: tt.DotScaledOp, rewriter: Rewriter, target: Target, f
         decompose_scaled_dot(op, rewriter)
     elif (
         native
+        and all(_is_microscale(op, scale) for scale in (op.a_scale, op.b_scale) if scale is not None)
         and threads_of(op).warps > 1
         and (found := choose_mfma("scaled", target, sizes_of(op), forced_size))
     ):
