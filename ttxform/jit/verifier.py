@@ -150,7 +150,10 @@ class Verifier:
                 subject.differs = subject.is_settled = True
                 return Verdict.DIFFERS, self._finding(subject, launch, trial, difference)
             if unsteady := [name for name in trial.unsteady() if name in errors]:
-                raise _NotVerified(f"Triton's own builds of it differ from each other in '{unsteady[0]}'")
+                names = ", ".join(f"'{name}'" for name in unsteady)
+                raise _NotVerified(
+                    f"Triton's own builds of it differ from each other in {names}; no other buffer differs"
+                )
         return Verdict.ROUNDING if errors else Verdict.SAME_BITS, ""
 
     def _finding(self, subject: _Subject, launch: LiveLaunch, trial: Trial, difference: str) -> str:
