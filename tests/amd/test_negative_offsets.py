@@ -63,6 +63,7 @@ def treatment(module):
     return "plain" if "tt.load" in names else "rebased" if "tt.addptr" in names else "kept"
 
 
+QUOTIENT = "%w = arith.constant dense<64> : T \n %row = arith.divsi %loaded, %w : T"
 REBASED = {
     "minus one": "%at = arith.subi %i, %ones : T",
     "backwards": "%at = arith.subi %ns, %i : T",
@@ -91,12 +92,25 @@ REBASED = {
     "select": """%low = arith.subi %i, %ns : T
         %many = arith.cmpi sgt, %n, %three : i32
         %at = arith.select %many, %low, %i : T""",
+    "quotient with no stride": f"{QUOTIENT} \n %at = arith.subi %row, %ns : T",
 }
 PLAIN = {
     "shifted gather": "%at = arith.subi %loaded, %ns : T",
     "quotient": "%row = arith.divsi %i, %ns : T \n %up = arith.subi %row, %ones : T \n"
     "%far = arith.muli %loaded, %ns : T \n %at = arith.addi %up, %far : T",
     "masked from above": "%at = arith.subi %loaded, %ns : T \n %mask = arith.cmpi slt, %i, %ns : T",
+    "masked by a scalar": """%at = arith.subi %loaded, %ns : T
+        %runs = arith.cmpi sgt, %n, %zero : i32
+        %mask = tt.splat %runs : i1 -> tensor<64xi1>""",
+    "quotient by a constant": f"{QUOTIENT} \n %up = arith.subi %row, %ones : T \n"
+    "%at = arith.muli %up, %ns : T",
+    "less a sum": """%sum = "tt.reduce"(%loaded) <{axis = 0 : i32}> ({
+        ^bb0(%a: i32, %b: i32):
+          %both = arith.addi %a, %b : i32
+          tt.reduce.return %both : i32
+        }) : (T) -> i32
+        %sums = tt.splat %sum : i32 -> T
+        %at = arith.subi %i, %sums : T""",
     "spreading": """%at = scf.for %t = %zero to %n step %one iter_args(%old = %ns) -> T : i32 {
           %down = arith.subi %old, %ones : T
           %new = arith.subi %down, %i : T
@@ -111,6 +125,11 @@ KEPT = {
     "clamped": "%low = arith.subi %loaded, %ns : T \n %at = arith.maxsi %low, %zeros : T",
     "remainder": "%q = arith.divsi %loaded, %ns : T \n %p = arith.muli %q, %ns : T \n"
     "%at = arith.subi %loaded, %p : T",
+    "scalar under its own test": """%last = arith.subi %n, %one : i32
+        %lasts = tt.splat %last : i32 -> T
+        %at = arith.addi %loaded, %lasts : T
+        %some = arith.cmpi sgt, %n, %zero : i32
+        %mask = tt.splat %some : i1 -> tensor<64xi1>""",
     "masked from below": "%at = arith.subi %loaded, %ones : T \n %mask = arith.cmpi ne, %loaded, %zeros : T",
 }
 CASES = {"rebased": REBASED, "plain": PLAIN, "kept": KEPT}
@@ -129,16 +148,32 @@ def test_a_negative_stride_is_followed_where_the_base_moves(launch):
     assert ttxform.check(text, built(text), launch=launch(n=-7)).verdict.name == "SAME"
 
 
-def test_masked_lanes_far_below_do_not_pull_the_window_off_the_others(launch):
+PITCH_FROM_A_TENSOR = """%place = arith.constant dense<1> : tensor<1xi32>
+    %start = tt.splat %y : !tt.ptr<i32> -> tensor<1x!tt.ptr<i32>>
+    %second = tt.addptr %start, %place : tensor<1x!tt.ptr<i32>>, tensor<1xi32>
+    %small = tt.load %second : tensor<1x!tt.ptr<i32>>
+    %large = tt.splat %n : i32 -> tensor<1xi32>
+    %positive = arith.maxsi %small, %place : tensor<1xi32>
+    %single = arith.maxsi %positive, %large : tensor<1xi32>
+    %pitch = tt.unsplat %single : tensor<1xi32>
+    %pitches = tt.splat %pitch : i32 -> T
+    %row = arith.subi %i, %ones : T
+    %at = arith.muli %row, %pitches : T"""
+
+
+@pytest.mark.parametrize(
+    ("rows", "wanted"), [(REBASED["row above"], "rebased"), (PITCH_FROM_A_TENSOR, "plain")], ids=["n", "item"]
+)
+def test_masked_lanes_far_below_do_not_pull_the_window_off_the_others(launch, rows, wanted):
     pitch = 5 << 25
-    text = kernel(f"""{REBASED["row above"]}
+    text = kernel(f"""{rows}
         %fives = arith.constant dense<5> : T
         %row_is_real = arith.cmpi ne, %i, %zeros : T
         %row_is_near = arith.cmpi slt, %i, %fives : T
         %mask = arith.andi %row_is_real, %row_is_near : tensor<64xi1>""")
     module = built(text)
-    assert treatment(module) == "rebased"
     assert ttxform.check(text, module, launch=launch(pitch, 0, 3 * pitch + 1)).verdict.name == "SAME"
+    assert treatment(module) == wanted
 
 
 def test_forcing_buffer_ops_promises_that_no_offset_is_negative(tmp_path, capsys):

@@ -116,7 +116,14 @@ def is_shifted_down(index: SSAValue, access: Operation, ranges: RangeAnalysis) -
     def bounds_above(test: SSAValue) -> bool:
         return isinstance(test.owner, arith.CmpIOp) and test.owner.predicate in ("slt", "sle")
 
-    return all(map(bounds_above, _tests(access))) and any(
+    def may_be_guarded(part: SSAValue) -> bool:
+        # A test of scalars, such as the pipeliner adds, cannot pick out the lanes that go below zero.
+        is_by_lane = isinstance(part.owner, arith.SubIOp) and not _is_uniform(part)
+        return any(not (is_by_lane and _is_uniform(test)) for test in guards)
+
+    guards = [test for test in _tests(access) if not bounds_above(test)]
+    return any(
         not isinstance(part.owner, arith.SubIOp) or any(map(_is_uniform, part.owner.operands))
         for part in _descents(index, access, ranges, _terms)
+        if not may_be_guarded(part)
     )

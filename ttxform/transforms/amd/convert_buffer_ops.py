@@ -18,7 +18,7 @@ from ttxform.rewrite.driver import apply_patterns
 from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Family, Target
 from ttxform.transforms.amd.architecture import amd_target
-from ttxform.transforms.amd.pointers.rebasing import Tiles, add_corners, rebase
+from ttxform.transforms.amd.pointers.rebasing import Tiles, add_corners, needs_waterfall, rebase
 from ttxform.transforms.amd.pointers.tracking import WINDOW_BYTES, small_arguments
 from ttxform.transforms.base import Pass
 
@@ -76,13 +76,21 @@ class _Converter:
 
     def _stays_in_window(self, op: Operation, base: SSAValue, offsets: SSAValue) -> bool:
         if self.small.get(base) and not self.options.analyze_small_tensor_ofst:
-            if self.options.signed_offsets and may_be_negative(offsets, op, lambda: self.ranges):
-                if not self.tiles.is_bounded(offsets, op):
-                    return not is_shifted_down(offsets, op, self.ranges)
-                self.rebased[op] = offsets
-            return True
+            descends = self.options.signed_offsets and may_be_negative(offsets, op, lambda: self.ranges)
+            return not descends or self._admit_descent(op, offsets)
         low, high = self.ranges.at(offsets, op)
         return low >= 0 and -(-(high + 1) * bit_width(tt.pointee_type(base.type)) // 8) <= WINDOW_BYTES
+
+    def _admit_descent(self, op: Operation, offsets: SSAValue) -> bool:
+        """Whether offsets that may be negative suit a buffer op. Notes it if its base is to move."""
+        is_bounded = self.tiles.is_bounded(offsets, op)
+        if not (is_bounded and self.tiles.is_tight(offsets)) and is_shifted_down(offsets, op, self.ranges):
+            return False
+        if is_bounded:
+            if needs_waterfall(offsets):
+                return False
+            self.rebased[op] = offsets
+        return True
 
     def _has_instruction(self, op: Any) -> bool:
         family = self.target.family

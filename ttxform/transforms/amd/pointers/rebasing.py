@@ -17,7 +17,7 @@ from ttxform.analysis.graphs import inputs_first, reachable
 from ttxform.analysis.ranges import Interval, RangeAnalysis
 from ttxform.analysis.ranges.interval import spanning
 from ttxform.analysis.ranges.overflow import is_integer
-from ttxform.dialects import arith, tt
+from ttxform.dialects import arith, scf, tt
 from ttxform.ir.constants import to_signed
 from ttxform.ir.control_flow import slot_of, sources
 from ttxform.ir.traits import moved_elements
@@ -32,6 +32,7 @@ Distances = dict[tuple[SSAValue, ...], Interval]
 # With these, the sum of the terms fits 64 bits.
 _MOST_TERMS, _LONGEST = 8, 1 << 28
 _WIDEST_TILE_BYTES = 1 << 30
+_MOST_ROWS = 1 << 16
 _STEP = 16
 """The base moves by multiples of this many elements, which keeps every vector aligned."""
 
@@ -46,13 +47,6 @@ def _sum(first: Distances, second: Distances) -> Distances:
 
 def _times(distances: Distances, number: int) -> Distances:
     return {factors: spanning(end * number for end in ends) for factors, ends in distances.items()}
-
-
-def _scalar_of(uniform: SSAValue) -> SSAValue:
-    """One name for all copies of a factor, so that a loop and its prologue agree."""
-    while isinstance(op := uniform.owner, Operation) and len(moved := moved_elements(op)) == 1:
-        uniform = moved[0]
-    return uniform
 
 
 def _is_short(distances: Distances) -> bool:
@@ -106,11 +100,30 @@ class Tiles(ForwardAnalysis[Distances | None]):
                 varying, uniform = (given[0], op.rhs) if given[0] else (given[1], op.lhs)
                 if (number := arith.constant_int(uniform)) is not None:
                     return _times(varying, number)
-                return {(*factors, _scalar_of(uniform)): ends for factors, ends in varying.items()}
+                return {(*factors, self._original(uniform)): ends for factors, ends in varying.items()}
             case arith.SelectOp():
                 is_uniform = not isinstance(op.condition.type, TensorType)
                 return self.join(given[0], given[1], op.result) if is_uniform else None
         return given[0] if len(given) == 1 else None
+
+    def _original(self, uniform: SSAValue) -> SSAValue:
+        """One name for all copies of a factor, so that a loop and its prologue agree.
+
+        A factor's corner must be its value. That of a loaded tensor is not, even if it has one element.
+        """
+        while isinstance(op := uniform.owner, Operation) and len(moved := moved_elements(op)) == 1:
+            if self[moved[0]] != {}:
+                break
+            uniform = moved[0]
+        return uniform
+
+    def is_tight(self, offsets: SSAValue) -> bool:
+        """Whether the distances tell of a tile, and not just of what 32 bits leave of `x // 16`."""
+        distances = self[offsets]
+        return distances is not None and all(
+            high - low <= (_MOST_ROWS if factors else _WIDEST_TILE_BYTES // 8)
+            for factors, (low, high) in distances.items()
+        )
 
     def is_bounded(self, offsets: SSAValue, access: Operation) -> bool:
         """Whether the least of `offsets` can be computed at `access`."""
@@ -125,6 +138,21 @@ def _inputs(op: Operation) -> Sequence[SSAValue]:
         return op.operands[1:]
     linear = (arith.AddIOp, arith.SubIOp, arith.MulIOp, arith.ExtSIOp, arith.TruncIOp)
     return op.operands if isinstance(op, linear) else moved_elements(op)
+
+
+def needs_waterfall(offsets: SSAValue) -> bool:
+    """Whether a scalar in `offsets` comes out of a tensor, as a sum does.
+
+    LLVM cannot tell that all lanes hold the same then, and puts a loop around each access from such a base.
+    """
+
+    def inputs(value: SSAValue) -> Sequence[SSAValue]:
+        if loop := scf.loop_counted_by(value):
+            return [loop.lowerBound, loop.step]
+        return sources(value) or getattr(value.owner, "operands", ())
+
+    scalars = (value for value in reachable([offsets], inputs) if not isinstance(value.type, TensorType))
+    return any(isinstance(x.type, TensorType) for scalar in scalars for x in inputs(scalar))
 
 
 class Tile(NamedTuple):
