@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from amd.tiles import tile
 
 import ttxform
 from ttxform.bridge.lowering import lower_with_usage
@@ -18,14 +19,6 @@ GFX950 = parse_target("hip:gfx950")
 
 def product_kernel(m=64, n=64, k=64, element="f16", transposed=False):
     """A loop that multiplies row-major tiles; with `transposed`, A is stored as K x M."""
-
-    def tile(name, rows, cols, of):
-        ints, pointers = f"tensor<{rows}x{cols}xi32>", f"tensor<{rows}x{cols}x!tt.ptr<{of}>>"
-        return f"""
-  %{name}0 = tt.make_range {{start = 0 : i32, end = {rows * cols} : i32}} : tensor<{rows * cols}xi32>
-  %{name}1 = tt.reshape %{name}0 : tensor<{rows * cols}xi32> -> {ints}
-  %{name}2 = tt.splat %{name}_base : !tt.ptr<{of}> -> {pointers}
-  %{name}_at = tt.addptr %{name}2, %{name}1 : {pointers}, {ints}"""
 
     def load(name, rows, cols):
         return f"""

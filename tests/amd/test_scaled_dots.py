@@ -1,6 +1,7 @@
 """Scaled dots whose upcasts the layout optimizer is tempted to put where lowering cannot take them."""
 
 import pytest
+from amd.tiles import tile
 
 import ttxform
 from ttxform.bridge.lowering import lower_with_usage
@@ -10,12 +11,8 @@ STORED = {"e2m1": "i8", "e4m3": "f8E4M3FN", "bf16": "bf16", "fp16": "f16"}
 
 
 def load(name, rows, columns, element):
-    ints, pointers = f"tensor<{rows}x{columns}xi32>", f"tensor<{rows}x{columns}x!tt.ptr<{element}>>"
-    return f"""
-  %{name}0 = tt.make_range {{start = 0 : i32, end = {rows * columns} : i32}} : tensor<{rows * columns}xi32>
-  %{name}1 = tt.reshape %{name}0 : tensor<{rows * columns}xi32> -> {ints}
-  %{name}2 = tt.splat %{name}_base : !tt.ptr<{element}> -> {pointers}
-  %{name}_at = tt.addptr %{name}2, %{name}1 : {pointers}, {ints}
+    pointers = f"tensor<{rows}x{columns}x!tt.ptr<{element}>>"
+    return f"""{tile(name, rows, columns, element)}
   %{name} = tt.load %{name}_at : {pointers}"""
 
 
