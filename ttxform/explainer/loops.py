@@ -15,10 +15,11 @@ from ttxform.explainer.findings import Cause, Finding, Kind, Severity
 from ttxform.explainer.loop_edits import CountedLoop, MaskedLoads, Stages, counter_of
 from ttxform.explainer.profile import Profile
 from ttxform.ir.concurrency import Barrier
+from ttxform.ir.diagnostics import position_of
 from ttxform.ir.effects import Effect, effects_of
 from ttxform.ir.traits import Dot
 from ttxform.ir.walk import enclosing, find_all, nested_ops
-from ttxform.transforms.pipelining.remarks import Remark, position_of
+from ttxform.transforms.pipelining.remarks import Remark
 
 _Said = dict[tuple[str, Position | None], Remark]
 _STAGES = 3

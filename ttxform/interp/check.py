@@ -18,7 +18,7 @@ from ttxform.interp.races.watch import Scope
 from ttxform.interp.stops import Fault, Stop
 from ttxform.interp.trials import Trial, grouped_trials, record_trials
 from ttxform.ir.clone import clone
-from ttxform.ir.diagnostics import source_position, text_position
+from ttxform.ir.diagnostics import position_of
 
 
 class Verdict(IntEnum):
@@ -54,7 +54,7 @@ def _missed_windows(before: Outcome, after: Outcome) -> list[str]:
     if before.outside_window or not after.outside_window:
         return []
     op, offset = next(iter(after.outside_window.items()))
-    place = source_position(op) or text_position(op)
+    place = position_of(op)
     return [
         f"'{op.name}'{f' at {place}' if place else ''} gets the offset {offset:,}, "
         "but reaches only the 2 GiB above its base: elsewhere it reads 0 and stores nothing"

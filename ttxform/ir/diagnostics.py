@@ -24,6 +24,11 @@ def source_position(op: Operation) -> Position | None:
     return line and Position(line.file, line.line, line.column)
 
 
+def position_of(op: Operation) -> Position | None:
+    """The line of Python if the op has one, and else that of the IR."""
+    return source_position(op) or text_position(op)
+
+
 def error_at(op: Operation, message: str) -> TtxformError:
     """An error to raise, at the op's place in the IR text and with its source line as a note."""
     in_text, in_source = text_position(op), source_position(op)

@@ -10,7 +10,7 @@ from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import Position, Source, TtxformError, format_diagnostic, suggest
 from ttxform.pipeline.choices_file import TUNED_HEADER, entries_of, is_tuned, parse_choices
 from ttxform.pipeline.config import Config
-from ttxform.pipeline.variants import COUNTS, OPTIMIZED, PIPELINES, TRITON, Variant, text_digest
+from ttxform.pipeline.variants import COUNTS, MOST_WARPS, OPTIMIZED, PIPELINES, TRITON, Variant, text_digest
 from ttxform.syntax.parse import load_source
 from ttxform.targets import parse_target
 from ttxform.transforms.choices import Recorded, Site
@@ -25,7 +25,7 @@ _FIELDS = {
     "release": str,
     "build": dict,
 }
-_MOST_REGISTERS, _MOST_WARPS = 256, 32
+_MOST_REGISTERS = 256
 
 
 def own_options(config: Config) -> dict[str, int]:
@@ -100,8 +100,8 @@ def parse_variant(build: dict[str, Any]) -> Variant:
         raise TtxformError(f'only "{OPTIMIZED}" takes warps and constants, and "{TRITON}" takes nothing')
     if not _integers(counts) or not 0 < counts.get("maxnreg", 1) <= _MOST_REGISTERS:
         raise TtxformError(f"{', '.join(COUNTS)} are integers, the last from 1 to {_MOST_REGISTERS}")
-    if counts.get("num_warps", 1) > _MOST_WARPS:
-        raise TtxformError(f"a program has at most {_MOST_WARPS} warps, not {counts['num_warps']}")
+    if counts.get("num_warps", 1) > MOST_WARPS:
+        raise TtxformError(f"a program has at most {MOST_WARPS} warps, not {counts['num_warps']}")
     if not _integers(constants) or not all(
         key.isascii() and key.isdigit() and len(key) < 6 for key in constants
     ):

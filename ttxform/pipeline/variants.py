@@ -18,6 +18,7 @@ from ttxform.transforms.choices import Choices, Recorded, Site
 
 PIPELINES = TRITON, PLAIN, OPTIMIZED = "triton", "ttxform", "-O"
 COUNTS = "num_warps", "num_stages", "maxnreg"
+MOST_WARPS = 32
 _SYMBOL = re.compile(r'@(?:"(?:[^"\\]|\\.)*"|[\w$.-]+)')
 # Each thread that holds a copy of an element repeats an atomic, and the copies go with the warps.
 _SEES_THREADS = re.compile(

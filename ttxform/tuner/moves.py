@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ttxform.pipeline.variants import OPTIMIZED, PLAIN, Variant
+from ttxform.pipeline.variants import MOST_WARPS, OPTIMIZED, PLAIN, Variant
 from ttxform.transforms.policy import LIMITS
 from ttxform.tuner.builder import Offer
 from ttxform.tuner.subjects import Subject
@@ -11,13 +11,13 @@ from ttxform.tuner.subjects import Subject
 Move = dict[str, Any]
 """Keys of a variant's JSON, with their new values. `rules` are added to the old ones."""
 
-_MOST_WARPS, _MOST_STAGES = 32, 6
+_MOST_STAGES = 6
 _FEWEST_REGISTERS = 32
 
 
 def _warps(subject: Subject, warps: int, factor: int) -> Iterator[Move]:
     for other in (warps // factor, warps * factor):
-        if subject.may_change_warps and 1 <= other <= _MOST_WARPS:
+        if subject.may_change_warps and 1 <= other <= MOST_WARPS:
             yield {"num_warps": other}
 
 

@@ -29,13 +29,12 @@ class Schedule:
     ) -> None:
         self._searches, self._workshop, self._budget, self._journal = searches, workshop, budget, journal
         self._open = [search for search in searches if not search.obstacle]
+        self._resumed = sum(search.spent for search in searches) / workshop.jobs
         self._started: float | None = None
         """It is set by the first result, as no budget should pay for starting the processes."""
 
     def _elapsed(self) -> float:
-        if self._started is None:
-            return sum(search.spent for search in self._searches) / self._workshop.jobs
-        return monotonic() - self._started
+        return self._resumed + (0 if self._started is None else monotonic() - self._started)
 
     def _used(self, search: Search, more: int = 0) -> float:
         """The share of the budget that is gone once the running attempts and `more` have ended."""
@@ -93,7 +92,8 @@ class Schedule:
                     if isinstance(found, Result):
                         search.record(found)
                         self._journal.add(search, found)
-                        self._started = self._started or monotonic() - self._elapsed()
+                        if self._started is None:
+                            self._started = monotonic() - found.seconds / self._workshop.jobs
                     else:
                         search.outcome = found
                     on_progress(search)

@@ -185,7 +185,7 @@ UNPACKED_AT_ONCE = 4
 
 
 def can_unpack(source: DistributedEncoding, shape: Shape) -> bool:
-    return 1 << sum(map(bool, source.linear_layout(shape).register)) >= UNPACKED_AT_ONCE
+    return source.linear_layout(shape).distinct_registers >= UNPACKED_AT_ONCE
 
 
 def _repacked(

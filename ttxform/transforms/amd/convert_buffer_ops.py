@@ -11,7 +11,7 @@ from ttxform.dialects import arith, tt, ttg
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.dialects.history import release_of
 from ttxform.ir.constants import splat_raw
-from ttxform.ir.types import TensorType, bf16, bit_width, element_type, f16, f32, f64, i32, i64, with_element
+from ttxform.ir.types import TensorType, bf16, bit_width, element_type, f16, f32, f64, i32, i64
 from ttxform.ir.walk import find_all
 from ttxform.releases import Lowering
 from ttxform.rewrite.driver import apply_patterns
@@ -19,6 +19,7 @@ from ttxform.rewrite.rewriter import Rewriter
 from ttxform.targets import Family, Target
 from ttxform.transforms.amd.architecture import amd_target
 from ttxform.transforms.amd.pointers.rebasing import Tiles, add_corners, needs_waterfall, rebase
+from ttxform.transforms.amd.pointers.splitting import resized
 from ttxform.transforms.amd.pointers.tracking import WINDOW_BYTES, small_arguments
 from ttxform.transforms.base import Pass
 
@@ -45,12 +46,6 @@ def _row_stride(offsets: SSAValue) -> SSAValue | None:
                 if isinstance(factor.owner, tt.SplatOp):
                     return factor.owner.src
     return None
-
-
-def _as_i32(rewriter: Rewriter, value: SSAValue | None) -> SSAValue | None:
-    if value is None or element_type(value.type) == i32:
-        return value
-    return rewriter.add(arith.TruncIOp(value, type=with_element(value.type, i32)))
 
 
 class _Converter:
@@ -135,10 +130,11 @@ def _convert(op: Any, width: int) -> Any:
 
     rewriter, address = Rewriter(op), op.operands[0].owner
     base, offsets = address.ptr.owner.src, address.offset
+    stride = _row_stride(offsets)
     place = {
         "ptr": base,
-        "offsets": _as_i32(rewriter, offsets),
-        "stride": _as_i32(rewriter, _row_stride(offsets)),
+        "offsets": resized(rewriter, offsets, i32),
+        "stride": None if stride is None else resized(rewriter, stride, i32),
     }
     if not isinstance(op, tt.AtomicCASOp):
         place["mask"] = None if arith.constant_int(op.mask) == -1 else op.mask

@@ -12,7 +12,7 @@ from xdsl.ir import Operation
 
 from ttxform.dialects import scf
 from ttxform.errors import Position
-from ttxform.ir.diagnostics import source_position, text_position
+from ttxform.ir.diagnostics import position_of
 
 
 class Reason(NamedTuple):
@@ -57,10 +57,6 @@ def collecting() -> Iterator[Remarks]:
 def are_wanted() -> bool:
     """Whether anyone collects remarks. If not, a pass may skip the loops that it has no work in."""
     return _COLLECTED.get() is not None
-
-
-def position_of(op: Operation) -> Position | None:
-    return source_position(op) or text_position(op)
 
 
 def mention(op: Operation) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from ttxform.analysis.tma import Finding, Requirement, Verdict, check_tma
 from ttxform.dialects.builtin import ModuleOp
 from ttxform.errors import IllegalKernel
-from ttxform.ir.diagnostics import error_at, source_position, text_position
+from ttxform.ir.diagnostics import error_at, position_of
 from ttxform.transforms.base import Pass
 
 _MAX_LISTED = 10
@@ -28,7 +28,7 @@ class VerifyTMA(Pass):
 
 
 def _located(finding: Finding) -> str:
-    position = source_position(finding.op) or text_position(finding.op)
+    position = position_of(finding.op)
     return f"{position}: {finding}" if position else str(finding)
 
 
